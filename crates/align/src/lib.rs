@@ -1,0 +1,1 @@
+//! Stitches scrolling screenshots and strip panoramas, on the GPU or the CPU.

@@ -1,0 +1,1 @@
+//! Turns Bayer and X-Trans sensor data into pictures, on the GPU or the CPU.

@@ -1,0 +1,1 @@
+//! Dilates motion vectors by depth for TAA and upscalers, on the GPU or the CPU.

@@ -1,0 +1,1 @@
+//! Renders 2D paths, on the GPU or the CPU.
