@@ -1,0 +1,86 @@
+//! What can go wrong while a scene is built or drawn.
+
+/// A scene, a target or a device that cannot give a picture.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A number is NaN, infinite or beyond [`Scene::MAX_COORDINATE`](crate::Scene::MAX_COORDINATE).
+    #[error("{what} is {value}, but must be a number between -1e15 and 1e15")]
+    NotFinite {
+        /// What the number is, such as "a path coordinate".
+        what: &'static str,
+        /// The number.
+        value: f64,
+    },
+    /// A length that cannot be negative is.
+    #[error("{what} is {value}, but must not be negative")]
+    Negative {
+        /// What the length is, such as "the stroke width".
+        what: &'static str,
+        /// The length.
+        value: f64,
+    },
+    /// An image's bytes do not match its size.
+    #[error(
+        "an image of {width}x{height} pixels has {bytes} bytes, not 4 for each of at least one pixel"
+    )]
+    ImageSize {
+        /// The stated width in pixels.
+        width: u32,
+        /// The stated height in pixels.
+        height: u32,
+        /// The bytes given.
+        bytes: usize,
+    },
+    /// A pop has no push to close.
+    #[error("the pop at position {position} has no push to close")]
+    UnmatchedPop {
+        /// How many elements come before the pop.
+        position: usize,
+    },
+    /// Clips or layers are still open at the end.
+    #[error("{open} pushes are never popped")]
+    UnmatchedPush {
+        /// How many are open.
+        open: usize,
+    },
+    /// The input is past one of the stated limits.
+    #[error("too many {what}: {count}, and the limit is {limit}")]
+    TooMany {
+        /// What was counted, such as "path points".
+        what: &'static str,
+        /// How many there are, at least.
+        count: u64,
+        /// The most that are allowed.
+        limit: u64,
+    },
+}
+
+/// Refuses a count above its limit.
+pub(crate) fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
+    if count > limit {
+        Err(Error::TooMany { what, count: count as u64, limit: limit as u64 })
+    } else {
+        Ok(())
+    }
+}
+
+/// Refuses NaN, infinity and magnitudes whose products would overflow `f32`.
+pub(crate) fn check_finite(
+    what: &'static str,
+    values: impl IntoIterator<Item = f64>,
+) -> Result<(), Error> {
+    match values
+        .into_iter()
+        .find(|value| value.is_nan() || value.abs() > crate::Scene::MAX_COORDINATE)
+    {
+        Some(value) => Err(Error::NotFinite { what, value }),
+        None => Ok(()),
+    }
+}
+
+/// Refuses what [`check_finite`] does, and negative values.
+pub(crate) fn check_length(what: &'static str, value: f64) -> Result<(), Error> {
+    check_finite(what, [value])?;
+    if value < 0.0 { Err(Error::Negative { what, value }) } else { Ok(()) }
+}
