@@ -1,0 +1,121 @@
+use std::sync::Arc;
+
+use bytemuck::Pod;
+#[cfg(not(target_family = "wasm"))]
+use rayon::prelude::*;
+use wgpu::WriteOnly;
+
+use super::{Buffer, Gpu, Image, Job};
+use crate::{Error, Plane};
+
+/// Bytes that one thread moves at a time, to or from staging memory.
+pub(super) const TASK_BYTES: usize = 256 << 10;
+
+impl Job {
+    /// Copies a plane to the device, with the stride of [`Image::padded_stride`].
+    pub fn upload<T: Pod + Sync>(&mut self, plane: Plane<'_, T>) -> Result<Image<T>, Error> {
+        self.upload_rows(plane.width(), plane.height(), |y, mut row| {
+            row.copy_from_slice(bytemuck::cast_slice(plane.row(y)));
+        })
+    }
+
+    /// Makes an image on the device from rows that `fill` writes in parallel, given each row's
+    /// index and its `width` elements as bytes. The padding after a row is undefined.
+    pub fn upload_rows<T: Pod>(
+        &mut self,
+        width: u32,
+        height: u32,
+        fill: impl Fn(u32, WriteOnly<'_, [u8]>) + Sync,
+    ) -> Result<Image<T>, Error> {
+        let image = self.image::<T>(width, height)?;
+        let (row_bytes, pitch) = (width as usize * size_of::<T>(), image.stride() * size_of::<T>());
+        if row_bytes > 0 {
+            let task_rows = TASK_BYTES.div_ceil(pitch);
+            self.stage(
+                image.buffer().raw(),
+                pitch * height as usize,
+                task_rows * pitch,
+                &|start, mut rows| {
+                    for offset in (0..rows.len()).step_by(pitch) {
+                        fill(
+                            ((start + offset) / pitch) as u32,
+                            rows.slice(offset..offset + row_bytes),
+                        );
+                    }
+                },
+            )?;
+        }
+        Ok(image)
+    }
+
+    /// Copies a slice to the device.
+    pub fn upload_slice<T: Pod>(&mut self, data: &[T]) -> Result<Buffer<T>, Error> {
+        let buffer = self.buffer(data.len())?;
+        self.write(&buffer, data)?;
+        Ok(buffer)
+    }
+
+    /// Copies `data` over the start of a buffer. Up to three bytes after it become undefined,
+    /// since the device copies whole words.
+    pub fn write<T: Pod>(&mut self, buffer: &Buffer<T>, data: &[T]) -> Result<(), Error> {
+        buffer.require("an upload's buffer", wgpu::BufferUsages::COPY_DST)?;
+        if data.len() > buffer.len() {
+            return Err(Error::SizeMismatch {
+                from: [data.len() as u32, 1],
+                to: [buffer.len() as u32, 1],
+            });
+        }
+        let bytes: &[u8] = bytemuck::cast_slice(data);
+        self.stage(
+            buffer.raw(),
+            bytes.len().next_multiple_of(4),
+            TASK_BYTES,
+            &|start, mut piece| {
+                let source = &bytes[start..bytes.len().min(start + piece.len())];
+                piece.slice(..source.len()).copy_from_slice(source);
+            },
+        )
+    }
+
+    /// Fills `bytes` of staging memory in pieces, each given with its offset, and records the
+    /// copy to `target`.
+    fn stage(
+        &mut self,
+        target: &wgpu::Buffer,
+        bytes: usize,
+        piece_bytes: usize,
+        fill: &(dyn Fn(usize, WriteOnly<'_, [u8]>) + Sync),
+    ) -> Result<(), Error> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        let staging = self.gpu.0.pools.upload.take(&self.gpu, bytes as u64)?;
+        let pieces = 0..bytes.div_ceil(piece_bytes);
+        #[cfg(not(target_family = "wasm"))]
+        let pieces = pieces.into_par_iter();
+        pieces
+            .map(|index| index * piece_bytes)
+            .try_for_each(|start| {
+                // A view cannot be sent to another thread, so each piece maps its own.
+                let range = start as u64..bytes.min(start + piece_bytes) as u64;
+                staging.get_mapped_range_mut(range).map(|mut view| fill(start, view.slice(..)))
+            })
+            .map_err(|_| Error::DeviceLost)?;
+        self.gpu.checked(|| staging.unmap())?;
+        self.encoder().copy_buffer_to_buffer(&staging, 0, target, 0, bytes as u64);
+        self.uploads.push(staging);
+        Ok(())
+    }
+}
+
+impl Gpu {
+    /// Maps submitted staging again, and pools it once the device has read it.
+    pub(super) fn recycle_upload(&self, staging: wgpu::Buffer) {
+        let pool = Arc::downgrade(&self.0.pools.upload);
+        staging.clone().map_async(wgpu::MapMode::Write, .., move |mapped| {
+            if let (Ok(()), Some(pool)) = (mapped, pool.upgrade()) {
+                pool.put(staging);
+            }
+        });
+    }
+}

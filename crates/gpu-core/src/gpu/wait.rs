@@ -1,0 +1,86 @@
+//! Waiting for the device, written once for blocking and async callers.
+//!
+//! Native wgpu runs a mapping's callback only while somebody polls the device. Under `block_on`
+//! the calling thread does that. Under any other executor a short-lived thread does, so that the
+//! future never blocks. A browser needs neither.
+
+use futures_channel::oneshot;
+
+use super::Gpu;
+use crate::Error;
+
+/// A buffer that is being mapped for reading.
+#[derive(Debug)]
+pub(super) struct Mapping {
+    mapped: oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>,
+    #[cfg_attr(target_family = "wasm", allow(dead_code))]
+    submission: wgpu::SubmissionIndex,
+}
+
+impl Mapping {
+    pub(super) fn start(
+        buffer: &wgpu::Buffer,
+        bytes: u64,
+        submission: wgpu::SubmissionIndex,
+    ) -> Self {
+        let (sender, mapped) = oneshot::channel();
+        buffer.map_async(wgpu::MapMode::Read, ..bytes, move |result| drop(sender.send(result)));
+        Self { mapped, submission }
+    }
+
+    #[cfg_attr(target_family = "wasm", allow(unused_variables))]
+    pub(super) async fn wait(self, gpu: &Gpu) -> Result<(), Error> {
+        #[cfg(not(target_family = "wasm"))]
+        native::poll_until(gpu.device(), self.submission).await?;
+        self.mapped.await.ok().and_then(Result::ok).ok_or(Error::DeviceLost)
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+pub use native::block_on;
+
+#[cfg(not(target_family = "wasm"))]
+mod native {
+    use std::cell::Cell;
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::{Error, oneshot};
+
+    thread_local!(static MAY_BLOCK: Cell<bool> = const { Cell::new(false) });
+
+    /// Runs one of twinpass's futures to its end on this thread. Not available on wasm.
+    pub fn block_on<F: Future>(future: F) -> F::Output {
+        struct Restore(bool);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                MAY_BLOCK.set(self.0);
+            }
+        }
+        let _restore = Restore(MAY_BLOCK.replace(true));
+        pollster::block_on(future)
+    }
+
+    pub(super) async fn poll_until(
+        device: &wgpu::Device,
+        submission: wgpu::SubmissionIndex,
+    ) -> Result<(), Error> {
+        if MAY_BLOCK.get() {
+            return poll(device, submission);
+        }
+        let (sender, polled) = oneshot::channel();
+        let device = device.clone();
+        std::thread::Builder::new()
+            .spawn(move || sender.send(poll(&device, submission)).ok())
+            .map_err(|error| Error::Rejected(format!("no thread to wait on: {error}")))?;
+        polled.await.unwrap_or(Err(Error::DeviceLost))
+    }
+
+    fn poll(device: &wgpu::Device, submission: wgpu::SubmissionIndex) -> Result<(), Error> {
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+        // wgpu panics when the driver reports a loss here, and errs if the submission was refused.
+        match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
+            Ok(Ok(_)) => Ok(()),
+            _ => Err(Error::DeviceLost),
+        }
+    }
+}
