@@ -1,2 +1,36 @@
-//! Command.
-fn main() {}
+//! Benchmarks of the twinpass kernels, each beside its peer or the copy floor in the same run.
+#![allow(dead_code)]
+
+#[cfg(feature = "align")]
+mod align;
+#[cfg(feature = "demosaic")]
+mod demosaic;
+#[cfg(feature = "dilate")]
+mod dilate;
+mod harness;
+mod heap;
+mod report;
+#[cfg(feature = "vector")]
+mod vector;
+
+use clap::Parser;
+
+use harness::{Args, Bench};
+
+type Suite = fn(&Bench) -> anyhow::Result<()>;
+
+const SUITES: &[Suite] = &[
+    #[cfg(feature = "align")]
+    align::run,
+    #[cfg(feature = "demosaic")]
+    demosaic::run,
+    #[cfg(feature = "vector")]
+    vector::run,
+    #[cfg(feature = "dilate")]
+    dilate::run,
+];
+
+fn main() -> anyhow::Result<()> {
+    let bench = Bench::new(Args::parse());
+    SUITES.iter().try_for_each(|suite| suite(&bench))
+}

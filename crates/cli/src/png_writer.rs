@@ -1,0 +1,110 @@
+//! PNG encoding on all cores. The `png` crate's encoder uses one, and would take longer than any
+//! of the kernels. As in pigz, bands are deflated apart and joined at byte boundaries.
+
+use std::io::Write;
+use std::ops::Range;
+
+use flate2::Compression;
+use png::{BitDepth, ColorType};
+use rayon::prelude::*;
+use zlib_rs::adler32::{adler32, adler32_combine};
+
+use crate::output::Output;
+
+/// Unfiltered bytes in a band: enough that restarting the compressor costs little.
+const BAND_BYTES: usize = 256 << 10;
+/// The fastest level that fits its Huffman codes to the data.
+const LEVEL: Compression = Compression::new(2);
+const ZLIB_HEADER: [u8; 2] = [0x78, 0x5E];
+/// An empty, final deflate block.
+const LAST_BLOCK: [u8; 2] = [0x03, 0x00];
+const FILTER_UP: u8 = 2;
+
+/// The header of a picture tagged as sRGB. Set more fields for EXIF or another colour space.
+pub(crate) fn header(
+    width: u32,
+    height: u32,
+    color: ColorType,
+    depth: BitDepth,
+) -> png::Info<'static> {
+    let mut info = png::Info::with_size(width, height);
+    (info.color_type, info.bit_depth) = (color, depth);
+    info.srgb = Some(png::SrgbRenderingIntent::Perceptual);
+    info
+}
+
+/// Writes a PNG from rows without padding. 16-bit samples are in the machine's byte order.
+pub(crate) fn write(output: &Output, header: png::Info<'_>, pixels: &[u8]) -> anyhow::Result<()> {
+    write_rows(output, header, &|y, row| {
+        row.copy_from_slice(&pixels[y as usize * row.len()..][..row.len()]);
+    })
+}
+
+/// Writes a PNG whose rows `fill` makes on demand, in any order and some of them twice.
+pub(crate) fn write_rows(
+    output: &Output,
+    header: png::Info<'_>,
+    fill: &(dyn Fn(u32, &mut [u8]) + Sync),
+) -> anyhow::Result<()> {
+    let (height, row_bytes) = (header.height, header.raw_row_length() - 1);
+    let swap = header.bit_depth == BitDepth::Sixteen && cfg!(target_endian = "little");
+    let band_rows = BAND_BYTES.div_ceil(row_bytes.max(1));
+    let tops: Vec<u32> = (0..height).step_by(band_rows).collect();
+    output.write(|file| {
+        let mut writer = png::Encoder::with_info(file, header)?.write_header()?;
+        writer.write_chunk(png::chunk::IDAT, &ZLIB_HEADER)?;
+        let mut checksum = 1;
+        // A wave at a time, so that memory does not grow with the picture.
+        for wave in tops.chunks(16 * rayon::current_num_threads()) {
+            let deflate_band = |&top: &u32| {
+                let filtered =
+                    filter(top..height.min(top + band_rows as u32), row_bytes, swap, fill);
+                Ok((deflate(&filtered)?, adler32(1, &filtered), filtered.len() as u64))
+            };
+            let bands: anyhow::Result<Vec<_>> = wave.par_iter().map(deflate_band).collect();
+            for (deflated, band_checksum, len) in bands? {
+                writer.write_chunk(png::chunk::IDAT, &deflated)?;
+                checksum = adler32_combine(checksum, band_checksum, len);
+            }
+        }
+        writer
+            .write_chunk(png::chunk::IDAT, &[&LAST_BLOCK[..], &checksum.to_be_bytes()].concat())?;
+        Ok(writer.finish()?)
+    })
+}
+
+/// Each row as its difference from the row above, in PNG's byte order.
+fn filter(
+    rows: Range<u32>,
+    row_bytes: usize,
+    swap: bool,
+    fill: &dyn Fn(u32, &mut [u8]),
+) -> Vec<u8> {
+    let (mut above, mut row) = (vec![0; row_bytes], vec![0; row_bytes]);
+    if let Some(y) = rows.start.checked_sub(1) {
+        fill(y, &mut above);
+    }
+    let mut filtered = Vec::with_capacity(rows.len() * (row_bytes + 1));
+    for y in rows {
+        fill(y, &mut row);
+        filtered.push(FILTER_UP);
+        let start = filtered.len();
+        filtered.extend(row.iter().zip(&above).map(|(value, above)| value.wrapping_sub(*above)));
+        if swap {
+            filtered[start..]
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .for_each(|pair: &mut [u8; 2]| *pair = u16::from_le_bytes(*pair).to_be_bytes());
+        }
+        std::mem::swap(&mut above, &mut row);
+    }
+    filtered
+}
+
+/// Raw deflate blocks, none final, that end on a byte boundary.
+fn deflate(data: &[u8]) -> std::io::Result<Vec<u8>> {
+    let mut encoder = flate2::write::DeflateEncoder::new(Vec::with_capacity(data.len() / 2), LEVEL);
+    encoder.write_all(data)?;
+    encoder.flush_finish()
+}
