@@ -1,2 +1,31 @@
-//! Command.
-fn main() {}
+//! Development tasks, run as `cargo xtask COMMAND`.
+
+mod bench;
+mod fit;
+mod process;
+mod shaders;
+mod test;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run every test, after installing a software Vulkan driver if there is no other
+    Test(test::Args),
+    /// Validate every shader variant, and translate it to SPIR-V, MSL and HLSL
+    Shaders(shaders::Args),
+    /// Build and run the benchmarks
+    Bench(bench::Args),
+    /// Fit the filter tables of the edge-aware demosaic
+    Fit(fit::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Test(args) => test::run(&args),
+        Task::Shaders(args) => shaders::run(&args),
+        Task::Bench(args) => bench::run(&args),
+        Task::Fit(args) => fit::run(&args),
+    }
+}
