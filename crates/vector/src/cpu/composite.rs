@@ -1,0 +1,218 @@
+//! Paints one row of tiles, draw by draw. `composite.wgsl` does the same for one tile.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, Simd, dispatch};
+use kurbo::Affine;
+use twinpass_gpu_core::PlaneMut;
+
+use super::canvas::Canvas;
+use super::coverage::{Carry, Cover, Mask, Shape, Sums};
+use super::flatten::MARK;
+use super::tiling::{Rows, radius, tiles};
+use crate::Scene;
+use crate::outline::{Draw, flag};
+use crate::paint::shade_tile;
+use crate::scene::list::Item;
+use crate::tile::{Pixels, TILE};
+
+/// Once open clips and layers hold this much, the row is painted in narrower parts.
+const MAX_STACK_BYTES: usize = 32 << 20;
+/// Scratch above this size is freed after its row, and not kept for the thread's next.
+const MAX_KEPT_BYTES: usize = 8 << 20;
+
+const FULL: Mask = Mask([[1.0; TILE]; TILE]);
+
+/// What every row of a picture is painted from.
+pub(super) struct Picture<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) draws: &'a [Draw],
+    pub(super) lines: &'a [Rows],
+    pub(super) to_scene: Affine,
+    pub(super) background: [f32; 4],
+    pub(super) straight: bool,
+    pub(super) level: Level,
+}
+
+struct Scratch {
+    sums: Sums,
+    canvas: Canvas,
+    mask: Mask,
+    shaded: Pixels,
+}
+
+thread_local!(static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) });
+
+/// Paints the row of tiles whose first row of pixels is `top`.
+pub(super) fn composite(picture: &Picture<'_>, top: u32, mut out: PlaneMut<'_, [u8; 4]>) {
+    let mut scratch = SCRATCH.take().unwrap_or_else(|| {
+        Box::new(Scratch {
+            sums: Sums::default(),
+            canvas: Canvas::default(),
+            mask: FULL,
+            shaded: Pixels::zeroed(),
+        })
+    });
+    let across = (out.width() as usize).div_ceil(TILE);
+    scratch.sums.resize(across);
+    let (mut start, mut width) = (0, across);
+    while start < across {
+        let window = start..across.min(start + width);
+        scratch.canvas.reset(across, picture.background);
+        let mut row = Row { picture, scratch: &mut scratch, top, window: window.clone() };
+        if dispatch!(picture.level, simd => row.paint(simd, &mut out)) {
+            start = window.end;
+            width *= if scratch.canvas.held_bytes() < MAX_STACK_BYTES / 2 { 2 } else { 1 };
+        } else {
+            width = window.len().div_ceil(2);
+        }
+    }
+    if scratch.canvas.held_bytes() <= MAX_KEPT_BYTES {
+        SCRATCH.set(Some(scratch));
+    }
+}
+
+struct Row<'a> {
+    picture: &'a Picture<'a>,
+    scratch: &'a mut Scratch,
+    top: u32,
+    /// The tiles to paint.
+    window: Range<usize>,
+}
+
+impl Row<'_> {
+    /// Returns false, with nothing written, if the window needs too much memory.
+    #[inline(always)]
+    fn paint<S: Simd>(&mut self, simd: S, out: &mut PlaneMut<'_, [u8; 4]>) -> bool {
+        let row = self.top as usize / TILE;
+        let mut lines = self.picture.lines.iter().flat_map(|part| part.row(row));
+        let mut next = lines.next();
+        while let Some(first) = next {
+            let index = first.draw & !MARK;
+            let draw = &self.picture.draws[index as usize];
+            let across = tiles(draw.bounds[0], draw.bounds[2], self.window.end as u32);
+            let across = self.window.start.max(across.start as usize)..across.end as usize;
+            let mut shape = Shape {
+                columns: across.start * TILE..across.end * TILE,
+                top: self.top as f32,
+                flags: draw.flags,
+                radius: radius(draw),
+                touched: [usize::MAX, 0],
+            };
+            while let Some(line) = next.filter(|line| line.draw & !MARK == index) {
+                if line.draw == index && !across.is_empty() {
+                    match shape.radius {
+                        None => self.scratch.sums.add_line(simd, &mut shape, line),
+                        Some(radius) => {
+                            self.scratch.sums.add_segment(simd, &mut shape, line, radius)
+                        }
+                    }
+                }
+                next = lines.next();
+            }
+            if across.is_empty() {
+                continue;
+            }
+            if draw.flags & (flag::CLIP | flag::LAYER) == 0 {
+                self.fill(simd, index, draw, &shape);
+            } else {
+                self.group(simd, index, draw, &shape, across);
+                if self.window.len() > 1 && self.scratch.canvas.used_bytes() > MAX_STACK_BYTES {
+                    return false;
+                }
+            }
+        }
+        self.write(simd, out);
+        true
+    }
+
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, index: u32, draw: &Draw, shape: &Shape) {
+        let Scratch { sums, canvas, mask, shaded } = &mut *self.scratch;
+        let color =
+            draw.paint.to_le_bytes().map(|channel| f32::from(channel) / 255.0 * draw.opacity);
+        let mut carry = Carry::new(simd);
+        for tile in shape.extent() {
+            let (mask, columns) = match sums.resolve(shape, tile, &mut carry, mask) {
+                Cover::Empty => continue,
+                _ if !canvas.shows(tile, index) => continue,
+                Cover::Full if draw.flags & flag::SHADER == 0 => {
+                    canvas.fill(simd, tile, color);
+                    continue;
+                }
+                Cover::Full => (&FULL, 0..TILE),
+                Cover::Partial(columns) => (&*mask, columns),
+            };
+            if draw.flags & flag::SHADER == 0 {
+                canvas.fill_masked(simd, tile, color, mask, columns);
+            } else {
+                let (Picture { scene, to_scene, level, .. }, corner) =
+                    (self.picture, [(tile * TILE) as u32, self.top]);
+                shade_tile(
+                    *level,
+                    &scene.paints,
+                    draw.paint,
+                    *to_scene,
+                    corner,
+                    columns.clone(),
+                    shaded,
+                );
+                canvas.draw(simd, tile, shaded, draw.opacity, mask, columns);
+            }
+        }
+        sums.clear_overflow(shape);
+    }
+
+    /// Pushes or pops a clip or a layer.
+    #[inline(always)]
+    fn group<S: Simd>(
+        &mut self,
+        simd: S,
+        index: u32,
+        draw: &Draw,
+        shape: &Shape,
+        across: Range<usize>,
+    ) {
+        let Scratch { sums, canvas, mask, .. } = &mut *self.scratch;
+        let mut carry = Carry::new(simd);
+        for tile in across {
+            match self.picture.scene.items[index as usize] {
+                Item::PopClip => canvas.pop_clip(simd, tile, index),
+                Item::PopLayer(layer) => {
+                    canvas.pop_layer(simd, self.picture.level, tile, index, layer)
+                }
+                Item::PushLayer(_) if canvas.shows(tile, index) => {
+                    canvas.push_layer(tile, draw.pop)
+                }
+                _ => match sums.resolve(shape, tile, &mut carry, mask) {
+                    _ if !canvas.shows(tile, index) => {}
+                    Cover::Empty => canvas.hide(tile, draw.pop),
+                    Cover::Full => {}
+                    Cover::Partial(columns) => canvas.push_clip(tile, draw.pop, mask, columns),
+                },
+            }
+        }
+        sums.clear_overflow(shape);
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(&self, simd: S, out: &mut PlaneMut<'_, [u8; 4]>) {
+        let (width, height, stride) = (out.width() as usize, out.height() as usize, out.stride());
+        let out = out.data_mut();
+        for tile in self.window.clone() {
+            let rows = self.scratch.canvas.rows(simd, tile, self.picture.straight);
+            let (left, columns) = (tile * TILE, TILE.min(width - tile * TILE));
+            for (y, row) in rows[..height].iter().enumerate() {
+                let pixels = row.to_array().map(i32::to_le_bytes);
+                let out = &mut out[y * stride + left..][..columns];
+                match <&mut [[u8; 4]; TILE]>::try_from(&mut *out) {
+                    Ok(whole) => *whole = pixels,
+                    Err(_) => out.copy_from_slice(&pixels[..columns]),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Outlines a stroke: out along its left side, round the cap, and back along the other.
+//!
+//! Every part of the stroke winds the same way, so the non-zero rule paints it once wherever it overlaps itself.
+
+use kurbo::{Affine, Cap, CubicBez, Join, Point, Vec2};
+
+use super::bounds::FAR;
+use super::dash::{DashLimits, Dasher};
+use super::segment::Segment;
+use super::writer::{Writer, hull, too_long};
+use super::{Draw, edge, flag};
+use crate::cpu::flatten::distance_radius;
+use crate::scene::list::{Path, StrokeStyle, tag};
+use crate::{Error, Scene};
+
+/// A round-joined polyline keeps its centre line if its subpaths average this many points and it is thin enough to be
+/// shaded by distance. On shorter ones the outline costs little, and its coverage is more exact.
+const LONG_POLYLINE: usize = 64;
+/// From this many points on it keeps its centre line at any width, which takes a sixth of the memory.
+const HUGE_POLYLINE: usize = 8192;
+
+/// A join or a turn that moves the outline by less than this many pixels, and this share of the radius, is left out.
+const NEGLIGIBLE: f64 = 0.01;
+
+/// Up to this radius in pixels, one cubic stands for a quarter circle to within 0.02 pixels.
+const SMALL_ARC: f64 = 64.0;
+
+/// Strokes paths, and keeps its scratch between them.
+pub(super) struct Stroker<'a> {
+    scene: &'a Scene,
+    dasher: Dasher<'a>,
+    subpath: Vec<Segment>,
+}
+
+impl<'a> Stroker<'a> {
+    pub(super) fn new(scene: &'a Scene, limits: &'a DashLimits) -> Self {
+        Self { scene, dasher: Dasher::new(limits), subpath: Vec::new() }
+    }
+
+    /// Writes a stroke's edges, and sets the pen, bounds and opacity of its draw.
+    pub(super) fn stroke(
+        &mut self,
+        path: &Path,
+        style: &StrokeStyle,
+        transform: Affine,
+        writer: &mut Writer,
+        draw: &mut Draw,
+    ) -> Result<(), Error> {
+        let radius = f64::from(style.half_width);
+        let [a, b, c, d, ..] = transform.as_coeffs();
+        let scale = (a * a + b * b).max(c * c + d * d).sqrt();
+        let reach = radius
+            * if style.join == Join::Miter { f64::from(style.miter_limit).max(1.5) } else { 1.5 };
+        draw.pen = [a, b, c, d].map(|value| ((value * radius) as f32).clamp(-FAR, FAR));
+        writer.place(path, reach, transform);
+
+        let range = path.points.start as usize..path.points.end as usize;
+        let (points, tags) = (&self.scene.points[range.clone()], &self.scene.tags[range]);
+        let mut pattern =
+            &self.scene.dashes[style.dashes.start as usize..style.dashes.end as usize];
+        if !pattern.is_empty()
+            && let Some(opacity) =
+                self.dasher.begin(points, pattern, style, scale, reach, transform)
+        {
+            (pattern, draw.opacity) = (&[], opacity);
+        }
+
+        let mut centre_line = false;
+        if pattern.is_empty() && !writer.is_far() && keeps_spine(tags, style, draw.pen) {
+            write_spine(points, tags, style, writer);
+            draw.flags |= flag::POLYLINE;
+            centre_line = true;
+        } else {
+            let mut pen = Pen::new(writer, style, radius * scale);
+            self.subpath.clear();
+            for (index, &word) in tags.iter().enumerate() {
+                let at = |step: usize| widen(points[index + step]);
+                self.subpath.push(match word & tag::KIND {
+                    tag::LINE => Segment::line(at(0), at(1)),
+                    tag::CUBIC => {
+                        centre_line = true;
+                        Segment::cubic(
+                            CubicBez::new(at(0), at(1), at(2), at(3)),
+                            Vec2::new(1.0, 0.0),
+                        )
+                    }
+                    _ => continue,
+                });
+                if word & tag::LAST != 0 {
+                    let closed = word & tag::CLOSED != 0;
+                    if pattern.is_empty() {
+                        pen.outline(&self.subpath, closed);
+                    } else {
+                        self.dasher.dash(&self.subpath, closed, &mut |dash, closed| {
+                            pen.outline(dash, closed)
+                        })?;
+                    }
+                    self.subpath.clear();
+                }
+            }
+        }
+        let [a, b, c, d] = if centre_line { draw.pen } else { [0.0; 4] };
+        draw.bounds = writer.bounds([(a * a + c * c).sqrt(), (b * b + d * d).sqrt()]);
+        Ok(())
+    }
+}
+
+#[inline]
+fn widen([x, y]: [f32; 2]) -> Point {
+    Point::new(x.into(), y.into())
+}
+
+fn keeps_spine(tags: &[u8], style: &StrokeStyle, pen: [f32; 4]) -> bool {
+    if style.join != Join::Round || tags.len() < LONG_POLYLINE {
+        return false;
+    }
+    let count = |mask: u8, value: u8| tags.iter().filter(|&&word| word & mask == value).count();
+    let enough = if distance_radius(pen).is_some() { LONG_POLYLINE } else { HUGE_POLYLINE };
+    count(tag::KIND, tag::CUBIC) == 0 && tags.len() >= enough * count(tag::FIRST, tag::FIRST)
+}
+
+/// Writes a polyline's centre line. A square cap becomes a butt cap on a longer segment.
+fn write_spine(points: &[[f32; 2]], tags: &[u8], style: &StrokeStyle, writer: &mut Writer) {
+    let mut start = 0;
+    for last in (0..tags.len()).filter(|&index| tags[index] & tag::LAST != 0) {
+        let subpath = &points[start..last + 2];
+        start = last + 2;
+        let (first, end) = (widen(subpath[0]), widen(subpath[subpath.len() - 1]));
+        let (second, before_end) = (widen(subpath[1]), widen(subpath[subpath.len() - 2]));
+        if tags[last] & tag::CLOSED != 0 {
+            subpath[..subpath.len() - 1]
+                .iter()
+                .for_each(|&point| writer.spine_point(widen(point), edge::SPINE));
+            // The last segment looks one point ahead for its join.
+            writer.spine_point(end, 0);
+            writer.spine_point(second, 0);
+            continue;
+        }
+        let cap = |cap, butt, round| match cap {
+            Cap::Butt => (butt, 0.0),
+            Cap::Square => (butt, f64::from(style.half_width)),
+            Cap::Round => (round, 0.0),
+        };
+        let (mut word, before) = cap(style.start_cap, edge::BUTT_START, edge::ROUND_START);
+        let (end_word, after) = cap(style.end_cap, edge::BUTT_END, edge::ROUND_END);
+        let mut point = first - Segment::line(first, second).leaving * before;
+        for &next in &subpath[1..subpath.len() - 1] {
+            writer.spine_point(point, edge::SPINE | word);
+            (point, word) = (widen(next), 0);
+        }
+        writer.spine_point(point, edge::SPINE | word | end_word);
+        writer.spine_point(end + Segment::line(before_end, end).leaving * after, 0);
+    }
+}
+
+/// Draws the outlines of subpaths in one style.
+struct Pen<'a> {
+    writer: &'a mut Writer,
+    style: &'a StrokeStyle,
+    radius: f64,
+    /// [`NEGLIGIBLE`] as a share of the radius.
+    negligible: f64,
+    /// The cosine of the widest arc that one cubic draws.
+    arc_cosine: f64,
+}
+
+impl<'a> Pen<'a> {
+    fn new(writer: &'a mut Writer, style: &'a StrokeStyle, radius_px: f64) -> Self {
+        // A cubic's distance from its arc grows as the sixth power of the angle.
+        let arc_cosine = if radius_px <= SMALL_ARC {
+            -1e-9
+        } else {
+            (std::f64::consts::FRAC_PI_2 * (SMALL_ARC / radius_px).max(1e-12).powf(1.0 / 6.0)).cos()
+        };
+        Self {
+            writer,
+            style,
+            radius: style.half_width.into(),
+            negligible: NEGLIGIBLE / radius_px.max(1.0),
+            arc_cosine,
+        }
+    }
+
+    fn outline(&mut self, segments: &[Segment], closed: bool) {
+        let (Some(first), Some(last)) = (segments.first(), segments.last()) else { return };
+        let (forward, backward) =
+            (segments.iter().copied(), segments.iter().rev().map(Segment::reversed));
+        self.side(forward, closed, true);
+        if closed {
+            self.writer.close()
+        } else {
+            self.cap(self.style.end_cap, last.to, last.arriving)
+        }
+        self.side(backward, closed, false);
+        if !closed {
+            self.cap(self.style.start_cap, first.from, -first.leaving);
+        }
+        self.writer.close();
+    }
+
+    /// The point at the pen's left, as it heads along `direction`.
+    #[inline]
+    fn left(&self, centre: Point, direction: Vec2) -> Point {
+        centre + Vec2::new(direction.y, -direction.x) * self.radius
+    }
+
+    #[inline]
+    fn side(&mut self, mut segments: impl Iterator<Item = Segment>, closed: bool, outward: bool) {
+        let Some(first) = segments.next() else { return };
+        // On the way back a cap has drawn up to the start. A closed side's first line is drawn by closing it.
+        if if closed { first.controls.is_some() } else { outward } {
+            self.writer.line_to(self.left(first.from, first.leaving));
+        }
+        let mut current = first;
+        for next in segments {
+            self.join(&current, &next, outward);
+            current = next;
+        }
+        if closed { self.join(&current, &first, outward) } else { self.along(&current) }
+    }
+
+    /// Draws the left side of a segment up to its end.
+    #[inline]
+    fn along(&mut self, segment: &Segment) {
+        match segment.curve() {
+            None => self.writer.line_to(self.left(segment.to, segment.arriving)),
+            Some(curve) => self.along_curve(segment, curve),
+        }
+    }
+
+    fn along_curve(&mut self, segment: &Segment, curve: CubicBez) {
+        if self.writer.is_far() && too_long(hull(self.writer.transform() * curve)) {
+            self.join(&segment.part(0.0..0.5), &segment.part(0.5..1.0), true);
+            self.along(&segment.part(0.5..1.0));
+        } else {
+            self.writer.side_to(curve, self.left(segment.to, segment.arriving));
+        }
+    }
+
+    /// Draws the left side of `current`, and its join up to the start of `next`.
+    #[inline]
+    fn join(&mut self, current: &Segment, next: &Segment, outward: bool) {
+        let (corner, from, to) = (current.to, current.arriving, next.leaving);
+        let (sine, cosine) = (from.cross(to), from.dot(to));
+        // A full reversal is outer on one side only, so that its round join is drawn once.
+        let outer = sine > 0.0 || (sine == 0.0 && (outward || cosine > 0.0));
+        let mitred = self.style.join == Join::Miter
+            && (1.0 + cosine) * f64::from(self.style.miter_limit).powi(2) >= 2.0;
+        if current.controls.is_none() && next.controls.is_none() {
+            // Two lines can simply meet. On the inner side that leaves no overlap, whose area would count twice.
+            let meet = if outer {
+                mitred || 1.0 - cosine < self.negligible
+            } else {
+                2.0 * self.radius * -sine < current.straight.min(next.straight) * (1.0 + cosine)
+                    && cosine > -0.999_999
+            };
+            if meet {
+                return self.writer.line_to(self.left(corner, (from + to) / (1.0 + cosine)));
+            }
+        }
+        self.along(current);
+        if cosine > 0.0 && sine.abs() < self.negligible {
+            return;
+        }
+        if !outer {
+            self.writer.line_to(corner);
+        } else if mitred {
+            self.writer.line_to(self.left(corner, (from + to) / (1.0 + cosine)));
+        } else if self.style.join == Join::Round {
+            return self.arc(corner, from, to);
+        }
+        self.writer.line_to(self.left(corner, to));
+    }
+
+    /// Draws from the left of an end to its right.
+    fn cap(&mut self, cap: Cap, end: Point, direction: Vec2) {
+        match cap {
+            Cap::Round => return self.arc(end, direction, -direction),
+            Cap::Square => {
+                let beyond = end + direction * self.radius;
+                self.writer.line_to(self.left(beyond, direction));
+                self.writer.line_to(self.left(beyond, -direction));
+            }
+            Cap::Butt => {}
+        }
+        self.writer.line_to(self.left(end, -direction));
+    }
+
+    /// Draws the pen's left as it turns right on the spot, by half a turn at most.
+    fn arc(&mut self, centre: Point, from: Vec2, to: Vec2) {
+        let cosine = from.dot(to);
+        if cosine < self.arc_cosine {
+            let middle = (from - to).turn_90();
+            let middle = middle * middle.length_squared().sqrt().recip();
+            self.arc(centre, from, middle);
+            return self.arc(centre, middle, to);
+        }
+        let half_tangent = from.cross(to) / (1.0 + cosine);
+        let arm = self.radius * (4.0 / 3.0) * half_tangent
+            / (1.0 + (1.0 + half_tangent * half_tangent).sqrt());
+        let end = self.left(centre, to);
+        self.writer.curve_to(self.left(centre, from) + from * arm, end - to * arm, end);
+    }
+}

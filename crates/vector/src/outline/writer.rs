@@ -1,0 +1,218 @@
+//! Transforms contours and appends them as edges.
+
+use kurbo::{Affine, CubicBez, ParamCurve, Point, Rect};
+
+use super::bounds::{EMPTY, FAR};
+use super::{Edges, edge};
+use crate::Scene;
+use crate::scene::list::{Path, tag};
+
+/// Up to this many pixels from the origin, `f32` places a point to 1/512 of a pixel.
+const NEAR: f64 = 32_768.0;
+
+/// Whether an edge within `bounds` must be halved before it is rounded to `f32`.
+///
+/// An edge whose ends are far away can still cross the picture, and rounding them would move it there. Once no piece is
+/// longer than its distance from the origin, each is as precise as the points around it.
+pub(super) fn too_long(bounds: Rect) -> bool {
+    let distance = bounds.x0.max(bounds.y0).max(-bounds.x1).max(-bounds.y1);
+    bounds.width().max(bounds.height()) > distance.max(NEAR)
+}
+
+/// The box of a cubic's four points.
+pub(super) fn hull(curve: CubicBez) -> Rect {
+    Rect::from_points(curve.p0, curve.p1).union_pt(curve.p2).union_pt(curve.p3)
+}
+
+/// Appends the contours of one draw after another.
+pub(super) struct Writer {
+    edges: Edges,
+    /// The draw's index, as it stands in a tag.
+    draw: u32,
+    draw_start: usize,
+    contour_start: usize,
+    transform: Affine,
+    /// The draw reaches past [`NEAR`], so its edges may be [`too_long`].
+    far: bool,
+    /// The contour's first and latest points, transformed.
+    first: Point,
+    last: Point,
+}
+
+impl Writer {
+    pub(super) fn with_capacity(points: usize) -> Self {
+        Self {
+            edges: Edges { points: Vec::with_capacity(points), tags: Vec::with_capacity(points) },
+            draw: 0,
+            draw_start: 0,
+            contour_start: 0,
+            transform: Affine::IDENTITY,
+            far: false,
+            first: Point::ZERO,
+            last: Point::ZERO,
+        }
+    }
+
+    pub(super) fn into_edges(self) -> Edges {
+        self.edges
+    }
+
+    pub(super) fn begin_draw(&mut self, index: u32) {
+        self.draw = index << edge::DRAW_SHIFT;
+        self.draw_start = self.edges.points.len();
+        self.contour_start = self.draw_start;
+    }
+
+    /// Sets the transform of what follows, which stays within `reach` of `path`.
+    pub(super) fn place(&mut self, path: &Path, reach: f64, transform: Affine) {
+        let [left, top, right, bottom] = path.bounds.map(|side| f64::from(side.abs()) + reach);
+        let ([a, b, c, d, e, f], x, y) = (transform.as_coeffs(), left.max(right), top.max(bottom));
+        self.far =
+            (a.abs() * x + c.abs() * y + e.abs()).max(b.abs() * x + d.abs() * y + f.abs()) > NEAR;
+        self.transform = transform;
+    }
+
+    pub(super) fn is_far(&self) -> bool {
+        self.far
+    }
+
+    pub(super) fn transform(&self) -> Affine {
+        self.transform
+    }
+
+    /// Writes a filled path, and returns its bounds.
+    pub(super) fn fill(&mut self, scene: &Scene, path: &Path, transform: Affine) -> [f32; 4] {
+        self.place(path, 0.0, transform);
+        let range = path.points.start as usize..path.points.end as usize;
+        let (points, tags) = (&scene.points[range.clone()], &scene.tags[range]);
+        let at = |&[x, y]: &[f32; 2]| Point::new(x.into(), y.into());
+        if self.far {
+            for (index, &word) in tags.iter().enumerate() {
+                let next = |step: usize| at(&points[index + step]);
+                if word & tag::FIRST != 0 {
+                    self.line_to(next(0));
+                }
+                match word & tag::KIND {
+                    tag::LINE => self.line_to(next(1)),
+                    tag::CUBIC => self.curve_to(next(1), next(2), next(3)),
+                    _ => {}
+                }
+                if word & tag::LAST != 0 {
+                    self.close();
+                }
+            }
+        } else {
+            const { assert!(tag::LINE as u32 == edge::LINE && tag::CUBIC as u32 == edge::CUBIC) };
+            let draw = self.draw;
+            self.edges.points.extend(points.iter().map(|point| narrow(transform * at(point))));
+            self.edges.tags.extend(tags.iter().map(|word| draw | u32::from(word & tag::KIND)));
+        }
+        self.bounds([0.0; 2])
+    }
+
+    /// Ends the draw's geometry, and returns the box of its points grown by `margin`.
+    pub(super) fn bounds(&mut self, margin: [f32; 2]) -> [f32; 4] {
+        let points = &mut self.edges.points[self.draw_start..];
+        if self.far {
+            points.as_flattened_mut().iter_mut().for_each(|value| *value = value.clamp(-FAR, FAR));
+        }
+        let [mut low, mut high] = [[EMPTY[0]; 2], [EMPTY[2]; 2]];
+        for point in points {
+            for axis in 0..2 {
+                low[axis] = if point[axis] < low[axis] { point[axis] } else { low[axis] };
+                high[axis] = if point[axis] > high[axis] { point[axis] } else { high[axis] };
+            }
+        }
+        [low[0] - margin[0], low[1] - margin[1], high[0] + margin[0], high[1] + margin[1]]
+    }
+
+    pub(super) fn mark(&mut self) {
+        self.edges.points.push([0.0; 2]);
+        self.edges.tags.push(self.draw | edge::MARK);
+    }
+
+    /// Appends a point of a polyline's centre line with its tag. The caller makes whole runs of them.
+    #[inline]
+    pub(super) fn spine_point(&mut self, point: Point, word: u32) {
+        self.edges.points.push(narrow(self.transform * point));
+        self.edges.tags.push(self.draw | word);
+    }
+
+    /// Draws a line, or starts a contour if none is open.
+    #[inline]
+    pub(super) fn line_to(&mut self, to: Point) {
+        let to = self.transform * to;
+        if self.edges.points.len() == self.contour_start {
+            (self.first, self.last) = (to, to);
+            self.push(to);
+        } else if self.far {
+            self.far_line(to);
+        } else {
+            self.edge(edge::LINE, [to]);
+        }
+    }
+
+    #[inline]
+    pub(super) fn curve_to(&mut self, a: Point, b: Point, to: Point) {
+        let [a, b, to] = [self.transform * a, self.transform * b, self.transform * to];
+        if self.far {
+            self.far_curve(CubicBez::new(self.last, a, b, to));
+        } else {
+            self.edge(edge::CUBIC, [a, b, to]);
+        }
+    }
+
+    /// Draws the side of a stroked curve that runs from the latest point to `to`.
+    pub(super) fn side_to(&mut self, curve: CubicBez, to: Point) {
+        let curve = self.transform * curve;
+        self.edge(edge::SIDE, [curve.p0, curve.p1, curve.p2, curve.p3, self.transform * to]);
+    }
+
+    #[inline]
+    pub(super) fn close(&mut self) {
+        if self.last != self.first {
+            if self.far { self.far_line(self.first) } else { self.edge(edge::LINE, [self.first]) }
+        }
+        self.contour_start = self.edges.points.len();
+    }
+
+    fn far_line(&mut self, to: Point) {
+        if too_long(Rect::from_points(self.last, to)) {
+            self.far_line(self.last.midpoint(to));
+            self.far_line(to);
+        } else {
+            self.edge(edge::LINE, [to]);
+        }
+    }
+
+    fn far_curve(&mut self, curve: CubicBez) {
+        if too_long(hull(curve)) {
+            let (first, second) = curve.subdivide();
+            self.far_curve(first);
+            self.far_curve(second);
+        } else {
+            self.edge(edge::CUBIC, [curve.p1, curve.p2, curve.p3]);
+        }
+    }
+
+    /// Starts an edge at the latest point, and appends the rest of its points.
+    #[inline]
+    fn edge<const N: usize>(&mut self, kind: u32, points: [Point; N]) {
+        if let Some(start) = self.edges.tags.last_mut() {
+            *start = self.draw | kind;
+        }
+        self.last = points[N - 1];
+        points.into_iter().for_each(|point| self.push(point));
+    }
+
+    #[inline]
+    fn push(&mut self, point: Point) {
+        self.edges.points.push(narrow(point));
+        self.edges.tags.push(self.draw);
+    }
+}
+
+#[inline]
+fn narrow(point: Point) -> [f32; 2] {
+    [point.x as f32, point.y as f32]
+}
