@@ -54,6 +54,26 @@ pub enum Error {
         /// The most that are allowed.
         limit: u64,
     },
+    /// The clip stack's outputs are not as long as its input.
+    #[error("{elements} elements need as many parents and bounds, not {parents} and {bounds}")]
+    ClipStackLengths {
+        /// The number of elements.
+        elements: usize,
+        /// The room for parents.
+        parents: usize,
+        /// The room for bounds.
+        bounds: usize,
+    },
+    /// A document cannot be read as SVG.
+    #[cfg(feature = "svg")]
+    #[error("not a usable SVG: {reason}")]
+    Svg {
+        /// What is wrong, and where.
+        reason: String,
+    },
+    /// A plane does not fit its slice, or the device failed.
+    #[error(transparent)]
+    Core(#[from] twinpass_gpu_core::Error),
 }
 
 /// Refuses a count above its limit.

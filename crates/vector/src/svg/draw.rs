@@ -1,0 +1,389 @@
+//! Walks a usvg tree and records it in a scene.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use kurbo::{Affine, Cap, Join, PathEl, Point, Rect, Stroke, Vec2};
+use peniko::{BlendMode, Compose, Fill, ImageBrush, ImageData, ImageQuality, Mix};
+use usvg::tiny_skia_path::{self, PathSegment};
+use usvg::{ClipPath, Group, ImageKind, ImageRendering, Node};
+
+use super::{Warning, brush, image};
+use crate::{Error, Mask, Scene};
+
+#[derive(Default)]
+pub(super) struct Drawer {
+    pub(super) warnings: BTreeSet<Warning>,
+    /// Pattern tiles, by the pattern's address and the tile's size.
+    pub(super) tiles: HashMap<(usize, u32, u32), ImageData>,
+    /// Decoded images, by their bytes and their reduction. Each `<use>` of an image has its own copy of the bytes.
+    images: HashMap<(Arc<Vec<u8>>, u32), Option<ImageData>>,
+    /// In all tiles and images so far.
+    pub(super) pixels: usize,
+    /// The path being drawn.
+    elements: Vec<PathEl>,
+}
+
+impl Drawer {
+    pub(super) fn group(
+        &mut self,
+        scene: &mut Scene,
+        group: &Group,
+        transform: Affine,
+    ) -> Result<(), Error> {
+        let transform = transform * affine(group.transform());
+        if !group.should_isolate() {
+            return self.children(scene, group, transform);
+        }
+        self.warnings.extend(
+            group.filters().iter().map(|filter| Warning::Filter { id: filter.id().to_owned() }),
+        );
+
+        // Clips and mask regions go outside the layer, which they then bound.
+        let mut pushes = 0;
+        let mut compound_clips = Vec::new();
+        if let Some(clip) = group.clip_path() {
+            pushes += self.push_clips(scene, clip, transform, &mut compound_clips)?;
+        }
+        let masks = std::iter::successors(group.mask(), |mask| mask.mask());
+        for mask in masks.clone() {
+            scene.set_antialias(true);
+            scene.push_clip(Fill::NonZero, transform, &rect(mask.rect().to_rect()))?;
+            pushes += 1;
+        }
+
+        let (blend, opacity) = (blend_mode(group.blend_mode()), group.opacity().get());
+        let needs_layer = group.mask().is_some()
+            || !compound_clips.is_empty()
+            || blend != BlendMode::default()
+            || holds_blend(group);
+        match group.children() {
+            // One paint with an opacity needs no layer.
+            [Node::Path(path)]
+                if !needs_layer && (path.fill().is_none() || path.stroke().is_none()) =>
+            {
+                self.path(scene, path, transform, opacity)?;
+            }
+            _ if needs_layer || opacity < 1.0 => {
+                scene.push_layer(blend, opacity)?;
+                pushes += 1;
+                self.children(scene, group, transform)?;
+            }
+            _ => self.children(scene, group, transform)?,
+        }
+
+        for (shapes, transform) in compound_clips {
+            self.mask(scene, Mask::Alpha, shapes, transform)?;
+        }
+        for mask in masks {
+            let kind = match (mask.kind(), mask.color_interpolation()) {
+                (usvg::MaskType::Alpha, _) => Mask::Alpha,
+                (usvg::MaskType::Luminance, usvg::ColorInterpolation::SRGB) => Mask::Luminance,
+                (usvg::MaskType::Luminance, usvg::ColorInterpolation::LinearRGB) => {
+                    Mask::LinearLuminance
+                }
+            };
+            self.mask(scene, kind, mask.root(), transform)?;
+        }
+        (0..pushes).try_for_each(|_| scene.pop())
+    }
+
+    fn children(
+        &mut self,
+        scene: &mut Scene,
+        group: &Group,
+        transform: Affine,
+    ) -> Result<(), Error> {
+        group.children().iter().try_for_each(|node| match node {
+            Node::Group(group) => self.group(scene, group, transform),
+            Node::Path(path) => self.path(scene, path, transform, 1.0),
+            Node::Image(image) => self.image(scene, image, transform),
+            Node::Text(text) => self.group(scene, text.flattened(), transform),
+        })
+    }
+
+    fn mask(
+        &mut self,
+        scene: &mut Scene,
+        kind: Mask,
+        content: &Group,
+        transform: Affine,
+    ) -> Result<(), Error> {
+        scene.push_mask(kind)?;
+        self.children(scene, content, transform)?;
+        scene.pop()
+    }
+
+    /// Pushes a clip and those that clip it, and returns how many pushes that took.
+    ///
+    /// A clip of several shapes is their union, which no fill rule gives. Only its box is pushed, and it is added to
+    /// `compound` for the caller to apply as a mask.
+    #[inline(never)]
+    fn push_clips<'a>(
+        &mut self,
+        scene: &mut Scene,
+        clip: &'a ClipPath,
+        transform: Affine,
+        compound: &mut Vec<(&'a Group, Affine)>,
+    ) -> Result<usize, Error> {
+        let mut pushes = 0;
+        for clip in std::iter::successors(Some(clip), |clip| clip.clip_path()) {
+            let transform = transform * affine(clip.transform());
+            if let Some((path, fill, transform)) = only_shape(clip.root(), transform) {
+                scene.set_antialias(path.rendering_mode().use_shape_antialiasing());
+                scene.push_clip(fill_rule(fill), transform, &self.outline(path.data()))?;
+            } else {
+                let bounds = clip.root().layer_bounding_box().map(|bounds| rect(bounds.to_rect()));
+                let bounds = bounds
+                    .map(|bounds| transform.transform_rect_bbox(bounds).inflate(1.0, 1.0).expand());
+                scene.push_clip(Fill::NonZero, Affine::IDENTITY, &bounds.unwrap_or(Rect::ZERO))?;
+                compound.push((clip.root(), transform));
+            }
+            pushes += 1;
+        }
+        Ok(pushes)
+    }
+
+    #[inline(never)]
+    fn path(
+        &mut self,
+        scene: &mut Scene,
+        path: &usvg::Path,
+        transform: Affine,
+        opacity: f32,
+    ) -> Result<(), Error> {
+        if !path.is_visible() {
+            return Ok(());
+        }
+        scene.set_antialias(path.rendering_mode().use_shape_antialiasing());
+        let stroke_first = path.paint_order() == usvg::PaintOrder::StrokeAndFill;
+        if stroke_first {
+            self.stroke(scene, path, transform, opacity)?;
+        }
+        if let Some(fill) = path.fill() {
+            let (brush, placement) =
+                self.brush(fill.paint(), fill.opacity().get() * opacity, transform)?;
+            scene.fill(
+                fill_rule(fill),
+                transform,
+                &brush,
+                placement,
+                &self.outline(path.data()),
+            )?;
+        }
+        if !stroke_first {
+            self.stroke(scene, path, transform, opacity)?;
+        }
+        Ok(())
+    }
+
+    fn stroke(
+        &mut self,
+        scene: &mut Scene,
+        path: &usvg::Path,
+        transform: Affine,
+        opacity: f32,
+    ) -> Result<(), Error> {
+        let Some(stroke) = path.stroke() else { return Ok(()) };
+        let (brush, placement) =
+            self.brush(stroke.paint(), stroke.opacity().get() * opacity, transform)?;
+        let join = match stroke.linejoin() {
+            usvg::LineJoin::Miter => Join::Miter,
+            usvg::LineJoin::Round => Join::Round,
+            usvg::LineJoin::Bevel => Join::Bevel,
+            // kurbo has no name for this join, so it is outlined here.
+            usvg::LineJoin::MiterClip => match outline_stroke(path.data(), stroke, transform) {
+                Some(outline) => {
+                    return scene.fill(
+                        Fill::NonZero,
+                        transform,
+                        &brush,
+                        placement,
+                        &self.outline(&outline),
+                    );
+                }
+                None => Join::Miter,
+            },
+        };
+        let cap = match stroke.linecap() {
+            usvg::LineCap::Butt => Cap::Butt,
+            usvg::LineCap::Round => Cap::Round,
+            usvg::LineCap::Square => Cap::Square,
+        };
+        let mut style = Stroke::new(stroke.width().get().into()).with_join(join).with_caps(cap);
+        style.miter_limit = stroke.miterlimit().get().into();
+        if let Some(dashes) = stroke.dasharray() {
+            // A huge length is a common way to say "to the end".
+            style
+                .dash_pattern
+                .extend(dashes.iter().map(|&length| f64::from(length).min(Scene::MAX_COORDINATE)));
+            style.dash_offset = stroke.dashoffset().into();
+        }
+        scene.stroke(&style, transform, &brush, placement, &self.outline(path.data()))
+    }
+
+    #[inline(never)]
+    fn image(
+        &mut self,
+        scene: &mut Scene,
+        image: &usvg::Image,
+        transform: Affine,
+    ) -> Result<(), Error> {
+        if !image.is_visible() {
+            return Ok(());
+        }
+        let area = Rect::new(0.0, 0.0, image.size().width().into(), image.size().height().into());
+        scene.set_antialias(true);
+        let (name, data) = match image.kind() {
+            ImageKind::SVG(tree) => {
+                let isolated = holds_blend(tree.root());
+                scene.push_clip(Fill::NonZero, transform, &area)?;
+                if isolated {
+                    scene.push_layer(BlendMode::default(), 1.0)?;
+                }
+                self.group(scene, tree.root(), transform)?;
+                return (0..=usize::from(isolated)).try_for_each(|_| scene.pop());
+            }
+            ImageKind::PNG(data) => ("image/png", data),
+            ImageKind::JPEG(data) => ("image/jpeg", data),
+            ImageKind::GIF(data) => ("image/gif", data),
+            ImageKind::WEBP(data) => ("image/webp", data),
+        };
+        let scales = axis_scales(transform);
+        let reduction = image::reduction(image.size(), scales.x.max(scales.y));
+        let key = (Arc::clone(data), reduction);
+        let decoded = match self.images.get(&key) {
+            Some(decoded) => decoded.clone(),
+            None => {
+                self.add_pixels((area.area() / f64::from(reduction * reduction)) as usize)?;
+                let decoded = match image::decode(data, reduction) {
+                    Err(Error::Svg { reason }) => {
+                        self.warnings.insert(Warning::Image { name: name.to_owned(), reason });
+                        None
+                    }
+                    decoded => Some(decoded?),
+                };
+                self.images.insert(key, decoded.clone());
+                decoded
+            }
+        };
+        let Some(decoded) = decoded else { return Ok(()) };
+        let quality = match image.rendering_mode() {
+            ImageRendering::OptimizeQuality | ImageRendering::HighQuality => ImageQuality::High,
+            ImageRendering::Smooth => ImageQuality::Medium,
+            ImageRendering::OptimizeSpeed
+            | ImageRendering::CrispEdges
+            | ImageRendering::Pixelated => ImageQuality::Low,
+        };
+        let placement = Affine::scale_non_uniform(
+            area.x1 / f64::from(decoded.width),
+            area.y1 / f64::from(decoded.height),
+        );
+        let brush =
+            ImageBrush::new(decoded).with_quality(brush::sampling(quality, transform * placement));
+        scene.fill(Fill::NonZero, transform, &brush, Some(placement), &area)
+    }
+
+    fn outline(&mut self, path: &tiny_skia_path::Path) -> &[PathEl] {
+        let point = |point: tiny_skia_path::Point| Point::new(point.x.into(), point.y.into());
+        self.elements.clear();
+        self.elements.extend(path.segments().map(|segment| match segment {
+            PathSegment::MoveTo(to) => PathEl::MoveTo(point(to)),
+            PathSegment::LineTo(to) => PathEl::LineTo(point(to)),
+            PathSegment::QuadTo(a, to) => PathEl::QuadTo(point(a), point(to)),
+            PathSegment::CubicTo(a, b, to) => PathEl::CurveTo(point(a), point(b), point(to)),
+            PathSegment::Close => PathEl::ClosePath,
+        }));
+        &self.elements
+    }
+}
+
+/// The shape of a clip that has exactly one, with no clip of its own.
+fn only_shape(
+    mut group: &Group,
+    mut transform: Affine,
+) -> Option<(&usvg::Path, &usvg::Fill, Affine)> {
+    loop {
+        group = match group.children() {
+            [Node::Path(path)] if path.is_visible() => {
+                return Some((path, path.fill()?, transform));
+            }
+            [Node::Group(inner)] if inner.clip_path().is_none() => inner,
+            [Node::Text(text)] => text.flattened(),
+            _ => return None,
+        };
+        transform *= affine(group.transform());
+    }
+}
+
+/// Whether something in a group would blend with what lies under the group, unless the group is given a layer.
+fn holds_blend(group: &Group) -> bool {
+    group.children().iter().any(|node| {
+        let inner = match node {
+            Node::Group(inner) => inner,
+            Node::Text(text) => text.flattened(),
+            Node::Path(_) | Node::Image(_) => return false,
+        };
+        inner.blend_mode() != usvg::BlendMode::Normal
+            || (!inner.should_isolate() && holds_blend(inner))
+    })
+}
+
+fn outline_stroke(
+    path: &tiny_skia_path::Path,
+    stroke: &usvg::Stroke,
+    transform: Affine,
+) -> Option<tiny_skia_path::Path> {
+    let scales = axis_scales(transform);
+    let (style, scale) = (stroke.to_tiny_skia(), scales.x.max(scales.y) as f32);
+    match &style.dash {
+        Some(dash) => path.dash(dash, scale)?.stroke(&style, scale),
+        None => path.stroke(&style, scale),
+    }
+}
+
+fn blend_mode(mode: usvg::BlendMode) -> BlendMode {
+    BlendMode::from(match mode {
+        usvg::BlendMode::Normal => Mix::Normal,
+        usvg::BlendMode::Multiply => Mix::Multiply,
+        usvg::BlendMode::Screen => Mix::Screen,
+        usvg::BlendMode::Overlay => Mix::Overlay,
+        usvg::BlendMode::Darken => Mix::Darken,
+        usvg::BlendMode::Lighten => Mix::Lighten,
+        usvg::BlendMode::ColorDodge => Mix::ColorDodge,
+        usvg::BlendMode::ColorBurn => Mix::ColorBurn,
+        usvg::BlendMode::HardLight => Mix::HardLight,
+        usvg::BlendMode::SoftLight => Mix::SoftLight,
+        usvg::BlendMode::Difference => Mix::Difference,
+        usvg::BlendMode::Exclusion => Mix::Exclusion,
+        usvg::BlendMode::Hue => Mix::Hue,
+        usvg::BlendMode::Saturation => Mix::Saturation,
+        usvg::BlendMode::Color => Mix::Color,
+        usvg::BlendMode::Luminosity => Mix::Luminosity,
+        usvg::BlendMode::PlusLighter => return Compose::PlusLighter.into(),
+    })
+}
+
+fn fill_rule(fill: &usvg::Fill) -> Fill {
+    match fill.rule() {
+        usvg::FillRule::NonZero => Fill::NonZero,
+        usvg::FillRule::EvenOdd => Fill::EvenOdd,
+    }
+}
+
+fn rect(rect: usvg::Rect) -> Rect {
+    Rect::new(rect.left().into(), rect.top().into(), rect.right().into(), rect.bottom().into())
+}
+
+pub(super) fn affine(transform: usvg::Transform) -> Affine {
+    Affine::new(
+        [transform.sx, transform.ky, transform.kx, transform.sy, transform.tx, transform.ty]
+            .map(f64::from),
+    )
+}
+
+/// How long a unit along x and a unit along y become.
+pub(super) fn axis_scales(transform: Affine) -> Vec2 {
+    let [a, b, c, d, ..] = transform.as_coeffs();
+    Vec2::new(a.hypot(b), c.hypot(d))
+}
