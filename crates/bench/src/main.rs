@@ -10,6 +10,7 @@ mod dilate;
 mod harness;
 mod heap;
 mod report;
+mod transfers;
 #[cfg(feature = "vector")]
 mod vector;
 
@@ -20,6 +21,7 @@ use harness::{Args, Bench};
 type Suite = fn(&Bench) -> anyhow::Result<()>;
 
 const SUITES: &[Suite] = &[
+    transfers::run,
     #[cfg(feature = "align")]
     align::run,
     #[cfg(feature = "demosaic")]
