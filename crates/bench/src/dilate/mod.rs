@@ -1,0 +1,197 @@
+//! Each rule at 4K, beside a copy that moves the same bytes.
+
+mod inputs;
+#[path = "../../../cli/src/dilate/pfm.rs"]
+mod pfm;
+mod textures;
+
+use std::time::Instant;
+
+use anyhow::ensure;
+use rayon::prelude::*;
+use twinpass_dilate::{
+    DepthKind, Dilator, Gpu, Image, Options, PlaneMut, Rule, SkyFill, dilate, f16,
+};
+use twinpass_gpu_core::{Shader, block_on, wgpu};
+
+use self::inputs::Frame;
+use crate::harness::{Bench, Clock, Sample};
+
+const COPY: Shader = Shader::foreign("bench/dilate copy", include_str!("copy.wgsl"));
+const COPY_THREADS: u32 = 256;
+
+/// Passes between two timestamps, which alone cost a fifth of a pass.
+const REPEATS: u32 = 16;
+
+/// Pixels that one task of the parallel copy moves.
+const COPY_TASK: usize = 1 << 16;
+
+const INPUTS: [&str; 3] = ["no-sky", "rendered", "worst-case"];
+const RULES: [(&str, Rule, SkyFill); 5] = [
+    ("default", Rule::Default, SkyFill::Off),
+    ("d4r", Rule::D4r, SkyFill::All),
+    ("d4r-thin", Rule::D4r, SkyFill::Thin),
+    ("fsr2", Rule::Fsr2, SkyFill::Off),
+    ("bevy", Rule::Bevy, SkyFill::Off),
+];
+
+/// A rule on an input, and the twin's result.
+struct Case<'a> {
+    name: String,
+    frame: &'a Frame,
+    options: Options,
+    expected: Vec<[f16; 2]>,
+}
+
+impl Case<'_> {
+    fn check(&self, result: &[[f16; 2]]) -> anyhow::Result<()> {
+        let [result, expected] = [result, &self.expected].map(bytemuck::cast_slice::<_, u8>);
+        ensure!(result == expected, "{}: the result differs from the twin's", self.name);
+        Ok(())
+    }
+
+    /// Whether to time the ways of calling too, which hardly depend on the rule or the input.
+    fn is_headline(&self) -> bool {
+        self.name == "dilate/default/rendered"
+    }
+}
+
+pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
+    let size = if bench.args.small { [256, 144] } else { [3840, 2160] };
+    for input in INPUTS {
+        let name = |rule| format!("dilate/{rule}/{input}");
+        if !RULES.iter().any(|(rule, ..)| bench.wants(&name(rule))) {
+            continue;
+        }
+        let frame = &match input {
+            "no-sky" => Frame::no_sky(size),
+            "rendered" => Frame::rendered(size, bench.data("depth.pfm").as_deref())?,
+            _ => Frame::worst_case(size),
+        };
+        let resident = bench.gpu().map(|gpu| Resident::new(bench, gpu, frame)).transpose()?;
+        for (rule_name, rule, sky_fill) in
+            RULES.iter().filter(|(rule, ..)| bench.wants(&name(rule)))
+        {
+            let mut options = Options::preset(*rule, DepthKind::Reversed);
+            options.sky_fill = *sky_fill;
+            let mut case =
+                Case { name: name(rule_name), frame, options, expected: frame.motion.clone() };
+            let (depth, motion) = frame.planes()?;
+            dilate(
+                depth,
+                motion,
+                PlaneMut::new(&mut case.expected, size[0], size[1])?,
+                &case.options,
+            )?;
+            if let Some(resident) = &resident {
+                resident.time(bench, &case)?;
+            }
+            if bench.cpu() {
+                time_twin(bench, &case)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn time_twin(bench: &Bench, case: &Case<'_>) -> anyhow::Result<()> {
+    let Frame { size: [width, height], depth, motion } = case.frame;
+    let mut out = motion.clone();
+    let floor = bench.time_cpu(|| {
+        let inputs = depth.par_chunks(COPY_TASK).zip(motion.par_chunks(COPY_TASK));
+        out.par_chunks_mut(COPY_TASK).zip(inputs).for_each(|(out, (depth, motion))| {
+            for (out, (depth, &motion)) in out.iter_mut().zip(depth.iter().zip(motion)) {
+                *out = bytemuck::cast(bytemuck::cast::<_, u32>(motion) ^ depth.to_bits());
+            }
+        });
+        Ok(())
+    })?;
+    let (depth, motion) = case.frame.planes()?;
+    let twin = bench.time_cpu(|| {
+        Ok(dilate(depth, motion, PlaneMut::new(&mut out, *width, *height)?, &case.options)?)
+    })?;
+    bench.report(&case.name, twin, Some(("parallel copy", floor)));
+    case.check(&out)
+}
+
+/// The device time of one of [`REPEATS`] passes in a row.
+fn time_pass(
+    bench: &Bench,
+    gpu: &Gpu,
+    record: impl Fn(&mut wgpu::CommandEncoder) -> anyhow::Result<()>,
+) -> anyhow::Result<Sample> {
+    let sample =
+        bench.time_kernel(gpu, |encoder| (0..REPEATS).try_for_each(|_| record(encoder)))?;
+    Ok(Sample { median: sample.median / REPEATS, ..sample })
+}
+
+/// The host time of recording one pass. Each is submitted, as in a frame loop.
+fn time_recording(
+    bench: &Bench,
+    gpu: &Gpu,
+    record: impl Fn(&mut wgpu::CommandEncoder) -> anyhow::Result<()>,
+) -> anyhow::Result<Sample> {
+    bench.time_gpu(gpu, Clock::GpuHost, || {
+        let mut job = gpu.job();
+        let encoder = job.encoder();
+        let start = Instant::now();
+        record(encoder)?;
+        let elapsed = start.elapsed();
+        block_on(job.finish())?;
+        Ok(elapsed)
+    })
+}
+
+/// A frame in buffers on the device, and the time of copying it.
+struct Resident<'a> {
+    gpu: &'a Gpu,
+    dilator: Dilator,
+    depth: Image<f32>,
+    motion: Image<[f16; 2]>,
+    out: Image<[f16; 2]>,
+    floor: Sample,
+}
+
+impl<'a> Resident<'a> {
+    fn new(bench: &Bench, gpu: &'a Gpu, frame: &Frame) -> anyhow::Result<Self> {
+        let [width, height] = frame.size;
+        let depth = Image::new(gpu.buffer_from(&frame.depth)?, width, height, width as usize)?;
+        let motion = Image::new(gpu.buffer_from(&frame.motion)?, width, height, width as usize)?;
+        let out = gpu.image(width, height)?;
+        let bindings = [(0, depth.binding()), (1, motion.binding()), (2, out.binding())];
+        let groups = [(width * height / 4).div_ceil(COPY_THREADS), 1, 1];
+        let copy = gpu.kernel(&COPY, &[])?;
+        let floor =
+            time_pass(bench, gpu, |encoder| Ok(copy.dispatch(encoder, &bindings, groups)?))?;
+        Ok(Self { gpu, dilator: Dilator::new(gpu)?, depth, motion, out, floor })
+    }
+
+    fn time(&self, bench: &Bench, case: &Case<'_>) -> anyhow::Result<()> {
+        let Self { gpu, dilator, depth, motion, out, floor } = self;
+        let record =
+            |encoder: &mut _| Ok(dilator.encode(encoder, depth, motion, out, &case.options)?);
+        bench.report(&case.name, time_pass(bench, gpu, record)?, Some(("copy", *floor)));
+        let mut job = gpu.job();
+        let result = job.download_image(out)?;
+        job.submit()?;
+        case.check(&block_on(result.to_vec())?)?;
+        if !case.is_headline() {
+            return Ok(());
+        }
+        bench.report(&format!("{}/encode", case.name), time_recording(bench, gpu, record)?, None);
+
+        let ((depth, motion), [width, height]) = (case.frame.planes()?, case.frame.size);
+        let mut out = case.frame.motion.clone();
+        let run = || {
+            Ok(dilator.run(
+                depth,
+                motion,
+                PlaneMut::new(&mut out, width, height)?,
+                &case.options,
+            )?)
+        };
+        bench.report(&format!("{}/run", case.name), bench.time_host(gpu, run)?, None);
+        case.check(&out)?;
+        textures::time(bench, case, *floor)
+    }
+}

@@ -1,0 +1,175 @@
+//! The neighbourhood scan of each rule, a row at a time.
+
+use fearless_simd::{Level, dispatch, f32x16, prelude::*, u32x16};
+
+use super::offset::{OWN, follow, pack, square};
+use crate::depth::{D4R_EPSILON, SKY_NEARNESS, bar};
+use crate::plan::Search;
+use crate::{Plane, Rule};
+
+pub(super) const LANES: usize = 16;
+
+/// The order in which FSR2's `FindNearestDepth` visits its taps.
+const FSR2_TAPS: [[i32; 2]; 8] =
+    [[1, 0], [0, 1], [0, -1], [-1, 0], [-1, 1], [1, 1], [-1, -1], [1, -1]];
+
+/// A rule's taps without the centre, those that win a tie first.
+pub(super) fn taps(search: &Search) -> Vec<[i32; 2]> {
+    let r = search.radius as i32;
+    let mut taps: Vec<_> = square(search.radius).filter(|&tap| tap != [0, 0]).collect();
+    match search.rule {
+        Rule::Default => taps.sort_by_key(|[dx, dy]| dx * dx + dy * dy),
+        Rule::Fsr2 => {
+            taps.sort_by_key(|tap| FSR2_TAPS.iter().take_while(|&own| own != tap).count())
+        }
+        Rule::Bevy if r > 0 => taps = vec![[-r, r], [r, r], [-r, -r], [r, -r]],
+        Rule::Bevy | Rule::D4r => {}
+    }
+    taps
+}
+
+/// Where a tap's row starts among the scanner's rows, and its packed offset.
+#[derive(Clone, Copy, Default)]
+struct Tap {
+    start: usize,
+    offset: u32,
+}
+
+/// Keeps the last few rows of depth in the form that the rule compares, with clamped borders.
+pub(super) struct Scanner<'a> {
+    search: &'a Search,
+    depth: Plane<'a, f32>,
+    order: &'a [[i32; 2]],
+    taps: Vec<Tap>,
+    /// Row `y` is in slot `y % held.len()`.
+    rows: Vec<f32>,
+    held: Vec<Option<u32>>,
+    pitch: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(search: &'a Search, depth: Plane<'a, f32>, order: &'a [[i32; 2]]) -> Self {
+        let slots = 2 * search.radius as usize + 1;
+        // A vector of border on the left keeps the centre taps aligned with each other.
+        let pitch = (depth.width() as usize).next_multiple_of(LANES) + 2 * LANES;
+        let taps = vec![Tap::default(); order.len()];
+        Self {
+            search,
+            depth,
+            order,
+            taps,
+            rows: vec![0.0; slots * pitch],
+            held: vec![None; slots],
+            pitch,
+        }
+    }
+
+    /// Writes the offsets of row `y`, which may point past the image's edge. `offsets` is as long
+    /// as the row, rounded up to [`LANES`].
+    pub(super) fn scan(&mut self, y: u32, offsets: &mut [u32]) {
+        dispatch!(Level::new(), simd => self.scan_with(simd, y, offsets));
+    }
+
+    #[inline(always)]
+    fn scan_with<S: Simd>(&mut self, simd: S, y: u32, offsets: &mut [u32]) {
+        let (radius, size) = (self.search.radius, self.depth.size());
+        for row in y.saturating_sub(radius)..(y + radius + 1).min(size[1]) {
+            self.hold(row);
+        }
+        let start = |row: u32| row as usize % self.held.len() * self.pitch + LANES;
+        for (tap, &[dx, dy]) in self.taps.iter_mut().zip(self.order) {
+            let row = follow([0, y], [0, dy], size)[1];
+            *tap = Tap { start: start(row).wrapping_add_signed(dx as isize), offset: pack(dx, dy) };
+        }
+        // A constant number of taps unrolls.
+        match <&[Tap; 8]>::try_from(&self.taps[..]) {
+            Ok(taps) => self.scan_taps(simd, start(y), taps, offsets),
+            Err(_) => self.scan_taps(simd, start(y), &self.taps, offsets),
+        }
+    }
+
+    #[inline(always)]
+    fn hold(&mut self, y: u32) {
+        let slot = y as usize % self.held.len();
+        if self.held[slot].replace(y) == Some(y) {
+            return;
+        }
+        let (depth, scale) = (self.depth.row(y), self.search.scale);
+        let (left, rest) = self.rows[slot * self.pitch..][..self.pitch].split_at_mut(LANES);
+        let (row, right) = rest.split_at_mut(depth.len());
+        if self.search.rule == Rule::Default {
+            for (value, &depth) in row.iter_mut().zip(depth) {
+                *value = scale.nearness(depth);
+            }
+        } else {
+            for (value, &depth) in row.iter_mut().zip(depth) {
+                *value = depth * scale.sign;
+            }
+        }
+        left.fill(row[0]);
+        right.fill(row[row.len() - 1]);
+    }
+
+    #[inline(always)]
+    fn scan_taps<S: Simd>(&self, simd: S, centre: usize, taps: &[Tap], offsets: &mut [u32]) {
+        let (rule, scale) = (self.search.rule, self.search.scale);
+        let d4r_factor = if scale.sign > 0.0 { 1.02 } else { 0.98 };
+        let own = u32x16::splat(simd, OWN);
+        for (index, offsets) in offsets.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            let rows = &self.rows[index * LANES..];
+            let centre = load(simd, rows, centre);
+            let (mut nearest, mut offset) = (centre, own);
+            if rule == Rule::Default {
+                for tap in taps {
+                    nearest = nearest.max(load(simd, rows, tap.start));
+                }
+                let bar = (nearest * scale.tie).max(bars(simd, centre, scale.step));
+                if nearest.simd_gt(bar).any_true() {
+                    for tap in taps.iter().rev() {
+                        let passes = load(simd, rows, tap.start).simd_gt(bar);
+                        offset = passes.select(u32x16::splat(simd, tap.offset), offset);
+                    }
+                }
+            } else {
+                for tap in taps {
+                    let depth = load(simd, rows, tap.start);
+                    let wins = depth.simd_gt(nearest);
+                    nearest = wins.select(depth, nearest);
+                    offset = wins.select(u32x16::splat(simd, tap.offset), offset);
+                }
+                if rule == Rule::D4r {
+                    offset = nearest.simd_gt(centre * d4r_factor + D4R_EPSILON).select(offset, own);
+                }
+            }
+            offset.store_slice(offsets);
+        }
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, rows: &[f32], start: usize) -> f32x16<S> {
+    f32x16::from_slice(simd, &rows[start..start + LANES])
+}
+
+/// [`bar`] for a vector.
+#[inline(always)]
+fn bars<S: Simd>(simd: S, nearness: f32x16<S>, step: f32) -> f32x16<S> {
+    let otherwise = nearness.simd_eq(SKY_NEARNESS).select(nearness, f32x16::splat(simd, f32::MAX));
+    nearness.simd_gt(SKY_NEARNESS).select(nearness * step, otherwise)
+}
+
+/// The default rule's source for one pixel, among the taps for which `is_allowed` holds.
+pub(super) fn scan_among(
+    search: &Search,
+    depth: Plane<'_, f32>,
+    order: &[[i32; 2]],
+    pixel: [u32; 2],
+    is_allowed: &dyn Fn([u32; 2]) -> bool,
+) -> [u32; 2] {
+    let nearness = |[x, y]: [u32; 2]| search.scale.nearness(depth.row(y)[x as usize]);
+    let taps = order.iter().map(|&tap| follow(pixel, tap, depth.size()));
+    let mut taps = taps.filter(|&tap| is_allowed(tap));
+    let nearest = taps.clone().map(nearness).fold(SKY_NEARNESS, f32::max);
+    let bar = (nearest * search.scale.tie).max(bar(nearness(pixel), search.scale.step));
+    taps.find(|&tap| nearness(tap) > bar).unwrap_or(pixel)
+}

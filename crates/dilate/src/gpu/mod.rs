@@ -1,0 +1,52 @@
+//! The pass on a wgpu device.
+
+mod bands;
+mod buffers;
+mod fragment;
+mod grid;
+mod params;
+mod run;
+mod stand_ins;
+mod textures;
+
+use twinpass_gpu_core::Gpu;
+
+pub use self::buffers::BufferExtras;
+use self::params::slot;
+use self::stand_ins::StandIns;
+pub use self::textures::TextureExtras;
+use crate::Error;
+
+/// Dilates on a device, over textures, buffers or host memory.
+///
+/// A pipeline is compiled on the first call that needs it, and kept. There is one for each
+/// combination of rule, radius, sky fill, formats and features in use; sizes, thresholds, jitter
+/// and matrices can change freely. To compile ahead of the first frame, record a call and drop the
+/// encoder.
+#[derive(Debug)]
+pub struct Dilator {
+    gpu: Gpu,
+    stand_ins: StandIns,
+    pipelines: fragment::Pipelines,
+}
+
+impl Dilator {
+    /// A dilator on this device.
+    pub fn new(gpu: &Gpu) -> Result<Self, Error> {
+        Ok(Self { gpu: gpu.clone(), stand_ins: StandIns::new(gpu)?, pipelines: Default::default() })
+    }
+}
+
+/// wgpu would report this only when the caller finishes the encoder.
+fn check_aliasing<T: PartialEq>(
+    mut resources: impl Iterator<Item = (u32, T)> + Clone,
+) -> Result<(), Error> {
+    while let Some((first, resource)) = resources.next() {
+        for (second, other) in resources.clone() {
+            if resource == other && !(slot::is_input(first) && slot::is_input(second)) {
+                return Err(Error::Aliased(slot::name(first), slot::name(second)));
+            }
+        }
+    }
+    Ok(())
+}

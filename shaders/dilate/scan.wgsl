@@ -1,0 +1,209 @@
+// The neighbourhood scan of each rule: from which nearby pixel does a pixel take its motion?
+//
+// This file is also joined to users' shaders, so every name in it starts with `dilate`. It expects
+//   DILATE_RULE, DILATE_RADIUS
+//   fn dilate_depth(pixel: vec2i) -> f32
+//   fn dilate_motion_is_finite(pixel: vec2i) -> bool
+
+const DILATE_DEFAULT = 0u;
+const DILATE_D4R = 1u;
+const DILATE_FSR2 = 2u;
+const DILATE_BEVY = 3u;
+
+const DILATE_F32_MAX = 0x1.fffffep+127f;
+// The d4r kernel's 1e-7.
+const DILATE_D4R_EPSILON = 0x1.ad7f2ap-24f;
+
+// How to read one kind of depth. `DepthScale` in depth.rs derives and explains each field.
+struct DilateScale {
+    sign: f32,
+    bias: f32,
+    foreground_first: u32,
+    foreground_count: u32,
+    sky_first: u32,
+    sky_count: u32,
+    step: f32,
+    tie: f32,
+    sky_level: f32,
+}
+
+fn dilate_clamp(pixel: vec2i, size: vec2i) -> vec2i {
+    return min(max(pixel, vec2i(0)), size - 1);
+}
+
+fn dilate_tap(pixel: vec2i, offset: vec2i, size: vec2i) -> f32 {
+    return dilate_depth(dilate_clamp(pixel + offset, size));
+}
+
+// The default rule sorts depth by its bits, since a compiler may assume that no float is NaN.
+fn dilate_is_valid_foreground(depth: f32, scale: DilateScale) -> bool {
+    return bitcast<u32>(depth) - scale.foreground_first < scale.foreground_count;
+}
+
+fn dilate_is_valid_sky(depth: f32, scale: DilateScale) -> bool {
+    let bits = bitcast<u32>(depth);
+    let is_negative_zero = bits == 0x80000000u;
+    return select(bits, 0u, is_negative_zero) - scale.sky_first < scale.sky_count;
+}
+
+fn dilate_is_foreground(depth: f32, scale: DilateScale) -> bool {
+    if DILATE_RULE == DILATE_D4R {
+        return depth * scale.sign > scale.sky_level;
+    }
+    return dilate_is_valid_foreground(depth, scale);
+}
+
+fn dilate_is_sky(depth: f32, scale: DilateScale) -> bool {
+    if DILATE_RULE == DILATE_D4R {
+        return depth * scale.sign <= scale.sky_level;
+    }
+    return dilate_is_valid_sky(depth, scale);
+}
+
+// Grows towards the camera. Sky and invalid depth come last, so they are never a source.
+fn dilate_nearness(depth: f32, scale: DilateScale) -> f32 {
+    return select(-DILATE_F32_MAX, depth * scale.sign + scale.bias, dilate_is_valid_foreground(depth, scale));
+}
+
+// The nearness that a surface must exceed to lie in front of `depth`.
+fn dilate_bar(depth: f32, step: f32, scale: DilateScale) -> f32 {
+    let otherwise = select(DILATE_F32_MAX, -DILATE_F32_MAX, dilate_is_valid_sky(depth, scale));
+    return select(otherwise, dilate_nearness(depth, scale) * step, dilate_is_valid_foreground(depth, scale));
+}
+
+fn dilate_row(pixel: vec2i, dy: i32, size: vec2i, scale: DilateScale) -> vec3f {
+    return vec3f(
+        dilate_nearness(dilate_tap(pixel, vec2i(-1, dy), size), scale),
+        dilate_nearness(dilate_tap(pixel, vec2i(0, dy), size), scale),
+        dilate_nearness(dilate_tap(pixel, vec2i(1, dy), size), scale),
+    );
+}
+
+fn dilate_max3(v: vec3f) -> f32 {
+    return max(max(v.x, v.y), v.z);
+}
+
+// An offset in one word, so that choosing between two is one instruction.
+fn dilate_pack(dx: i32, dy: i32) -> i32 {
+    return dy * 256 + dx;
+}
+
+fn dilate_unpack(offset: i32) -> vec2i {
+    return vec2i((offset << 24u) >> 24u, (offset + 128) >> 8u);
+}
+
+// `dilate_scan_default` at radius 1. It works by rows, which the pixels of a column then share.
+fn dilate_scan_3x3(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
+    let above = dilate_row(pixel, -1, size, scale);
+    let level = dilate_row(pixel, 0, size, scale);
+    let below = dilate_row(pixel, 1, size, scale);
+    let nearest = dilate_max3(vec3f(dilate_max3(above), dilate_max3(level), dilate_max3(below)));
+    let bar = max(nearest * scale.tie, dilate_bar(dilate_tap(pixel, vec2i(0), size), scale.step, scale));
+    var offset = 0;
+    offset = select(offset, dilate_pack(1, 1), below.z > bar);
+    offset = select(offset, dilate_pack(-1, 1), below.x > bar);
+    offset = select(offset, dilate_pack(1, -1), above.z > bar);
+    offset = select(offset, dilate_pack(-1, -1), above.x > bar);
+    offset = select(offset, dilate_pack(0, 1), below.y > bar);
+    offset = select(offset, dilate_pack(1, 0), level.z > bar);
+    offset = select(offset, dilate_pack(-1, 0), level.x > bar);
+    return select(offset, dilate_pack(0, -1), above.y > bar);
+}
+
+fn dilate_candidate(pixel: vec2i, size: vec2i, scale: DilateScale, finite_only: bool) -> f32 {
+    let inside = dilate_clamp(pixel, size);
+    if finite_only && !dilate_motion_is_finite(inside) {
+        return -DILATE_F32_MAX;
+    }
+    return dilate_nearness(dilate_depth(inside), scale);
+}
+
+// Of the taps that are in front of the pixel and tie with the nearest, the closest; then the topmost,
+// then the leftmost. With `finite_only`, taps whose motion is NaN or infinite are left out.
+fn dilate_scan_default(pixel: vec2i, size: vec2i, scale: DilateScale, finite_only: bool) -> i32 {
+    var nearest = -DILATE_F32_MAX;
+    for (var dy = -DILATE_RADIUS; dy <= DILATE_RADIUS; dy++) {
+        for (var dx = -DILATE_RADIUS; dx <= DILATE_RADIUS; dx++) {
+            nearest = max(nearest, dilate_candidate(pixel + vec2i(dx, dy), size, scale, finite_only));
+        }
+    }
+    let bar = max(nearest * scale.tie, dilate_bar(dilate_tap(pixel, vec2i(0), size), scale.step, scale));
+    var offset = 0;
+    if nearest > bar {
+        var closest = 0x7fffffff;
+        for (var dy = -DILATE_RADIUS; dy <= DILATE_RADIUS; dy++) {
+            for (var dx = -DILATE_RADIUS; dx <= DILATE_RADIUS; dx++) {
+                let squared = dx * dx + dy * dy;
+                if squared < closest && dilate_candidate(pixel + vec2i(dx, dy), size, scale, finite_only) > bar {
+                    closest = squared;
+                    offset = dilate_pack(dx, dy);
+                }
+            }
+        }
+    }
+    return offset;
+}
+
+// The nearest tap so far of a preset's scan, with depth signed so that greater is nearer.
+struct DilateBest {
+    depth: f32,
+    offset: i32,
+}
+
+fn dilate_visit(best: DilateBest, dx: i32, dy: i32, pixel: vec2i, size: vec2i, scale: DilateScale) -> DilateBest {
+    let depth = dilate_tap(pixel, vec2i(dx, dy), size) * scale.sign;
+    let wins = depth > best.depth;
+    return DilateBest(select(best.depth, depth, wins), select(best.offset, dilate_pack(dx, dy), wins));
+}
+
+fn dilate_scan_preset(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
+    let centre = dilate_tap(pixel, vec2i(0), size) * scale.sign;
+    var best = DilateBest(centre, 0);
+    if DILATE_RULE == DILATE_BEVY {
+        best = dilate_visit(best, -DILATE_RADIUS, DILATE_RADIUS, pixel, size, scale);
+        best = dilate_visit(best, DILATE_RADIUS, DILATE_RADIUS, pixel, size, scale);
+        best = dilate_visit(best, -DILATE_RADIUS, -DILATE_RADIUS, pixel, size, scale);
+        return dilate_visit(best, DILATE_RADIUS, -DILATE_RADIUS, pixel, size, scale).offset;
+    }
+    if DILATE_RULE == DILATE_FSR2 {
+        best = dilate_visit(best, 1, 0, pixel, size, scale);
+        best = dilate_visit(best, 0, 1, pixel, size, scale);
+        best = dilate_visit(best, 0, -1, pixel, size, scale);
+        best = dilate_visit(best, -1, 0, pixel, size, scale);
+        best = dilate_visit(best, -1, 1, pixel, size, scale);
+        best = dilate_visit(best, 1, 1, pixel, size, scale);
+        best = dilate_visit(best, -1, -1, pixel, size, scale);
+        best = dilate_visit(best, 1, -1, pixel, size, scale);
+        if DILATE_RADIUS == 1 {
+            return best.offset;
+        }
+    }
+    for (var dy = -DILATE_RADIUS; dy <= DILATE_RADIUS; dy++) {
+        for (var dx = -DILATE_RADIUS; dx <= DILATE_RADIUS; dx++) {
+            if dx != 0 || dy != 0 {
+                best = dilate_visit(best, dx, dy, pixel, size, scale);
+            }
+        }
+    }
+    if DILATE_RULE == DILATE_FSR2 {
+        return best.offset;
+    }
+    // d4r rounds the product before it adds. A zero that the compiler cannot see keeps them unfused.
+    let zero = bitcast<u32>(size.x) >> 31u;
+    let product = bitcast<f32>(bitcast<u32>(centre * select(0.98f, 1.02f, scale.sign > 0.0)) | zero);
+    return select(0, best.offset, best.depth > product + DILATE_D4R_EPSILON);
+}
+
+// The packed offset to the pixel's source, which may point past the image's edge.
+fn dilate_scan(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
+    if DILATE_RADIUS == 0 {
+        return 0;
+    }
+    if DILATE_RULE != DILATE_DEFAULT {
+        return dilate_scan_preset(pixel, size, scale);
+    }
+    if DILATE_RADIUS == 1 {
+        return dilate_scan_3x3(pixel, size, scale);
+    }
+    return dilate_scan_default(pixel, size, scale, false);
+}
