@@ -1,0 +1,143 @@
+//! `twinpass demosaic`.
+
+mod args;
+mod demo;
+mod encode;
+mod exif;
+mod files;
+mod opcodes;
+mod plain;
+mod raw;
+mod source;
+
+use std::sync::Mutex;
+
+use anyhow::{Context as _, anyhow};
+use twinpass_demosaic::{Demosaicer, Method, Noise, Pixel, PlaneMut};
+
+pub(crate) use self::args::Args;
+use self::args::{Depth, NoiseChoice, Primaries};
+pub(crate) use self::demo::demo;
+use self::encode::{Format, Picture, Pixels};
+use self::files::File;
+use self::source::Source;
+use crate::backend::Context;
+use crate::batch::Batch;
+use crate::picture::read_file;
+
+/// Between a compressed raw's 1 and a 16-bit PGM's 2: enough to judge a job before decoding it.
+const FILE_BYTES_PER_PIXEL: f64 = 1.5;
+
+/// The seconds that one core takes for a megapixel, roughly.
+fn core_seconds(method: Method) -> f64 {
+    match method {
+        Method::Bilinear => 0.003,
+        Method::Ahd | Method::EdgeAware | Method::Fast => 0.015,
+        Method::Balanced => 0.06,
+        _ => 0.3,
+    }
+}
+
+pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
+    let files = files::list(args)?;
+    let bytes: u64 =
+        files.iter().filter_map(|file| file.input.metadata().ok()).map(|meta| meta.len()).sum();
+    let gpu = context.gpu(bytes as f64 / FILE_BYTES_PER_PIXEL / 1e6 * core_seconds(args.method))?;
+    let demosaicer = gpu.map(Demosaicer::new).transpose()?;
+
+    // Each worker takes a file from start to end, so one decodes while another waits for the GPU
+    // and a third encodes. They are few, since each holds a whole frame.
+    let workers = (rayon::current_num_threads() / 2).clamp(3, 6).min(files.len());
+    let (batch, queue) = (Batch::new(files.len()), Mutex::new(files.iter()));
+    let next = || queue.lock().expect("no holder panics").next();
+    let work = || {
+        while let Some(file) = next() {
+            batch.done(convert(file, args, demosaicer.as_ref(), &batch));
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..workers {
+            scope.spawn(work);
+        }
+        work();
+    });
+    batch.finish()
+}
+
+fn convert(
+    file: &File,
+    args: &Args,
+    demosaicer: Option<&Demosaicer>,
+    batch: &Batch,
+) -> anyhow::Result<()> {
+    let name = file.input.display();
+    let bytes = read_file(&file.input)?;
+    let source = match args.cfa {
+        Some(cfa) => plain::read(&bytes, cfa),
+        None => raw::read(&bytes),
+    };
+    drop(bytes);
+    let mut source = source.with_context(|| format!("cannot decode {name}"))?;
+    if demosaicer.is_some() && source.mosaic()?.is_none() {
+        source.warnings.push("it has no mosaic to interpolate, so the CPU develops it".to_owned());
+    }
+    source.warnings.iter().for_each(|warning| batch.warn(format_args!("{name}: {warning}")));
+    let picture = render(source, args, file.format, demosaicer)
+        .with_context(|| format!("cannot develop {name}"))?;
+    encode::write(&file.output, file.format, picture, args.quality)
+}
+
+fn render(
+    mut source: Source,
+    args: &Args,
+    format: Format,
+    demosaicer: Option<&Demosaicer>,
+) -> anyhow::Result<Picture> {
+    source.options.method = args.method;
+    source.options.noise = match (args.noise, source.noise_profile, source.mosaic()?) {
+        (NoiseChoice::Given(noise), ..) | (NoiseChoice::Auto, Some(noise), _) => noise,
+        (NoiseChoice::Auto, None, Some(mosaic)) => Noise::estimate(&mosaic)?,
+        (NoiseChoice::Auto, None, None) => Noise::NONE,
+    };
+    tracing::info!(shot = source.options.noise.shot, read = source.options.noise.read, "noise");
+    if args.no_crop {
+        source.options.crop = None;
+    }
+    if let Some(development) = &mut source.options.development {
+        development.exposure = args.exposure.exp2();
+        if args.primaries == Primaries::Camera {
+            development.matrix = twinpass_demosaic::Development::default().matrix;
+        }
+    }
+
+    let depth = args.depth.unwrap_or(format.default_depth(source.plain_depth()));
+    let pixels = match (depth, format) {
+        (Depth::Eight, _) => Pixels::U8(interpolate(&source, demosaicer)?),
+        (Depth::Sixteen, Format::Exr) => Pixels::F16(interpolate(&source, demosaicer)?),
+        (Depth::Sixteen, _) => Pixels::U16(interpolate(&source, demosaicer)?),
+        (Depth::Float, _) => Pixels::F32(interpolate(&source, demosaicer)?),
+    };
+    Ok(Picture {
+        pixels,
+        size: source.output_size(),
+        srgb: source.options.development.is_some() && args.primaries == Primaries::Srgb,
+        max_value: source.max_value.filter(|_| Some(depth) == source.plain_depth()),
+        metadata: source.metadata,
+    })
+}
+
+fn interpolate<P: Pixel>(
+    source: &Source,
+    demosaicer: Option<&Demosaicer>,
+) -> anyhow::Result<Vec<P>> {
+    let (width, height) = source.output_size();
+    let mut pixels = bytemuck::try_zeroed_vec(width as usize * height as usize)
+        .map_err(|()| anyhow!("there is not enough memory for {width}x{height} pixels"))?;
+    let out = PlaneMut::new(&mut pixels, width, height)?;
+    match (source.mosaic()?, demosaicer) {
+        (Some(mosaic), Some(demosaicer)) => demosaicer.run(&mosaic, out, &source.options)?,
+        (Some(mosaic), None) => twinpass_demosaic::demosaic(&mosaic, out, &source.options)?,
+        (None, _) => twinpass_demosaic::develop(source.rgb()?, out, &source.options)?,
+    }
+    Ok(pixels)
+}

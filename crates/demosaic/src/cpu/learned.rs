@@ -1,0 +1,136 @@
+//! The learned tiers. Features are kept in a plane for each channel, with a vector lane to a cell.
+
+mod head;
+mod product;
+mod window;
+
+use std::sync::OnceLock;
+
+use fearless_simd::{Simd, dispatch};
+use twinpass_shaders::demosaic::learned::{NETWORKS, Network};
+
+use self::head::Head;
+use self::product::{BLOCK, Panels};
+use self::window::{Grid, Roots};
+use super::tile::{Rgb, Tile, Twin, aligned};
+use crate::Method;
+use crate::cfa::Layout;
+
+/// Where each of a product's inputs starts when their blocks follow one another.
+const BLOCK_STARTS: [u32; Head::MEMORY] = {
+    let mut starts = [0; Head::MEMORY];
+    let mut index = 0;
+    while index < starts.len() {
+        starts[index] = (index * BLOCK) as u32;
+        index += 1;
+    }
+    starts
+};
+
+/// A network's matrices, laid out for the CPU.
+struct Weights {
+    network: &'static Network,
+    front: Panels,
+    hidden: Vec<Panels>,
+    bank: Panels,
+    gates: Panels,
+    mix: Panels,
+}
+
+impl Weights {
+    fn of(index: usize) -> &'static Self {
+        static WEIGHTS: [OnceLock<Weights>; 6] = [const { OnceLock::new() }; 6];
+        let network = &*NETWORKS[index];
+        WEIGHTS[index].get_or_init(|| Self {
+            network,
+            front: Panels::new(&network.front),
+            hidden: network.hidden.iter().map(Panels::new).collect(),
+            bank: Panels::new(&network.bank),
+            gates: Panels::new(&network.gates),
+            mix: Panels::new(&network.mix),
+        })
+    }
+}
+
+pub(crate) fn twin(method: Method, layout: Layout) -> Twin {
+    let index = method.network(layout);
+    let network = &NETWORKS[index];
+    // A narrow network's planes stay in L2. A wide one is bound by arithmetic, and its deep halo
+    // wastes less on a taller tile.
+    let cells = if network.is_narrow() { [3 * BLOCK, 40] } else { [3 * BLOCK, 96] };
+    Twin {
+        halo: network.halo(),
+        tile: cells.map(|count| count * network.cell),
+        step: [layout.period(); 2],
+        run: [run::<0>, run::<1>, run::<2>, run::<3>, run::<4>, run::<5>][index],
+    }
+}
+
+fn run<const INDEX: usize>(tile: &Tile<'_>, scratch: &mut Vec<f32>, rgb: &mut Rgb<'_>) {
+    run_network(Weights::of(INDEX), tile, scratch, rgb);
+}
+
+fn run_network(weights: &Weights, tile: &Tile<'_>, scratch: &mut Vec<f32>, rgb: &mut Rgb<'_>) {
+    dispatch!(tile.level, simd => match weights.network.cell {
+        2 => layers::<_, 2>(simd, weights, tile, scratch, rgb),
+        _ => layers::<_, 3>(simd, weights, tile, scratch, rgb),
+    });
+}
+
+/// Every layer keeps its result at the top left of what it read, so all share one grid. The cells
+/// past the end of a row of results are computed too, and never used.
+#[inline(always)]
+fn layers<S: Simd, const CELL: usize>(
+    simd: S,
+    weights: &Weights,
+    tile: &Tile<'_>,
+    scratch: &mut Vec<f32>,
+    rgb: &mut Rgb<'_>,
+) {
+    let (channels, depth) = (weights.network.channels(), weights.hidden.len());
+    let (columns, rows) = (tile.width / CELL, tile.height / CELL);
+    let pitch = columns + 2 * (depth + 1);
+    let grid = Grid {
+        layout: if CELL == 2 { Layout::Bayer } else { Layout::XTrans },
+        cell: CELL,
+        pitch,
+        rows: rows + 2 * (depth + 1),
+        // An odd number of cache lines, so that the planes do not compete for one set.
+        plane: (pitch * (rows + 2 * (depth + 1)) + BLOCK).next_multiple_of(32) + 16,
+    };
+    let (root_planes, block_floats) = (2 * CELL * CELL + 1, Head::MEMORY * BLOCK);
+    let memory = aligned(scratch, block_floats + (root_planes + 2 * channels) * grid.plane);
+    let (block, memory) = memory.split_at_mut(block_floats);
+    let (roots, memory) = memory.split_at_mut(root_planes * grid.plane);
+    let (mut features, mut next) = memory.split_at_mut(channels * grid.plane);
+    let roots = Roots::new::<CELL>(grid, tile, roots);
+    let mut head = Head::new(weights, block.as_chunks_mut().0);
+
+    for first in (0..(rows + 2 * depth) * pitch).step_by(BLOCK) {
+        roots.describe(simd, first, head.inputs, &mut head.windows);
+        let inputs = (head.inputs.as_flattened(), &BLOCK_STARTS[..]);
+        weights.front.apply(simd, inputs, 0.0, (&mut features[first..], grid.plane));
+    }
+
+    let start = |input: usize| {
+        let (tap, channel) = (input / channels, input % channels);
+        (channel * grid.plane + tap / 3 * pitch + tap % 3) as u32
+    };
+    let starts: Vec<u32> = (0..9 * channels).map(start).collect();
+    for (layer, left) in weights.hidden.iter().zip((0..depth).rev()) {
+        for first in (0..(rows + 2 * left) * pitch).step_by(BLOCK) {
+            layer.apply(simd, (&features[first..], &starts), 0.0, (&mut next[first..], grid.plane));
+        }
+        std::mem::swap(&mut features, &mut next);
+    }
+
+    for y in 0..rows {
+        for x in (0..columns).step_by(BLOCK) {
+            let first = (y + depth) * pitch + x + depth;
+            roots.describe(simd, first, head.inputs, &mut head.windows);
+            head.correct(simd, weights, &features[y * pitch + x..], grid);
+            head.finish(simd, &roots, first, grid, !tile.noise.is_zero());
+            head.scatter::<CELL>([x * CELL, y * CELL], BLOCK.min(columns - x), rgb);
+        }
+    }
+}

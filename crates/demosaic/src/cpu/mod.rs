@@ -1,0 +1,99 @@
+//! The CPU twins. Each tile is loaded, interpolated, developed and stored while it is in cache.
+
+mod ahd;
+mod bilinear;
+mod cells;
+mod develop;
+mod edge_aware;
+mod gain_map;
+mod learned;
+pub(crate) mod load;
+mod store;
+mod tile;
+
+use fearless_simd::Level;
+use twinpass_gpu_core::{Plane, PlaneMut};
+
+use self::load::Reader;
+use self::store::store_tiles;
+use self::tile::{OVERRUN, Tile, Twin, aligned};
+use crate::cfa::Layout;
+use crate::pixel::Canvas;
+use crate::plan::{Finish, MAX_SAMPLE, Plan};
+use crate::{Cfa, Error, MAX_SIDE, Method, Mosaic, Options, Pixel};
+
+fn twin(method: Method, layout: Layout, _noisy: bool) -> Twin {
+    match method {
+        Method::Bilinear => bilinear::twin(layout),
+        Method::Ahd => ahd::twin(),
+        Method::EdgeAware => edge_aware::twin(layout),
+        Method::Fast | Method::Balanced | Method::Best => learned::twin(method, layout),
+    }
+}
+
+/// Interpolates `mosaic` into `out` on the CPU, with rayon and SIMD, and develops it if `options`
+/// say so. It allocates nothing of the image's size.
+///
+/// # Errors
+/// If `out` is not of [`Options::output_size`], the mosaic is smaller than one cell, or a level or
+/// option is out of range. `out` is then untouched.
+pub fn demosaic<P: Pixel>(
+    mosaic: &Mosaic<'_>,
+    mut out: PlaneMut<'_, P>,
+    options: &Options,
+) -> Result<(), Error> {
+    interpolate(mosaic, Canvas::new(&mut out), options)
+}
+
+fn interpolate(mosaic: &Mosaic<'_>, canvas: Canvas<'_>, options: &Options) -> Result<(), Error> {
+    let plan = Plan::new(mosaic.sensor, options, canvas.size)?;
+    let _span = tracing::info_span!("demosaic", method = plan.method.name()).entered();
+    let twin = twin(plan.method, plan.sensor.cfa.layout, !plan.noise.is_zero());
+    let reader = Reader::new(mosaic, &plan.normalisation);
+    let (halo, noise, level) = (twin.halo, plan.noise, Level::new());
+    store_tiles(&plan.finish, [twin.tile, twin.step], canvas, &|spans, [width, height], memory, rgb| {
+        let stride = (width + 2 * halo).next_multiple_of(16) + OVERRUN;
+        let samples = aligned(&mut memory.samples, stride * (height + 2 * halo));
+        let rows = samples.chunks_exact_mut(stride);
+        load::load(&reader, &plan, spans, [halo, width + 2 * halo], rows, &mut memory.load);
+        (twin.run)(&Tile { samples, stride, width, height, noise, level }, &mut memory.method, rgb);
+    });
+    Ok(())
+}
+
+/// Develops, crops and orients a picture that needs no interpolation, such as a linear DNG, on the
+/// CPU. `camera_rgb` has black at 0 and white at 1. The method and noise of `options` are unused.
+///
+/// # Errors
+/// If `out` is not of [`Options::output_size`], or an option is out of range.
+pub fn develop<P: Pixel>(
+    camera_rgb: Plane<'_, [f32; 3]>,
+    mut out: PlaneMut<'_, P>,
+    options: &Options,
+) -> Result<(), Error> {
+    develop_rgb(camera_rgb, Canvas::new(&mut out), options)
+}
+
+fn develop_rgb(source: Plane<'_, [f32; 3]>, canvas: Canvas<'_>, options: &Options) -> Result<(), Error> {
+    let (width, height) = (source.width(), source.height());
+    if width.max(height) > MAX_SIDE {
+        return Err(Error::TooLarge { width, height });
+    }
+    // The pattern only decides where tiles start.
+    let finish = Finish::new([width, height], Cfa::RGGB, options, canvas.size)?;
+    let _span = tracing::info_span!("develop").entered();
+    let ceilings = finish.saturation.unwrap_or([MAX_SAMPLE; 3]);
+    store_tiles(&finish, [[512, 64], [2, 2]], canvas, &|[across, down], _, _, rgb| {
+        for (y, row) in down.wanted.clone().zip(down.skip() as usize..) {
+            let pixels = &source.row(y)[across.wanted.start as usize..across.wanted.end as usize];
+            let start = row * rgb.stride + across.skip() as usize;
+            for (c, plane) in rgb.planes.iter_mut().enumerate() {
+                for (value, pixel) in plane[start..].iter_mut().zip(pixels) {
+                    let sample = if pixel[c].is_nan() { 0.0 } else { pixel[c] };
+                    *value = (sample * finish.balance[c]).clamp(-MAX_SAMPLE, ceilings[c]);
+                }
+            }
+        }
+    });
+    Ok(())
+}

@@ -1,0 +1,147 @@
+//! The colour processing that follows interpolation.
+
+use std::sync::Arc;
+
+use crate::Error;
+use crate::error::require;
+
+/// Linear sRGB to CIE XYZ, both with D65 white (IEC 61966-2-1).
+const SRGB_TO_XYZ: [[f64; 3]; 3] = [
+    [0.412_456_4, 0.357_576_1, 0.180_437_5],
+    [0.212_672_9, 0.715_152_2, 0.072_175_0],
+    [0.019_333_9, 0.119_192_0, 0.950_304_1],
+];
+
+pub(crate) const IDENTITY: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+
+/// No real gain or matrix entry comes near this, and products of several stay finite in `f32`.
+const MAX_FACTOR: f32 = 65536.0;
+
+/// How camera RGB becomes a picture. The default changes no colour: it only gives integer pixels
+/// the sRGB curve.
+///
+/// The steps are white balance, interpolation, the gain map, highlights, the matrix and exposure,
+/// and the encoding that the [`PixelFormat`](crate::PixelFormat) implies.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Development {
+    /// Gains for red, green and blue that make a grey object grey. Only their ratios matter: they
+    /// are scaled so that the smallest is 1.
+    pub white_balance: [f32; 3],
+    /// Lens shading correction.
+    pub gain_map: Option<GainMap>,
+    /// Raises a saturated channel to the mean of the unsaturated ones, so that blown highlights
+    /// are neutral and keep the detail that any channel recorded. On by default.
+    pub recover_highlights: bool,
+    /// Balanced camera RGB to the output's primaries, row by row. The identity, which is the
+    /// default, keeps the camera's. See [`Development::camera_to_srgb`].
+    pub matrix: [[f32; 3]; 3],
+    /// A factor on the linear result.
+    pub exposure: f32,
+}
+
+impl Default for Development {
+    fn default() -> Self {
+        Self {
+            white_balance: [1.0; 3],
+            gain_map: None,
+            recover_highlights: true,
+            matrix: IDENTITY,
+            exposure: 1.0,
+        }
+    }
+}
+
+impl Development {
+    /// The [`matrix`](Self::matrix) to sRGB primaries for a camera whose response to CIE XYZ is
+    /// `xyz_to_camera`, as in a DNG's daylight `ColorMatrix`. It keeps grey grey.
+    ///
+    /// # Errors
+    /// If the matrix has no inverse, or a channel does not respond to white.
+    pub fn camera_to_srgb(xyz_to_camera: [[f32; 3]; 3]) -> Result<[[f32; 3]; 3], Error> {
+        let m = xyz_to_camera.map(|row| {
+            let response: [f64; 3] = std::array::from_fn(|c| {
+                (0..3).map(|k| f64::from(row[k]) * SRGB_TO_XYZ[k][c]).sum()
+            });
+            let white: f64 = response.iter().sum();
+            response.map(|value| value / white.max(0.0))
+        });
+        let cofactor = |r: usize, c: usize| {
+            let ([r1, r2], [c1, c2]) = ([(r + 1) % 3, (r + 2) % 3], [(c + 1) % 3, (c + 2) % 3]);
+            m[r1][c1] * m[r2][c2] - m[r1][c2] * m[r2][c1]
+        };
+        let determinant: f64 = (0..3).map(|c| m[0][c] * cofactor(0, c)).sum();
+        let inverse: [[f32; 3]; 3] =
+            std::array::from_fn(|r| std::array::from_fn(|c| (cofactor(c, r) / determinant) as f32));
+        require(is_moderate(inverse.as_flattened()), "the colour matrix", xyz_to_camera, "invertible")?;
+        Ok(inverse)
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let balance = self.white_balance;
+        let in_range = balance.iter().all(|&gain| gain > 0.0 && gain.is_finite())
+            && self.balance().iter().all(|&gain| gain <= 256.0);
+        require(in_range, "the white balance", balance, "positive, with ratios up to 256")?;
+        require(is_moderate(self.matrix.as_flattened()), "the matrix", self.matrix, "within ±65536")?;
+        let exposure = self.exposure;
+        require((0.0..=MAX_FACTOR).contains(&exposure), "the exposure", exposure, "0 to 65536")
+    }
+
+    /// The white balance with its smallest gain at 1, so that no channel saturates below white.
+    pub(crate) fn balance(&self) -> [f32; 3] {
+        let [r, g, b] = self.white_balance;
+        self.white_balance.map(|gain| gain / r.min(g).min(b))
+    }
+}
+
+fn is_moderate(values: &[f32]) -> bool {
+    values.iter().all(|value| value.abs() <= MAX_FACTOR)
+}
+
+/// A coarse grid of gains over the mosaic, interpolated bilinearly, as in DNG's `GainMap` opcode
+/// and Android's `LensShadingMap`. Cloning it is cheap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GainMap {
+    /// Red, the mean of the greens, blue, and half the first green minus the second.
+    pub(crate) nodes: Arc<[[f32; 4]]>,
+    pub(crate) size: [u32; 2],
+    origin: [f32; 2],
+    spacing: [f32; 2],
+}
+
+impl GainMap {
+    /// A map of `columns` by `rows` nodes whose corners lie on the mosaic's corners. `gains` holds
+    /// the nodes row by row, each with the four channels of [`Levels`](crate::Levels).
+    ///
+    /// # Errors
+    /// If there are not `columns * rows` nodes, or a gain is outside 1/256 to 256.
+    pub fn new(columns: u32, rows: u32, gains: &[[f32; 4]]) -> Result<Self, Error> {
+        let whole = !gains.is_empty() && gains.len() as u64 == u64::from(columns) * u64::from(rows);
+        require(whole, "the gain map's length", gains.len(), "its columns times its rows, and not 0")?;
+        for gain in gains.as_flattened() {
+            require((1.0 / 256.0..=256.0).contains(gain), "a gain of the map", gain, "1/256 to 256")?;
+        }
+        let nodes = gains.iter().map(|&[r, g0, g1, b]| [r, (g0 + g1) / 2.0, b, (g0 - g1) / 2.0]);
+        let size = [columns, rows];
+        let spacing = size.map(|count| 1.0 / (count - 1).max(1) as f32);
+        Ok(Self { nodes: nodes.collect(), size, origin: [0.0; 2], spacing })
+    }
+
+    /// Puts the first node at `origin` and the others `spacing` apart, both as `[x, y]` fractions
+    /// of the mosaic's size. Beyond the outer nodes their gains hold.
+    ///
+    /// # Errors
+    /// If the origin is not finite or the spacing is not positive.
+    pub fn with_grid(self, origin: [f32; 2], spacing: [f32; 2]) -> Result<Self, Error> {
+        require(is_moderate(&origin), "the gain map's origin", origin, "within ±65536")?;
+        let apart = spacing.iter().all(|step| (1e-7..=MAX_FACTOR).contains(step));
+        require(apart, "the gain map's spacing", spacing, "1e-7 to 65536")?;
+        Ok(Self { origin, spacing, ..self })
+    }
+
+    /// `[scale, offset]` that turn a sample's index along `axis` into a position among the nodes.
+    pub(crate) fn placement(&self, axis: usize, length: u32) -> [f32; 2] {
+        let scale = 1.0 / (self.spacing[axis] * length as f32);
+        [scale, 0.5 * scale - self.origin[axis] / self.spacing[axis]]
+    }
+}

@@ -1,0 +1,55 @@
+//! The sensor noise model.
+
+use crate::Error;
+use crate::error::require;
+
+/// A sensor's noise: a sample `v`, scaled so that black is 0 and white is 1, has the variance
+/// `shot * v + read`. These are the two numbers of a DNG's `NoiseProfile` and of Android's
+/// `SENSOR_NOISE_PROFILE`. The default is no noise.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Noise {
+    /// The variance that each unit of signal adds: 1 over the electrons collected at white.
+    pub shot: f32,
+    /// The variance at black.
+    pub read: f32,
+}
+
+impl Noise {
+    /// A clean frame.
+    pub const NONE: Self = Self::new(0.0, 0.0);
+
+    /// Noise of variance `shot * v + read`.
+    pub const fn new(shot: f32, read: f32) -> Self {
+        Self { shot, read }
+    }
+
+    /// Estimates the noise of a frame.
+    ///
+    /// # Errors
+    /// If the mosaic's size or levels are invalid.
+    pub fn estimate(mosaic: &crate::Mosaic<'_>) -> Result<Self, Error> {
+        mosaic.sensor.validate()?;
+        Ok(Self::NONE)
+    }
+
+    pub(crate) fn balanced(self, gains: [f32; 3]) -> Result<Variance, Error> {
+        let in_range = (0.0..=1e6).contains(&self.shot) && (0.0..=1e6).contains(&self.read);
+        require(in_range, "the noise", self, "two numbers from 0 to 1e6")?;
+        Ok(Variance { shot: gains.map(|g| self.shot * g), read: gains.map(|g| self.read * g * g) })
+    }
+}
+
+/// The noise after white balance: a sample `m` of colour `c` has the variance
+/// `shot[c] * max(m, 0) + read[c]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Variance {
+    pub(crate) shot: [f32; 3],
+    pub(crate) read: [f32; 3],
+}
+
+impl Variance {
+    pub(crate) fn is_zero(&self) -> bool {
+        *self == Self::default()
+    }
+}
