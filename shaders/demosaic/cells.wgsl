@@ -12,6 +12,8 @@ const SKEW = 1 - CELL % 2;
 // Words before the first channel and after the last, which the outermost cells read.
 const GUARD = OWNED.x + 2;
 const CHANNEL_WORDS = OWNED.x * OWNED.y + SKEW * CELLS.y;
+// The mosaic is loaded in 2x2 blocks.
+const QUADS = OWNED / 2 + MOSAIC_MARGIN;
 // Keeps the level, which every threshold is a multiple of, above zero on a black frame.
 const LEVEL_FLOOR = 1e-9;
 
@@ -71,10 +73,9 @@ fn unflatten(index: i32, width: i32) -> vec2<i32> {
 // `corner` is the first owned pixel's place in the frame.
 fn load_mosaic(corner: vec2<i32>, thread: i32) {
     let samples = mosaic_view(vec2(0));
-    let quads = OWNED / 2 + MOSAIC_MARGIN;
-    for (var first = 0; first < quads.x * quads.y; first += THREADS) {
-        if first + thread < quads.x * quads.y {
-            let p = 2 * unflatten(first + thread, quads.x) - MOSAIC_MARGIN;
+    for (var first = 0; first < QUADS.x * QUADS.y; first += THREADS) {
+        if first + thread < QUADS.x * QUADS.y {
+            let p = 2 * unflatten(first + thread, QUADS.x) - MOSAIC_MARGIN;
             let quad = load_cell(corner + p);
             put(samples, p, quad.x);
             put(samples, p + vec2(1, 0), quad.y);

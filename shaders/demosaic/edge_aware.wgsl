@@ -31,8 +31,8 @@ fn slot(p: vec2<i32>) -> i32 {
 
 // The guide lies after the mosaic, and extends one cell around the owned pixels.
 fn guide_view(cell: vec2<i32>) -> View {
-    let mosaic_size = OWNED + 2 * MOSAIC_MARGIN;
-    return view(mosaic_size.x * mosaic_size.y + SKEW * mosaic_size.y / 2, CELL, cell);
+    const MOSAIC_SIZE = OWNED + 2 * MOSAIC_MARGIN;
+    return view(MOSAIC_SIZE.x * MOSAIC_SIZE.y + SKEW * MOSAIC_SIZE.y / 2, CELL, cell);
 }
 
 fn guide_row(samples: View, taps: array<f32, 5>, p: vec2<i32>, right: vec2<i32>, sum: f32) -> f32 {
@@ -148,9 +148,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     load_mosaic(corner, thread);
     workgroupBarrier();
 
-    let guide_cells = CELLS + 2;
-    for (var i = thread; i < guide_cells.x * guide_cells.y; i += THREADS) {
-        let guided = unflatten(i, guide_cells.x) - 1;
+    const GUIDE_CELLS = CELLS + 2;
+    for (var i = thread; i < GUIDE_CELLS.x * GUIDE_CELLS.y; i += THREADS) {
+        let guided = unflatten(i, GUIDE_CELLS.x) - 1;
         guide_cell(mosaic_view(guided), guide_view(guided));
     }
     workgroupBarrier();

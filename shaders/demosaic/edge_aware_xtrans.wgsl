@@ -41,16 +41,14 @@ fn guide_cell(samples: View, guide: View) {
     put(guide, vec2(2, 2), single);
 }
 
-alias TapRow = array<vec4<f32>, 5>;
-
-fn row_taps(samples: View, taps: TapRow, p: vec2<i32>, right: vec2<i32>, sum: vec4<f32>) -> vec4<f32> {
+fn row_taps(samples: View, taps: array<vec4<f32>, 5>, p: vec2<i32>, right: vec2<i32>, sum: vec4<f32>) -> vec4<f32> {
     return sum + taps[0] * at(samples, p - 2 * right) + taps[1] * at(samples, p - right)
         + taps[2] * at(samples, p)
         + taps[3] * at(samples, p + right) + taps[4] * at(samples, p + 2 * right);
 }
 
 // Blends four directional filters whose axes point along `right` and `down`.
-fn blend(samples: View, taps: array<TapRow, 5>, p: vec2<i32>, right: vec2<i32>, down: vec2<i32>, weights: vec4<f32>) -> f32 {
+fn blend(samples: View, taps: array<array<vec4<f32>, 5>, 5>, p: vec2<i32>, right: vec2<i32>, down: vec2<i32>, weights: vec4<f32>) -> f32 {
     var sum = row_taps(samples, taps[0], p - 2 * down, right, vec4(0.0));
     sum = row_taps(samples, taps[1], p - down, right, sum);
     sum = row_taps(samples, taps[2], p, right, sum);
