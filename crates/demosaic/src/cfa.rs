@@ -107,7 +107,9 @@ impl Cfa {
 #[non_exhaustive]
 pub enum CfaError {
     /// A letter is none of R, G and B.
-    #[error("the filter pattern {pattern} has the colour {letter:?}; only R, G and B are supported")]
+    #[error(
+        "the filter pattern {pattern} has the colour {letter:?}; only R, G and B are supported"
+    )]
     Colour {
         /// The letters as given.
         pattern: String,

@@ -73,7 +73,12 @@ impl Development {
         let determinant: f64 = (0..3).map(|c| m[0][c] * cofactor(0, c)).sum();
         let inverse: [[f32; 3]; 3] =
             std::array::from_fn(|r| std::array::from_fn(|c| (cofactor(c, r) / determinant) as f32));
-        require(is_moderate(inverse.as_flattened()), "the colour matrix", xyz_to_camera, "invertible")?;
+        require(
+            is_moderate(inverse.as_flattened()),
+            "the colour matrix",
+            xyz_to_camera,
+            "invertible",
+        )?;
         Ok(inverse)
     }
 
@@ -82,7 +87,12 @@ impl Development {
         let in_range = balance.iter().all(|&gain| gain > 0.0 && gain.is_finite())
             && self.balance().iter().all(|&gain| gain <= 256.0);
         require(in_range, "the white balance", balance, "positive, with ratios up to 256")?;
-        require(is_moderate(self.matrix.as_flattened()), "the matrix", self.matrix, "within ±65536")?;
+        require(
+            is_moderate(self.matrix.as_flattened()),
+            "the matrix",
+            self.matrix,
+            "within ±65536",
+        )?;
         let exposure = self.exposure;
         require((0.0..=MAX_FACTOR).contains(&exposure), "the exposure", exposure, "0 to 65536")
     }
@@ -117,9 +127,19 @@ impl GainMap {
     /// If there are not `columns * rows` nodes, or a gain is outside 1/256 to 256.
     pub fn new(columns: u32, rows: u32, gains: &[[f32; 4]]) -> Result<Self, Error> {
         let whole = !gains.is_empty() && gains.len() as u64 == u64::from(columns) * u64::from(rows);
-        require(whole, "the gain map's length", gains.len(), "its columns times its rows, and not 0")?;
+        require(
+            whole,
+            "the gain map's length",
+            gains.len(),
+            "its columns times its rows, and not 0",
+        )?;
         for gain in gains.as_flattened() {
-            require((1.0 / 256.0..=256.0).contains(gain), "a gain of the map", gain, "1/256 to 256")?;
+            require(
+                (1.0 / 256.0..=256.0).contains(gain),
+                "a gain of the map",
+                gain,
+                "1/256 to 256",
+            )?;
         }
         let nodes = gains.iter().map(|&[r, g0, g1, b]| [r, (g0 + g1) / 2.0, b, (g0 - g1) / 2.0]);
         let size = [columns, rows];

@@ -99,7 +99,11 @@ pub(crate) fn require(
     value: impl std::fmt::Debug,
     expected: &'static str,
 ) -> Result<(), Error> {
-    if valid { Ok(()) } else { Err(Error::Parameter { name, value: format!("{value:?}"), expected }) }
+    if valid {
+        Ok(())
+    } else {
+        Err(Error::Parameter { name, value: format!("{value:?}"), expected })
+    }
 }
 
 /// Checks that `height` rows of `row_bytes`, `stride` apart, fit in `actual` bytes.

@@ -1,7 +1,10 @@
 //! The sensor noise model.
 
-use crate::Error;
+mod estimate;
+mod probes;
+
 use crate::error::require;
+use crate::{Error, Mosaic};
 
 /// A sensor's noise: a sample `v`, scaled so that black is 0 and white is 1, has the variance
 /// `shot * v + read`. These are the two numbers of a DNG's `NoiseProfile` and of Android's
@@ -24,13 +27,19 @@ impl Noise {
         Self { shot, read }
     }
 
-    /// Estimates the noise of a frame.
+    /// Estimates a frame's noise from its flattest parts, on the CPU. A large frame is sampled, so
+    /// this takes a few milliseconds at any size.
+    ///
+    /// The result is exactly [`Noise::NONE`] if the noise is too faint to matter, if the frame has
+    /// no flat parts, or if it is under about 42×42. It comes out too high in a frame that is grainy
+    /// detail all over, so prefer the sensor's own profile where there is one.
     ///
     /// # Errors
     /// If the mosaic's size or levels are invalid.
-    pub fn estimate(mosaic: &crate::Mosaic<'_>) -> Result<Self, Error> {
+    pub fn estimate(mosaic: &Mosaic<'_>) -> Result<Self, Error> {
         mosaic.sensor.validate()?;
-        Ok(Self::NONE)
+        let _span = tracing::info_span!("estimate noise").entered();
+        Ok(estimate::estimate(mosaic))
     }
 
     pub(crate) fn balanced(self, gains: [f32; 3]) -> Result<Variance, Error> {

@@ -79,7 +79,8 @@ impl Axis {
     /// start on a whole packed group and a whole cell.
     pub(crate) fn window(&self, span: &Span, halo: u32) -> Range<u32> {
         let reach = halo + MIRROR_SLACK;
-        span.wanted.start.saturating_sub(reach) / 12 * 12..(span.wanted.end + reach).min(self.length)
+        span.wanted.start.saturating_sub(reach) / 12 * 12
+            ..(span.wanted.end + reach).min(self.length)
     }
 
     /// The most by which a [`window`](Self::window) is longer than its span.

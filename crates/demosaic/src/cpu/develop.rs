@@ -17,10 +17,25 @@ const BRIGHTEST_WEIGHT: f32 = 1.0 / 1024.0;
 
 /// Least-squares polynomials, highest power first, for the two factors of `1.055 * x^(1/2.4)` where
 /// `x = m * 2^e`: in `m - 1.5` for `m` in 1..2, and in `e` from -9 to 0. Each is within 3e-7.
-const MANTISSA_POWER: [f32; 7] =
-    [-0.002_744_791_8, 0.005_237_828_5, -0.009_625_463, 0.022_423_36, -0.063_956_72, 0.328_906_27, 1.184_053_7];
-const EXPONENT_POWER: [f32; 8] =
-    [1.001_840_8e-8, 5.607_933_5e-7, 1.569_163e-5, 2.979_023_8e-4, 0.004_217_788, 0.043_978_87, 0.304_686_78, 1.055];
+const MANTISSA_POWER: [f32; 7] = [
+    -0.002_744_791_8,
+    0.005_237_828_5,
+    -0.009_625_463,
+    0.022_423_36,
+    -0.063_956_72,
+    0.328_906_27,
+    1.184_053_7,
+];
+const EXPONENT_POWER: [f32; 8] = [
+    1.001_840_8e-8,
+    5.607_933_5e-7,
+    1.569_163e-5,
+    2.979_023_8e-4,
+    0.004_217_788,
+    0.043_978_87,
+    0.304_686_78,
+    1.055,
+];
 
 /// Develops `rgb` in place and writes it to `pixels`. The rows of `rgb` and `gains` must be padded
 /// to a multiple of 16.
@@ -47,7 +62,12 @@ pub(crate) fn develop_row(
 }
 
 #[inline(always)]
-fn colour<S: Simd>(simd: S, finish: &Finish, gains: Option<&[Vec<f32>; 4]>, rows: &mut [&mut [f32]; 3]) {
+fn colour<S: Simd>(
+    simd: S,
+    finish: &Finish,
+    gains: Option<&[Vec<f32>; 4]>,
+    rows: &mut [&mut [f32]; 3],
+) {
     let lanes = S::f32s::LEN;
     let zero = S::f32s::splat(simd, 0.0);
     let [ramp_start, ramp_end] = SATURATION_RAMP;
@@ -133,7 +153,9 @@ fn encode<const CHANNELS: usize>(rgb: &[&mut [f32]; 3], format: PixelFormat, pix
             let out: &mut [f16] = bytemuck::cast_slice_mut(pixels);
             for (i, out) in out.chunks_mut(BATCH * CHANNELS).enumerate() {
                 let (rest, floats) = (rgb.map(|row| &row[i * BATCH..]), &mut floats[..out.len()]);
-                interleave::<_, CHANNELS>(rest, floats, |value| value.clamp(-MAX_SAMPLE, MAX_SAMPLE));
+                interleave::<_, CHANNELS>(rest, floats, |value| {
+                    value.clamp(-MAX_SAMPLE, MAX_SAMPLE)
+                });
                 out.convert_from_f32_slice(floats);
             }
         }

@@ -33,7 +33,13 @@ impl GainRows {
     }
 
     /// The map's four values along row `y` of a mosaic of `size`, padded to whole vectors.
-    pub(crate) fn row(&mut self, level: Level, map: &GainMap, size: [u32; 2], y: u32) -> &[Vec<f32>; 4] {
+    pub(crate) fn row(
+        &mut self,
+        level: Level,
+        map: &GainMap,
+        size: [u32; 2],
+        y: u32,
+    ) -> &[Vec<f32>; 4] {
         let (above, below, down) = locate(map, 1, size[1], y);
         if self.node_row.replace(above) != Some(above) {
             let length = self.columns.len().next_multiple_of(16);

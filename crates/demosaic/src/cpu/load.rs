@@ -5,9 +5,9 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 
 use super::gain_map::GainRows;
+use crate::SampleFormat;
 use crate::mosaic::Mosaic;
 use crate::plan::{MAX_SAMPLE, Normalisation, Plan, Span};
-use crate::SampleFormat;
 
 /// A whole number of cells and of vectors.
 const RUN: usize = 48;
@@ -37,11 +37,20 @@ impl<'a> Reader<'a> {
             let Normalisation { black, gain, ceiling } = *normalisation;
             RowLevels { black: spread(black), gain: spread(gain), ceiling: spread(ceiling) }
         };
-        Self { mosaic: *mosaic, rows: (0..cfa.layout.period()).map(row).collect(), level: Level::new() }
+        Self {
+            mosaic: *mosaic,
+            rows: (0..cfa.layout.period()).map(row).collect(),
+            level: Level::new(),
+        }
     }
 
     /// The samples in `columns` of row `y`, by way of `line`. They must start at a multiple of 12.
-    pub(crate) fn read<'l>(&self, y: u32, columns: Range<u32>, line: &'l mut Vec<f32>) -> &'l mut [f32] {
+    pub(crate) fn read<'l>(
+        &self,
+        y: u32,
+        columns: Range<u32>,
+        line: &'l mut Vec<f32>,
+    ) -> &'l mut [f32] {
         let count = columns.len();
         let line = super::tile::aligned(line, count.next_multiple_of(RUN));
         let (format, bytes) = (self.mosaic.sensor.format, self.mosaic.span(y, columns));
@@ -85,7 +94,8 @@ fn unpack(format: SampleFormat, bytes: &[u8], line: &mut [f32]) {
             let groups = line.as_chunks_mut::<2>().0.iter_mut().zip(bytes.as_chunks::<3>().0);
             for (values, group) in groups {
                 for (i, value) in values.iter_mut().enumerate() {
-                    *value = (i32::from(group[i]) << 4 | i32::from(group[2]) >> (4 * i) & 15) as f32;
+                    *value =
+                        (i32::from(group[i]) << 4 | i32::from(group[2]) >> (4 * i) & 15) as f32;
                 }
             }
         }

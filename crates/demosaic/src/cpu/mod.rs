@@ -51,13 +51,22 @@ fn interpolate(mosaic: &Mosaic<'_>, canvas: Canvas<'_>, options: &Options) -> Re
     let twin = twin(plan.method, plan.sensor.cfa.layout, !plan.noise.is_zero());
     let reader = Reader::new(mosaic, &plan.normalisation);
     let (halo, noise, level) = (twin.halo, plan.noise, Level::new());
-    store_tiles(&plan.finish, [twin.tile, twin.step], canvas, &|spans, [width, height], memory, rgb| {
-        let stride = (width + 2 * halo).next_multiple_of(16) + OVERRUN;
-        let samples = aligned(&mut memory.samples, stride * (height + 2 * halo));
-        let rows = samples.chunks_exact_mut(stride);
-        load::load(&reader, &plan, spans, [halo, width + 2 * halo], rows, &mut memory.load);
-        (twin.run)(&Tile { samples, stride, width, height, noise, level }, &mut memory.method, rgb);
-    });
+    store_tiles(
+        &plan.finish,
+        [twin.tile, twin.step],
+        canvas,
+        &|spans, [width, height], memory, rgb| {
+            let stride = (width + 2 * halo).next_multiple_of(16) + OVERRUN;
+            let samples = aligned(&mut memory.samples, stride * (height + 2 * halo));
+            let rows = samples.chunks_exact_mut(stride);
+            load::load(&reader, &plan, spans, [halo, width + 2 * halo], rows, &mut memory.load);
+            (twin.run)(
+                &Tile { samples, stride, width, height, noise, level },
+                &mut memory.method,
+                rgb,
+            );
+        },
+    );
     Ok(())
 }
 
@@ -74,7 +83,11 @@ pub fn develop<P: Pixel>(
     develop_rgb(camera_rgb, Canvas::new(&mut out), options)
 }
 
-fn develop_rgb(source: Plane<'_, [f32; 3]>, canvas: Canvas<'_>, options: &Options) -> Result<(), Error> {
+fn develop_rgb(
+    source: Plane<'_, [f32; 3]>,
+    canvas: Canvas<'_>,
+    options: &Options,
+) -> Result<(), Error> {
     let (width, height) = (source.width(), source.height());
     if width.max(height) > MAX_SIDE {
         return Err(Error::TooLarge { width, height });

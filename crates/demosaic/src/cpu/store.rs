@@ -46,7 +46,8 @@ pub(crate) fn store_tiles(
     let spans = [0, 1].map(|axis| finish.axes[axis].spans(tile[axis] as u32));
     let [across, down] = finish.orientation.axes(spans);
     let mut rest = &mut rows[..];
-    let strips: Vec<_> = down.iter().map(|span| (span, take(&mut rest, span.placed.len()))).collect();
+    let strips: Vec<_> =
+        down.iter().map(|span| (span, take(&mut rest, span.placed.len()))).collect();
 
     strips.into_par_iter().with_max_len(1).for_each(|(strip, rows)| {
         // Each tile borrows its own piece of each of the strip's rows.
@@ -59,7 +60,8 @@ pub(crate) fn store_tiles(
             let size = [0, 1].map(|i| (spans[i].extent() as usize).next_multiple_of(step[i]));
             let stride = size[0].next_multiple_of(16) + OVERRUN;
             let mut scratch = SCRATCH.take();
-            let (red, rest) = aligned(&mut scratch.rgb, 3 * stride * size[1]).split_at_mut(stride * size[1]);
+            let (red, rest) =
+                aligned(&mut scratch.rgb, 3 * stride * size[1]).split_at_mut(stride * size[1]);
             let (green, blue) = rest.split_at_mut(stride * size[1]);
             let mut rgb = Rgb { planes: [red, green, blue], stride };
             fill(spans, size, &mut scratch.workspace, &mut rgb);
@@ -106,10 +108,15 @@ fn store(
 
     for (i, y) in down.wanted.clone().enumerate() {
         let start = (i + down.skip() as usize) * rgb.stride + across.skip() as usize;
-        let mut rows = rgb.planes.each_mut().map(|plane| &mut plane[start..][..width.next_multiple_of(16)]);
+        let mut rows =
+            rgb.planes.each_mut().map(|plane| &mut plane[start..][..width.next_multiple_of(16)]);
         let gains = finish.gain_map.as_ref().map(|map| gain_rows.row(level, map, frame, y));
         let place = if flips[1] { height - 1 - i } else { i };
-        let out = if staged { &mut staging[place * row_bytes..][..row_bytes] } else { &mut *pieces[place] };
+        let out = if staged {
+            &mut staging[place * row_bytes..][..row_bytes]
+        } else {
+            &mut *pieces[place]
+        };
         develop_row(level, finish, gains, &mut rows, format, has_alpha, out);
     }
     if staged {

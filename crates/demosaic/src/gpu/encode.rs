@@ -41,7 +41,8 @@ impl Demosaicer {
         out: Destination<'_>,
         options: &Options,
     ) -> Result<(), Error> {
-        let _span = tracing::info_span!("record demosaic", method = options.method.name()).entered();
+        let _span =
+            tracing::info_span!("record demosaic", method = options.method.name()).entered();
         mosaic.validate()?;
         let (size, format) = out.validate(mosaic)?;
         let plan = Plan::new(mosaic.sensor, options, size)?;
@@ -50,7 +51,8 @@ impl Demosaicer {
             Destination::Texture(_) => None,
         };
         let mosaic_stride = Some(mosaic.stride_bytes);
-        let memory = Memory { mosaic_stride, picture_stride, format, max_pixels: MAX_DISPATCH_PIXELS };
+        let memory =
+            Memory { mosaic_stride, picture_stride, format, max_pixels: MAX_DISPATCH_PIXELS };
         let pipeline = self.pipeline(&plan, memory)?;
         let pixel_bytes = u64::from(format.bytes());
 
@@ -61,12 +63,18 @@ impl Demosaicer {
                     let [columns, rows] = &region.placed;
                     let row = [columns.start, columns.end].map(|x| u64::from(x) * pixel_bytes);
                     let picture = part(&self.gpu, buffer, stride_bytes, row, rows, pixel_bytes);
-                    dispatches.extend(pipeline.bind(region, self.window(mosaic, region), picture)?);
+                    dispatches.extend(pipeline.bind(
+                        region,
+                        self.window(mosaic, region),
+                        picture,
+                    )?);
                 }
                 self.gpu.record(encoder, &dispatches);
                 Ok(())
             }
-            Destination::Texture(texture) => self.copy_to(encoder, &pipeline, mosaic, texture, format.bytes()),
+            Destination::Texture(texture) => {
+                self.copy_to(encoder, &pipeline, mosaic, texture, format.bytes())
+            }
         }
     }
 
@@ -81,22 +89,39 @@ impl Demosaicer {
         pixel_bytes: u32,
     ) -> Result<(), Error> {
         let [width, height] = [0, 1].map(|axis| {
-            pipeline.regions.iter().map(|region| region.placed[axis].len() as u32).max().unwrap_or(0)
+            pipeline
+                .regions
+                .iter()
+                .map(|region| region.placed[axis].len() as u32)
+                .max()
+                .unwrap_or(0)
         });
         let pitch = (width * pixel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let staging = self.gpu.scratch::<u8>(pitch as usize * height as usize)?;
         let staged = Placement { start: 0, stride: pitch / pixel_bytes };
-        let bind = |region| pipeline.bind(region, self.window(mosaic, region), (staging.binding(), staged));
+        let bind = |region| {
+            pipeline.bind(region, self.window(mosaic, region), (staging.binding(), staged))
+        };
         let dispatches = pipeline.regions.iter().map(bind).collect::<Result<Vec<_>, _>>()?;
 
-        for (Region { placed: [columns, rows], .. }, dispatches) in pipeline.regions.iter().zip(dispatches) {
+        for (Region { placed: [columns, rows], .. }, dispatches) in
+            pipeline.regions.iter().zip(dispatches)
+        {
             self.gpu.record(encoder, &dispatches);
-            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: 0,
+                bytes_per_row: Some(pitch),
+                rows_per_image: None,
+            };
             let origin = wgpu::Origin3d { x: columns.start, y: rows.start, z: 0 };
             encoder.copy_buffer_to_texture(
                 wgpu::TexelCopyBufferInfo { buffer: staging.raw(), layout },
                 wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
-                wgpu::Extent3d { width: columns.len() as u32, height: rows.len() as u32, depth_or_array_layers: 1 },
+                wgpu::Extent3d {
+                    width: columns.len() as u32,
+                    height: rows.len() as u32,
+                    depth_or_array_layers: 1,
+                },
             );
         }
         Ok(())
@@ -119,9 +144,12 @@ fn part<'a>(
     rows: &Range<u32>,
     unit: u64,
 ) -> Bound<'a> {
-    let (first, end) = (u64::from(rows.start) * stride + left, u64::from(rows.end - 1) * stride + right);
-    let offset = first - first % u64::from(gpu.limits().min_storage_buffer_offset_alignment).max(unit);
+    let (first, end) =
+        (u64::from(rows.start) * stride + left, u64::from(rows.end - 1) * stride + right);
+    let offset =
+        first - first % u64::from(gpu.limits().min_storage_buffer_offset_alignment).max(unit);
     let size = NonZeroU64::new(end.next_multiple_of(4) - offset);
-    let placement = Placement { start: ((first - offset) / unit) as u32, stride: (stride / unit) as u32 };
+    let placement =
+        Placement { start: ((first - offset) / unit) as u32, stride: (stride / unit) as u32 };
     (wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size }), placement)
 }

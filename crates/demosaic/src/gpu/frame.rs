@@ -45,7 +45,8 @@ impl Frame {
         let before_window = (plan.sensor.format.row_bytes(window[0].start) as u32)
             .wrapping_add(window[1].start.wrapping_mul(mosaic.stride));
 
-        let (flips, steps) = (finish.orientation.flips(), finish.orientation.axes([1, picture.stride]));
+        let (flips, steps) =
+            (finish.orientation.flips(), finish.orientation.axes([1, picture.stride]));
         let mut picture_start = picture.start;
         let picture_step = [0, 1].map(|axis| {
             // The first pixel of the output is the first wanted one or, if flipped, the last.
@@ -58,7 +59,8 @@ impl Frame {
         });
 
         let map = finish.gain_map.as_ref();
-        let grid = [0, 1].map(|axis| map.map_or([0.0; 2], |map| map.placement(axis, plan.sensor.size[axis])));
+        let grid = [0, 1]
+            .map(|axis| map.map_or([0.0; 2], |map| map.placement(axis, plan.sensor.size[axis])));
         let m = finish.matrix;
         Self {
             black: plan.normalisation.black,
@@ -93,10 +95,28 @@ fn frame_layout_matches_the_shader() {
     twinpass_gpu_core::assert_layout!(
         twinpass_shaders::demosaic::BILINEAR,
         Frame {
-            black, gain, ceiling, noise_shot, mosaic_start, noise_read, mosaic_stride,
-            inverse_saturation, picture_start, matrix, picture_step, skip, size, origin,
-            window_start, window_size, sensor_size, first_mirror, last_mirror, map_scale,
-            map_offset, map_size,
+            black,
+            gain,
+            ceiling,
+            noise_shot,
+            mosaic_start,
+            noise_read,
+            mosaic_stride,
+            inverse_saturation,
+            picture_start,
+            matrix,
+            picture_step,
+            skip,
+            size,
+            origin,
+            window_start,
+            window_size,
+            sensor_size,
+            first_mirror,
+            last_mirror,
+            map_scale,
+            map_offset,
+            map_size,
         }
     );
 }

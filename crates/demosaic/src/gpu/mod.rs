@@ -59,7 +59,8 @@ impl Demosaicer {
 
     #[cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
     fn pipeline<'a>(&'a self, plan: &'a Plan, memory: Memory) -> Result<Pipeline<'a>, Error> {
-        let key @ (method, layout, noisy) = (plan.method, plan.sensor.cfa.layout, !plan.noise.is_zero());
+        let key @ (method, layout, noisy) =
+            (plan.method, plan.sensor.cfa.layout, !plan.noise.is_zero());
         let mut programs = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
         let loaded = match programs.get(&key) {
             Some(loaded) => loaded.clone(),

@@ -21,8 +21,10 @@ pub(crate) struct Loaded {
 
 impl Loaded {
     pub(crate) fn new(gpu: &Gpu, program: Program) -> Result<Self, Error> {
-        let upload = |weights: &[u8]| (!weights.is_empty()).then(|| gpu.buffer_from(weights)).transpose();
-        let weights = program.passes.iter().map(|pass| upload(&pass.weights)).collect::<Result<_, _>>()?;
+        let upload =
+            |weights: &[u8]| (!weights.is_empty()).then(|| gpu.buffer_from(weights)).transpose();
+        let weights =
+            program.passes.iter().map(|pass| upload(&pass.weights)).collect::<Result<_, _>>()?;
         Ok(Self { program, weights })
     }
 }
@@ -53,7 +55,8 @@ impl<'a> Pipeline<'a> {
         let finish = &plan.finish;
         let kernels = loaded.program.passes.iter().map(|pass| {
             // A pass is specialised only for what it touches, so that formats share the others.
-            let [loads, stores] = [Slot::Mosaic, Slot::Picture].map(|slot| pass.slots.contains(&slot));
+            let [loads, stores] =
+                [Slot::Mosaic, Slot::Picture].map(|slot| pass.slots.contains(&slot));
             let mut overrides = vec![
                 ("XTRANS", f64::from(plan.sensor.cfa.layout == Layout::XTrans)),
                 ("SAMPLE_FORMAT", f64::from(u8::from(loads) * plan.sensor.format as u8)),
@@ -77,7 +80,12 @@ impl<'a> Pipeline<'a> {
     }
 
     /// The dispatches that make `region`.
-    pub(crate) fn bind(&self, region: &Region, mosaic: Bound<'_>, picture: Bound<'_>) -> Result<Vec<Dispatch>, Error> {
+    pub(crate) fn bind(
+        &self,
+        region: &Region,
+        mosaic: Bound<'_>,
+        picture: Bound<'_>,
+    ) -> Result<Vec<Dispatch>, Error> {
         let frame = self.gpu.uniform(&Frame::new(self.plan, region, mosaic.1, picture.1))?;
         let passes = self.loaded.program.passes.iter().zip(&self.kernels).enumerate();
         passes
@@ -86,14 +94,19 @@ impl<'a> Pipeline<'a> {
                 if pass.slots.iter().any(|slot| matches!(slot, Slot::Mosaic | Slot::Picture)) {
                     bindings.push((3, self.gain_map.binding()));
                 }
-                bindings.extend(self.loaded.weights[index].iter().map(|weights| (4, weights.binding())));
+                bindings.extend(
+                    self.loaded.weights[index].iter().map(|weights| (4, weights.binding())),
+                );
                 bindings.extend(pass.slots.iter().filter_map(|slot| match slot {
                     Slot::Mosaic => Some((1, mosaic.0.clone())),
                     Slot::Picture => Some((2, picture.0.clone())),
-                    Slot::Previous => self.scratch.as_ref().map(|pair| (5, pair[1 - index % 2].binding())),
+                    Slot::Previous => {
+                        self.scratch.as_ref().map(|pair| (5, pair[1 - index % 2].binding()))
+                    }
                     Slot::Next => self.scratch.as_ref().map(|pair| (6, pair[index % 2].binding())),
                 }));
-                let [x, y] = [0, 1].map(|i| (region.spans[i].extent() + 2 * pass.margin).div_ceil(pass.tile[i]));
+                let [x, y] = [0, 1]
+                    .map(|i| (region.spans[i].extent() + 2 * pass.margin).div_ceil(pass.tile[i]));
                 kernel.bind(&bindings, [x, y, 1])
             })
             .collect()

@@ -38,7 +38,14 @@ pub(crate) struct Pass {
 impl Pass {
     /// A pass from the mosaic to the picture.
     pub(crate) fn new(shader: Shader, tile: [u32; 2]) -> Self {
-        Self { shader, constants: Vec::new(), tile, margin: 0, slots: &[Slot::Mosaic, Slot::Picture], weights: Vec::new() }
+        Self {
+            shader,
+            constants: Vec::new(),
+            tile,
+            margin: 0,
+            slots: &[Slot::Mosaic, Slot::Picture],
+            weights: Vec::new(),
+        }
     }
 }
 
@@ -79,6 +86,8 @@ pub(crate) fn program(gpu: &Gpu, method: Method, layout: Layout, noisy: bool) ->
         Method::Bilinear => bilinear(),
         Method::Ahd => classic::ahd(),
         Method::EdgeAware => classic::edge_aware(layout, noisy),
-        Method::Fast | Method::Balanced | Method::Best => learned::program(gpu, method, layout, noisy),
+        Method::Fast | Method::Balanced | Method::Best => {
+            learned::program(gpu, method, layout, noisy)
+        }
     }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use twinpass_gpu_core::{Error, Gpu};
 
 use super::program::Program;
-use crate::plan::{Axis, Plan, Span};
 use crate::PixelFormat;
+use crate::plan::{Axis, Plan, Span};
 
 /// The most in each of a method's two scratch buffers, and in the staging of a texture.
 const MAX_SCRATCH_BYTES: u64 = 32 << 20;
@@ -48,7 +48,13 @@ struct Demand {
 }
 
 /// The first demand of a region of `size` that cannot be met.
-fn excess(gpu: &Gpu, plan: &Plan, program: &Program, memory: Memory, size: [u32; 2]) -> Option<Demand> {
+fn excess(
+    gpu: &Gpu,
+    plan: &Plan,
+    program: &Program,
+    memory: Memory,
+    size: [u32; 2],
+) -> Option<Demand> {
     const BINDING: &str = "max_storage_buffer_binding_size";
     // Shaders count bytes in 32 bits.
     let binding = gpu.max_binding_bytes().min(1 << 31);
@@ -57,10 +63,13 @@ fn excess(gpu: &Gpu, plan: &Plan, program: &Program, memory: Memory, size: [u32;
     let lead = u64::from(gpu.limits().min_storage_buffer_offset_alignment);
     let orientation = plan.finish.orientation;
 
-    let window = [0, 1].map(|i| (size[i] + Axis::window_margin(program.halo)).min(plan.sensor.size[i]));
+    let window =
+        [0, 1].map(|i| (size[i] + Axis::window_margin(program.halo)).min(plan.sensor.size[i]));
     let (row, rows) = (plan.sensor.format.row_bytes(window[0]), u64::from(window[1]));
     let mosaic = match memory.mosaic_stride {
-        Some(stride) => (stride.saturating_mul(rows - 1).saturating_add(row + lead + 4), binding, Some(1)),
+        Some(stride) => {
+            (stride.saturating_mul(rows - 1).saturating_add(row + lead + 4), binding, Some(1))
+        }
         None => (row.next_multiple_of(16) * rows, binding, None),
     };
     let [width, height] = orientation.axes(size).map(u64::from);
@@ -73,7 +82,10 @@ fn excess(gpu: &Gpu, plan: &Plan, program: &Program, memory: Memory, size: [u32;
         None => (row.next_multiple_of(256) * height, scratch, None),
     };
     let groups = |axis: usize| {
-        let counts = program.passes.iter().map(|pass| (size[axis] + 2 * pass.margin).div_ceil(pass.tile[axis]));
+        let counts = program
+            .passes
+            .iter()
+            .map(|pass| (size[axis] + 2 * pass.margin).div_ceil(pass.tile[axis]));
         let allowed = gpu.limits().max_compute_workgroups_per_dimension;
         (counts.max().unwrap_or(0).into(), allowed.into(), Some(axis))
     };
@@ -107,7 +119,9 @@ pub(crate) fn regions(
             // Whole tiles waste no work at a cut.
             share.next_multiple_of(if parts[axis] > 1 && share > 2 * tile { tile } else { period })
         });
-        let Some(Demand { what, limit, needed, allowed, axis }) = excess(gpu, plan, program, memory, size) else {
+        let Some(Demand { what, limit, needed, allowed, axis }) =
+            excess(gpu, plan, program, memory, size)
+        else {
             break size;
         };
         let thin = size[rows_axis] <= THIN.min(size[columns_axis]);

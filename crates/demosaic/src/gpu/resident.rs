@@ -27,13 +27,25 @@ impl MosaicBuffer {
     }
 
     /// A mosaic packed as [`SampleFormat::Raw10`], with white at 1023.
-    pub fn raw10(bytes: &Buffer<u8>, width: u32, height: u32, stride_bytes: usize, cfa: Cfa) -> Self {
+    pub fn raw10(
+        bytes: &Buffer<u8>,
+        width: u32,
+        height: u32,
+        stride_bytes: usize,
+        cfa: Cfa,
+    ) -> Self {
         let sensor = Sensor::new(SampleFormat::Raw10, [width, height], cfa);
         Self { sensor, buffer: bytes.clone(), stride_bytes: stride_bytes as u64 }
     }
 
     /// A mosaic packed as [`SampleFormat::Raw12`], with white at 4095.
-    pub fn raw12(bytes: &Buffer<u8>, width: u32, height: u32, stride_bytes: usize, cfa: Cfa) -> Self {
+    pub fn raw12(
+        bytes: &Buffer<u8>,
+        width: u32,
+        height: u32,
+        stride_bytes: usize,
+        cfa: Cfa,
+    ) -> Self {
         let sensor = Sensor::new(SampleFormat::Raw12, [width, height], cfa);
         Self { sensor, buffer: bytes.clone(), stride_bytes: stride_bytes as u64 }
     }
@@ -50,7 +62,12 @@ impl MosaicBuffer {
         let [width, height] = self.sensor.size;
         // Shaders read whole words.
         let readable = (self.buffer.len() as u64).min(self.buffer.raw().size() / 4 * 4);
-        check_rows("mosaic", [self.sensor.format.row_bytes(width), self.stride_bytes], height, readable)
+        check_rows(
+            "mosaic",
+            [self.sensor.format.row_bytes(width), self.stride_bytes],
+            height,
+            readable,
+        )
     }
 }
 
@@ -75,7 +92,12 @@ where
     fn from(image: &'a Image<[T; 4]>) -> Self {
         let format = <[T; 4]>::FORMAT;
         let stride_bytes = (image.stride() as u64).saturating_mul(format.bytes().into());
-        Self(Destination::Buffer { buffer: image.buffer().raw(), size: image.size(), stride_bytes, format })
+        Self(Destination::Buffer {
+            buffer: image.buffer().raw(),
+            size: image.size(),
+            stride_bytes,
+            format,
+        })
     }
 }
 
@@ -90,7 +112,8 @@ impl Destination<'_> {
     pub(crate) fn validate(self, mosaic: &MosaicBuffer) -> Result<([u32; 2], PixelFormat), Error> {
         let texture = match self {
             Self::Buffer { buffer, size, format, .. } => {
-                Buffer::<u8>::wrap(buffer.clone()).require("the output's buffer", BufferUsages::STORAGE)?;
+                Buffer::<u8>::wrap(buffer.clone())
+                    .require("the output's buffer", BufferUsages::STORAGE)?;
                 let apart = buffer != mosaic.buffer.raw();
                 require(apart, "the output's buffer", format_args!("the mosaic's"), "another one")?;
                 return Ok((size, format));

@@ -32,7 +32,12 @@ impl Demosaicer {
     /// # Errors
     /// As [`demosaic`](crate::demosaic), and if the device fails, when `out` may be partly written.
     #[cfg(not(target_family = "wasm"))]
-    pub fn run<P: Pixel>(&self, mosaic: &Mosaic<'_>, out: PlaneMut<'_, P>, options: &Options) -> Result<(), Error> {
+    pub fn run<P: Pixel>(
+        &self,
+        mosaic: &Mosaic<'_>,
+        out: PlaneMut<'_, P>,
+        options: &Options,
+    ) -> Result<(), Error> {
         twinpass_gpu_core::block_on(self.run_async(mosaic, out, options))
     }
 
@@ -50,15 +55,28 @@ impl Demosaicer {
         self.run_bands(mosaic, Canvas::new(&mut out), options).instrument(span).await
     }
 
-    async fn run_bands(&self, mosaic: &Mosaic<'_>, mut canvas: Canvas<'_>, options: &Options) -> Result<(), Error> {
+    async fn run_bands(
+        &self,
+        mosaic: &Mosaic<'_>,
+        mut canvas: Canvas<'_>,
+        options: &Options,
+    ) -> Result<(), Error> {
         let plan = Plan::new(mosaic.sensor, options, canvas.size)?;
-        let memory = Memory { mosaic_stride: None, picture_stride: None, format: canvas.format, max_pixels: BAND_PIXELS };
+        let memory = Memory {
+            mosaic_stride: None,
+            picture_stride: None,
+            format: canvas.format,
+            max_pixels: BAND_PIXELS,
+        };
         let pipeline = self.pipeline(&plan, memory)?;
         let mut waiting = pipeline.regions.iter();
         let mut in_flight = VecDeque::new();
         loop {
             for region in waiting.by_ref().take(BANDS_IN_FLIGHT - in_flight.len()) {
-                in_flight.push_back((region, self.submit(&pipeline, mosaic, region, canvas.format.bytes())?));
+                in_flight.push_back((
+                    region,
+                    self.submit(&pipeline, mosaic, region, canvas.format.bytes())?,
+                ));
             }
             let Some((region, download)) = in_flight.pop_front() else { return Ok(()) };
             download.read_plane(|band| copy_out(band, region, &mut canvas)).await?;
@@ -83,7 +101,10 @@ impl Demosaicer {
         let dispatches = pipeline.bind(
             region,
             (samples.binding(), Placement { start: 0, stride: samples.stride() as u32 }),
-            (pixels.binding(), Placement { start: 0, stride: pixels.stride() as u32 / pixel_bytes }),
+            (
+                pixels.binding(),
+                Placement { start: 0, stride: pixels.stride() as u32 / pixel_bytes },
+            ),
         )?;
         self.gpu.record(job.encoder(), &dispatches);
         let download = job.download_image(&pixels)?;
@@ -99,7 +120,8 @@ fn copy_out(band: Plane<'_, u8>, region: &Region, canvas: &mut Canvas<'_>) {
     let rows = canvas.rows[rows.start as usize..rows.end as usize].par_iter_mut().enumerate();
     rows.with_min_len(TASK_BYTES.div_ceil(band.stride())).for_each(|(y, row)| {
         let source = band.row(y as u32);
-        let target = &mut row[columns.start as usize * pixel_bytes..columns.end as usize * pixel_bytes];
+        let target =
+            &mut row[columns.start as usize * pixel_bytes..columns.end as usize * pixel_bytes];
         if has_alpha {
             return target.copy_from_slice(source);
         }

@@ -1,0 +1,181 @@
+//! Estimates a frame's noise from its flattest blocks at each level of brightness.
+//!
+//! A block's energy is split between the [`probes`] and the rest. Under white noise the two are
+//! independent, so choosing blocks by the rest does not bias what the probes measure. The idea is
+//! that of Ponomarenko et al. (2007), with a basis made for mosaics in place of the DCT.
+
+use rayon::prelude::*;
+
+use super::Noise;
+use super::probes::{PROBES, SIDE, SITES, probes};
+use crate::Mosaic;
+use crate::cfa::Layout;
+use crate::cpu::load::Reader;
+use crate::plan::Normalisation;
+
+/// Larger frames are sampled, in evenly spaced rows of blocks.
+const MAX_BLOCKS: usize = 40_000;
+const MIN_BLOCK_ROWS: usize = 32;
+/// The most levels of brightness. Each has an equal share of the blocks.
+const LEVELS: usize = 8;
+/// Of a level's blocks, one in this many is measured, and at least `MIN_FLAT`.
+const FLAT_SHARE: usize = 25;
+const MIN_FLAT: usize = 24;
+
+/// A frame is clean if its variance at its mean level `v` is under `CLEAN_SHOT * v` and its signal
+/// to noise ratio there is over `CLEAN_SNR`. The grain of finished photographs stays below that.
+const CLEAN_SHOT: f32 = 2.6e-4;
+const CLEAN_SNR: f32 = 12.0;
+/// If even the flattest level is this far from white, the frame is all detail and shows no noise.
+const MAX_TEXTURE: f32 = 3.0;
+/// Fewer than 25 electrons at white is a random pattern, not a sensor.
+const MAX_SHOT: f32 = 0.04;
+/// Sensors saturate above this, though often below the white level that their files state.
+const LOWEST_SATURATION: f32 = 0.7;
+/// Where the levels cannot tell the two kinds of noise apart, it is taken for shot noise, which
+/// smooths the shadows less.
+const READ_DISCOUNT: f32 = 0.85;
+
+/// A block, or the mean of several.
+#[derive(Clone, Copy, Default)]
+struct Measure {
+    /// The samples, weighted as the probes weight their variances.
+    level: f32,
+    /// The mean energy of a probe.
+    variance: f32,
+    /// The mean energy of the other patterns, apart from the colours' means.
+    rest: f32,
+}
+
+impl Measure {
+    /// About 1 or less for white noise, and more for detail.
+    fn texture(&self) -> f32 {
+        self.rest / self.variance
+    }
+}
+
+pub(super) fn estimate(mosaic: &Mosaic<'_>) -> Noise {
+    let mut blocks = measure_blocks(mosaic);
+    if blocks.len() < 2 * MIN_FLAT {
+        return Noise::NONE;
+    }
+    let mean = (blocks.iter().map(|block| block.level).sum::<f32>() / blocks.len() as f32).max(0.0);
+    blocks.par_sort_unstable_by(|a, b| a.level.total_cmp(&b.level));
+    let count = (blocks.len() / (8 * MIN_FLAT)).clamp(1, LEVELS);
+    let share = blocks.len().div_ceil(count);
+    let levels: Vec<Measure> = blocks.par_chunks_mut(share).map(flattest).collect();
+    if levels.iter().any(|level| level.variance <= 0.0)
+        || levels.iter().all(|level| level.texture() > MAX_TEXTURE)
+    {
+        return Noise::NONE;
+    }
+    let noise = fit(&levels);
+    let variance = noise.shot * mean + noise.read;
+    let visible = variance > (CLEAN_SHOT * mean).min((mean / CLEAN_SNR).powi(2));
+    if visible && variance < MAX_SHOT * mean.max(0.25) { noise } else { Noise::NONE }
+}
+
+fn measure_blocks(mosaic: &Mosaic<'_>) -> Vec<Measure> {
+    let sensor = &mosaic.sensor;
+    let reader = Reader::new(mosaic, &Normalisation::new(sensor, [1.0; 3], None));
+    let period = sensor.cfa.period();
+    let [left, top] = sensor.cfa.phase.map(|phase| ((period - phase) % period) as usize);
+    let (width, height) = (mosaic.width() as usize, mosaic.height() as usize);
+    let (columns, rows) = ((width - left) / SIDE, (height - top) / SIDE);
+    let sampled = (MAX_BLOCKS / columns.max(1)).max(MIN_BLOCK_ROWS).min(rows);
+    let layout = sensor.cfa.layout;
+    let probes = probes(layout);
+    let weights = std::array::from_fn(|i| {
+        probes.iter().map(|probe| probe[i] * probe[i]).sum::<f32>() / PROBES as f32
+    });
+
+    let measure_row = |index: usize| {
+        let y = top + SIDE * ((2 * index + 1) as u64 * rows as u64 / (2 * sampled) as u64) as usize;
+        let (mut blocks, mut line) = (vec![[0.0; SITES]; columns], Vec::new());
+        for dy in 0..SIDE {
+            let samples = &reader.read((y + dy) as u32, 0..mosaic.width(), &mut line)[left..];
+            for (block, run) in blocks.iter_mut().zip(samples.as_chunks::<SIDE>().0) {
+                block.as_chunks_mut().0[dy] = *run;
+            }
+        }
+        blocks.into_iter().filter_map(|block| measure(block, layout, probes, &weights))
+    };
+    (0..sampled).into_par_iter().flat_map_iter(measure_row).collect()
+}
+
+/// `None` if clipping has taken away some of the block's noise.
+fn measure(
+    mut block: [f32; SITES],
+    layout: Layout,
+    probes: &[[f32; SITES]; PROBES],
+    weights: &[f32; SITES],
+) -> Option<Measure> {
+    // Four running sums, which the compiler may keep in one vector.
+    let dot = |a: &[f32; SITES], b: &[f32; SITES]| {
+        let pairs = a.as_chunks::<4>().0.iter().zip(b.as_chunks::<4>().0);
+        let sums =
+            pairs.fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+        sums.iter().sum::<f32>()
+    };
+    let (low, high) =
+        block.iter().fold((f32::MAX, f32::MIN), |(low, high), &v| (low.min(v), high.max(v)));
+    let ties = |value: f32| block.iter().filter(|&&sample| sample == value).count();
+    if (low == 0.0 && ties(low) > 2) || (high > LOWEST_SATURATION && ties(high) > 2) {
+        return None;
+    }
+    let level = dot(&block, weights);
+    let (mut sums, mut counts) = ([0.0; 3], [0.0; 3]);
+    let colour = |i: usize| layout.colour(i % SIDE, i / SIDE);
+    for (i, sample) in block.iter().enumerate() {
+        sums[colour(i)] += sample - level;
+        counts[colour(i)] += 1.0;
+    }
+    let means: [f32; 3] = std::array::from_fn(|c| level + sums[c] / counts[c]);
+    block.iter_mut().enumerate().for_each(|(i, sample)| *sample -= means[colour(i)]);
+    let probed: f32 = probes.iter().map(|probe| dot(probe, &block).powi(2)).sum();
+    let rest = (dot(&block, &block) - probed) / (SITES - PROBES - means.len()) as f32;
+    Some(Measure { level, variance: probed / PROBES as f32, rest })
+}
+
+/// The mean of the flattest of `blocks`, which are in order of level.
+fn flattest(blocks: &mut [Measure]) -> Measure {
+    // Brighter blocks are noisier, and would otherwise never be chosen.
+    let floor =
+        0.1 * blocks[0].level.abs().max(blocks[blocks.len() - 1].level.abs()) + f32::MIN_POSITIVE;
+    let roughness = |block: &Measure| block.rest / (block.level.max(0.0) + floor);
+    let count = (blocks.len() / FLAT_SHARE).max(MIN_FLAT).min(blocks.len());
+    blocks.select_nth_unstable_by(count - 1, |a, b| roughness(a).total_cmp(&roughness(b)));
+    let mean = |of: fn(&Measure) -> f32| blocks[..count].iter().map(of).sum::<f32>() / count as f32;
+    Measure {
+        level: mean(|block| block.level).max(0.0),
+        variance: mean(|block| block.variance),
+        rest: mean(|block| block.rest),
+    }
+}
+
+/// Detail only adds variance, so the noise is a line that no level lies below: of those, the one
+/// that comes closest to the levels that look like white noise.
+fn fit(levels: &[Measure]) -> Noise {
+    let pairs = levels.iter().flat_map(|a| levels.iter().map(move |b| (a, b)));
+    let through_two = pairs.filter(|(a, b)| a.level < b.level).map(|(a, b)| {
+        let shot = (b.variance - a.variance) / (b.level - a.level);
+        Noise::new(shot, a.variance - shot * a.level)
+    });
+    let share =
+        |noise: Noise, level: &Measure| (noise.shot * level.level + noise.read) / level.variance;
+    let lower = |noise: Noise| {
+        let excess =
+            levels.iter().map(|level| share(noise, level)).fold(f32::MIN_POSITIVE, f32::max);
+        Noise::new(noise.shot / excess, noise.read / excess)
+    };
+    let closeness = |noise: &Noise| {
+        let noise = Noise::new(noise.shot, noise.read * READ_DISCOUNT);
+        levels
+            .iter()
+            .map(|level| share(noise, level) / level.texture().max(0.8).powi(4))
+            .sum::<f32>()
+    };
+    let lines = through_two.filter(|noise| noise.shot >= 0.0 && noise.read >= 0.0);
+    let lines = lines.chain([Noise::new(1.0, 0.0), Noise::new(0.0, 1.0)]).map(lower);
+    lines.max_by(|a, b| closeness(a).total_cmp(&closeness(b))).unwrap_or_default()
+}
