@@ -77,6 +77,36 @@ impl Job {
         )
     }
 
+    /// Like [`Job::write`], for data that lies in several slices, which go end to end.
+    pub fn write_parts<T: Pod + Sync>(
+        &mut self,
+        buffer: &Buffer<T>,
+        parts: &[&[T]],
+    ) -> Result<(), Error> {
+        buffer.require("an upload's buffer", wgpu::BufferUsages::COPY_DST)?;
+        let mut starts = vec![0];
+        parts.iter().for_each(|&part| starts.push(starts[starts.len() - 1] + size_of_val(part)));
+        let len = starts[parts.len()] / size_of::<T>().max(1);
+        if len > buffer.len() {
+            return Err(Error::SizeMismatch {
+                from: [len as u32, 1],
+                to: [buffer.len() as u32, 1],
+            });
+        }
+        let bytes = starts[parts.len()].next_multiple_of(4);
+        self.stage(buffer.raw(), bytes, TASK_BYTES, &|start, mut piece| {
+            let (first, end) = (starts.partition_point(|&at| at <= start) - 1, start + piece.len());
+            for (&at, part) in starts[first..].iter().zip(&parts[first..]) {
+                let part: &[u8] = bytemuck::cast_slice(part);
+                let (from, to) = (at.max(start), end.min(at + part.len()));
+                if from >= end {
+                    break;
+                }
+                piece.slice(from - start..to - start).copy_from_slice(&part[from - at..to - at]);
+            }
+        })
+    }
+
     /// Fills `bytes` of staging memory in pieces, each given with its offset, and records the
     /// copy to `target`.
     fn stage(
