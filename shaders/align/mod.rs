@@ -1,1 +1,27 @@
 //! Shaders of `twinpass-align`.
+
+use crate::Shader;
+
+/// A stage that compares two packed pictures.
+macro_rules! pair_stage {
+    ($stage:literal) => {
+        Shader::new(
+            concat!("align/", $stage),
+            concat!(
+                include_str!("packed.wgsl"),
+                include_str!("pair.wgsl"),
+                include_str!(concat!($stage, ".wgsl"))
+            ),
+        )
+    };
+}
+
+pub const PROPOSE: Shader = pair_stage!("propose");
+pub const VERIFY: Shader = pair_stage!("verify");
+pub const STRIP: Shader = pair_stage!("strip");
+pub const STRIP_SUMS: Shader = Shader::new(
+    "align/strip_sums",
+    concat!(include_str!("packed.wgsl"), include_str!("strip_sums.wgsl")),
+);
+
+pub const ALL: &[Shader] = &[PROPOSE, VERIFY, STRIP, STRIP_SUMS];

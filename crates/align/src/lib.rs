@@ -1,1 +1,63 @@
-//! Stitches scrolling screenshots and strip panoramas, on the GPU or the CPU.
+//! Stitches scrolling screenshots and strip panoramas exactly, or says why it cannot.
+//!
+//! Direction and overlap are found without options. Headers, footers, sidebars and floating
+//! buttons are left out of the match and appear once in the page.
+//!
+//! ```
+//! use twinpass_align::{Frame, Options, Stitcher};
+//!
+//! // A 200x150 window on a noisy page, scrolled down by `top` rows.
+//! let capture = |top: u32| {
+//!     let grey = |i: u32| ((i / 2).wrapping_mul(i / 2 + 7).wrapping_mul(0x9e37_79b1) >> 24) as u8;
+//!     let pixels = (top * 200..(top + 150) * 200).map(|i| [grey(i), grey(i), grey(i), 255]);
+//!     Frame::new(pixels.collect(), 200, 150)
+//! };
+//!
+//! let mut stitcher = Stitcher::new(&Options::default())?;
+//! for top in [0, 90, 170] {
+//!     let placement = stitcher.push(capture(top)?)?;
+//!     assert_eq!((placement.x, placement.y), (0, top as i32));
+//! }
+//! let page = stitcher.finish()?;
+//! assert_eq!((page.width(), page.height()), (200, 320));
+//! let rgba: Vec<[u8; 4]> = page.to_vec();
+//! # Ok::<(), twinpass_align::Error>(())
+//! ```
+//!
+//! | Job | CPU | GPU, with the default feature `gpu` |
+//! |---|---|---|
+//! | Stitch frames as they arrive | [`Stitcher::new`] | `Aligner::stitcher` |
+//! | Stitch frames in any order | [`stitch_unordered`] | `Aligner::stitch_unordered` |
+//! | Place one frame on another | [`match_pair`] | `Aligner::match_pair` |
+//! | Exhaustive strip search | [`strip::search`] | `Aligner::search` |
+//!
+//! Both backends give the same result, bit for bit. Only translation is modelled: frames that
+//! differ by rotation, zoom or perspective are refused.
+
+mod compose;
+mod cpu;
+mod error;
+mod frame;
+mod geometry;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod matching;
+mod options;
+mod packed;
+mod page;
+mod stitcher;
+pub mod strip;
+mod unordered;
+
+pub use error::Error;
+pub use frame::{Frame, MAX_FRAME_PIXELS, MAX_FRAME_SIDE, MIN_FRAME_SIDE, Sample};
+#[cfg(feature = "gpu")]
+pub use gpu::Aligner;
+pub use matching::{Match, match_pair};
+pub use options::{Direction, Feature, Options};
+pub use page::{MAX_PAGE_SIDE, Mark, MarkKind, Page, Placement};
+pub use stitcher::Stitcher;
+pub use twinpass_gpu_core::{Error as CoreError, Plane};
+#[cfg(feature = "gpu")]
+pub use twinpass_gpu_core::{Gpu, wgpu};
+pub use unordered::stitch_unordered;

@@ -1,0 +1,170 @@
+//! Finds sidebars and scrollbars: fixed bands beside the viewport.
+//!
+//! Such a band is stretched over the page. Its start comes from the first frame, its end from the
+//! last, and its background fills the gap.
+
+use std::ops::Range;
+
+use super::overlay::{LOWER, Overlay, UPPER, contrast};
+use crate::geometry::{Point, Rect, add, on_axis, sub};
+use crate::matching::changes::{Change, Changes};
+use crate::matching::features::CELL;
+use crate::{Frame, Sample};
+
+#[derive(Debug)]
+pub(super) struct Sidebar<T> {
+    /// Across the scroll, in either frame.
+    pub(super) span: Range<i32>,
+    /// The line at which the band can be pulled apart.
+    pub(super) split: i32,
+    /// One line of its background.
+    pub(super) filler: Frame<T>,
+}
+
+/// `origin` is where the cells of `changes` start in the frames.
+pub(super) fn find<T: Sample>(
+    overlay: &Overlay<'_, T>,
+    changes: &Changes,
+    origin: Point,
+) -> Vec<Sidebar<T>> {
+    let (axis, across) = (overlay.axis, 1 - overlay.axis);
+    let frame = overlay.frames[UPPER].rect;
+    if frame != overlay.frames[LOWER].rect || overlay.shift[across] != 0 {
+        return Vec::new();
+    }
+    let lines = changes.viewport.scaled(CELL).moved(origin).intersect(frame).range(axis);
+    if lines.is_empty() {
+        return Vec::new();
+    }
+    let [start, end] = [false, true].map(|at_end| panel(overlay, changes, origin, at_end));
+    let end = end.or_else(|| scrollbar(overlay));
+    [start, end].into_iter().flatten().map(|span| describe(overlay, span, lines.clone())).collect()
+}
+
+/// The band from one side of the frame to the last fixed shape before the viewport.
+fn panel<T: Sample>(
+    overlay: &Overlay<'_, T>,
+    changes: &Changes,
+    origin: Point,
+    at_end: bool,
+) -> Option<Range<i32>> {
+    const LEAST_CELLS: usize = 20;
+    let (axis, across) = (overlay.axis, 1 - overlay.axis);
+    let (view, all, frame) = (changes.viewport, changes.cells.rect, overlay.frames[UPPER].rect);
+    let beside = if at_end { view.max[across]..all.max[across] } else { 0..view.min[across] };
+    let band = view.with_range(across, beside).intersect(all);
+    let is_shape = |cell: Point| changes.weights.get(cell) < 0.0;
+    let shapes: Vec<Point> = band.points().filter(|&cell| is_shape(cell)).collect();
+    let bounds = Rect::around(shapes.iter().copied());
+    // Anything shorter is a floating button, with the page behind it.
+    if shapes.len() < LEAST_CELLS || bounds.len(axis) * 4 < view.len(axis) {
+        return None;
+    }
+
+    // A column of identical entries that scrolled by whole rows looks fixed, but matches too.
+    let pixels = |cell: Point| Rect::new(add(cell.map(|v| v * CELL), origin), [CELL; 2]);
+    let shared = overlay.overlap();
+    let places = shapes.iter().flat_map(|&cell| [pixels(cell), pixels(cell).moved(overlay.shift)]);
+    let tested: Vec<Rect> = places.filter(|&place| shared.intersect(place) == place).collect();
+    let scrolled = tested.iter().filter(|place| place.points().all(|p| overlay.agrees(p))).count();
+    if tested.is_empty() || scrolled * 3 > tested.len() {
+        return None;
+    }
+
+    let inner = bounds.scaled(CELL).moved(origin).intersect(frame);
+    let band = band.with_range(
+        across,
+        if at_end { bounds.min[across]..all.max[across] } else { 0..bounds.max[across] },
+    );
+    let is_stray = |&cell: &Point| {
+        changes.at(cell) == Change::Changed
+            && !Rect::new(cell, [1, 1]).grown(4).points().any(is_shape)
+    };
+    if band.points().filter(is_stray).count() * 8 > shapes.len() {
+        return None;
+    }
+    // The innermost cell may reach into the page.
+    let lines = view.scaled(CELL).moved(origin).intersect(frame).range(axis);
+    let is_still = |&column: &i32| {
+        let moving =
+            lines.clone().filter(|&line| !overlay.is_fixed(UPPER, on_axis(axis, line, column)));
+        moving.count() * 50 <= lines.len()
+    };
+    Some(if at_end {
+        inner.range(across).find(is_still)?..frame.max[across]
+    } else {
+        frame.min[across]..inner.range(across).rev().find(is_still)? + 1
+    })
+}
+
+/// The band at the far side in which nothing changed but a thumb, which moves against the page.
+fn scrollbar<T: Sample>(overlay: &Overlay<'_, T>) -> Option<Range<i32>> {
+    let (axis, across) = (overlay.axis, 1 - overlay.axis);
+    let frame = overlay.frames[UPPER].rect;
+    let widest = (frame.len(across) / 20).max(20).min(frame.len(across) / 4);
+    let changed = |column: i32| -> Vec<i32> {
+        frame
+            .range(axis)
+            .filter(|&line| !overlay.is_fixed(UPPER, on_axis(axis, line, column)))
+            .collect()
+    };
+    let mut columns = (frame.max[across] - widest..frame.max[across]).rev();
+    let outer = columns.find(|&column| !changed(column).is_empty())?;
+    let track = columns.find(|&column| changed(column).is_empty())?;
+    let middle = (track + outer + 1) / 2;
+    let lines = changed(middle);
+    let gaps: Vec<usize> = (1..lines.len()).filter(|&i| lines[i] > lines[i - 1] + 1).collect();
+    let (left, entered) = lines.split_at(gaps.first().copied().unwrap_or(lines.len() / 2));
+    if outer - track < 3
+        || gaps.len() > 1
+        || left.is_empty()
+        || left.len().abs_diff(entered.len()) > 3
+    {
+        return None;
+    }
+    let stands_out = |side: usize, lines: &[i32]| {
+        let at = |column| overlay.frames[side].at(on_axis(axis, lines[lines.len() / 2], column));
+        contrast(at(middle), at(track))
+    };
+    let moved_on = stands_out(UPPER, left) > stands_out(LOWER, left)
+        && stands_out(LOWER, entered) > stands_out(UPPER, entered);
+    moved_on.then_some(track + 1..frame.max[across])
+}
+
+fn describe<T: Sample>(
+    overlay: &Overlay<'_, T>,
+    span: Range<i32>,
+    lines: Range<i32>,
+) -> Sidebar<T> {
+    const SAMPLES: usize = 24;
+    let axis = overlay.axis;
+    let background = span.clone().map(|column| {
+        let lines = lines.clone().step_by(lines.len().div_ceil(SAMPLES));
+        let mut pixels: Vec<_> = lines
+            .flat_map(|line| overlay.frames.map(|frame| frame.at(on_axis(axis, line, column))))
+            .collect();
+        let middle = pixels.len() / 2;
+        *pixels.select_nth_unstable(middle).1
+    });
+    let background: Vec<_> = background.collect();
+    let is_plain = |line: i32| {
+        let pixels =
+            span.clone().map(|column| overlay.frames[UPPER].at(on_axis(axis, line, column)));
+        pixels.zip(&background).filter(|&(pixel, &plain)| contrast(pixel, plain) > 16).count() * 12
+            <= span.len()
+            && span.clone().all(|column| {
+                let p = on_axis(axis, line, column);
+                line == lines.start || !overlay.is_edge(UPPER, p, sub(p, on_axis(axis, 1, 0)))
+            })
+    };
+    let (mut longest, mut start) = (lines.end - 1..lines.end - 1, lines.start);
+    for line in lines.clone() {
+        if !is_plain(line) {
+            start = line + 1;
+        } else if (start..line + 1).len() >= longest.len() {
+            longest = start..line + 1;
+        }
+    }
+    let filler = Frame::of_size(background, on_axis(axis, 1, span.len() as i32));
+    Sidebar { span, split: (longest.start + longest.end) / 2, filler }
+}

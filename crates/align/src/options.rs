@@ -1,0 +1,69 @@
+use crate::Error;
+
+/// The way that a capture may move from one frame to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Direction {
+    /// Any way.
+    #[default]
+    Auto,
+    /// Straight up or down.
+    Vertical,
+    /// Straight left or right.
+    Horizontal,
+    /// Up or down, and never to the left.
+    Rightwards,
+    /// Up or down, and never to the right.
+    Leftwards,
+}
+
+/// What a strip search compares.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Feature {
+    /// Luma gradients, which do not depend on the exposure's offset.
+    #[default]
+    Edges,
+    /// The mean of red, green and blue.
+    Intensity,
+}
+
+/// Settings of the matcher. The defaults suit any capture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Limits the placements that are considered, which can settle a tie.
+    pub direction: Direction,
+    /// Rows in each strip that is searched for, from 1 to [`Options::MAX_WINDOW_ROWS`].
+    pub window_rows: u32,
+    /// What the strip search compares. The verification always compares edges.
+    pub feature: Feature,
+    /// Pixels on every side of each frame that the match ignores.
+    pub input_crop: u32,
+    /// Pixels on every side of each frame that are left out of the page.
+    pub output_crop: u32,
+}
+
+impl Options {
+    /// The most rows that a strip may have.
+    pub const MAX_WINDOW_ROWS: u32 = 256;
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        if !(1..=Self::MAX_WINDOW_ROWS).contains(&self.window_rows) {
+            return Err(Error::BadWindow { rows: self.window_rows, max: Self::MAX_WINDOW_ROWS });
+        }
+        Ok(())
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            direction: Direction::Auto,
+            window_rows: 8,
+            feature: Feature::Edges,
+            input_crop: 0,
+            output_crop: 0,
+        }
+    }
+}

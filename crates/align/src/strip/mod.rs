@@ -1,0 +1,156 @@
+//! The exhaustive strip search: where do the top rows of one picture fit best in another?
+//!
+//! A candidate is an *anchor* row of `first` and a horizontal *offset*. It lays the top `window`
+//! rows of `second` on the rows of `first` from the anchor on, with column 0 of `second` on column
+//! `offset`. Its score is the sum over those rows of:
+//!
+//! - **Overlap.** Two pixels that lie on one another cost their absolute difference, or 255 if
+//!   either is invalid.
+//! - **Margins.** For an offset `n >= 0`, the first `n` columns of `first` and the last `n` of
+//!   `second` cost their own values, or nothing where invalid. For `-n` it is the last `n` of
+//!   `first` and the first `n` of `second`.
+//!
+//! The lowest score wins, and of equal scores the lowest [`Best::index`]. Scores do not wrap.
+//!
+//! Some candidate always wins: a sticky header matches itself, blank rows tie, and margins cost
+//! their brightness. To place real captures, use [`match_pair`](crate::match_pair).
+//!
+//! ```
+//! use twinpass_align::Plane;
+//! use twinpass_align::strip::{self, Picture, Search};
+//!
+//! let first = [0, 0, 0, 10, 90, 20, 70, 30, 80];
+//! let second = [10, 90, 20, 70, 30, 80];
+//! let best = strip::search(
+//!     Picture::Values(Plane::new(&first, 3, 3)?),
+//!     Picture::Values(Plane::new(&second, 3, 2)?),
+//!     Search { window: 2, anchor_count: 2, offset_start: -1, offset_count: 3 },
+//! )?;
+//! assert_eq!((best.anchor, best.offset, best.score), (1, 0, 0));
+//! # Ok::<(), twinpass_align::Error>(())
+//! ```
+
+mod pack;
+
+use std::ops::RangeInclusive;
+
+pub(crate) use pack::Rows;
+use twinpass_gpu_core::Plane;
+
+use crate::frame::check_size;
+use crate::{Error, Feature};
+
+/// The bit that marks a pixel of [`Picture::Values`] as invalid, such as transparent padding.
+pub const INVALID: u16 = 0x100;
+
+/// An input of the search.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Picture<'a> {
+    /// A value in each low byte, and optionally [`INVALID`]. Higher bits are ignored.
+    Values(Plane<'a, u16>),
+    /// Colours, invalid where alpha is 0. [`Feature::Intensity`] is `(r + g + b) / 3`.
+    /// [`Feature::Edges`] is `(|x| + |y|) / 8` of the Sobel gradient, with the border repeated, of
+    /// the luma `(77 r + 150 g + 29 b) / 256`. All divisions round down.
+    Rgba(Plane<'a, [u8; 4]>, Feature),
+}
+
+/// The candidates to compare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Search {
+    /// Rows that are compared.
+    pub window: u32,
+    /// Anchors run from 0 to `anchor_count - 1`.
+    pub anchor_count: u32,
+    /// The lowest offset.
+    pub offset_start: i32,
+    /// Offsets run from `offset_start` to `offset_start + offset_count - 1`.
+    pub offset_count: u32,
+}
+
+/// The winning candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Best {
+    /// Its score.
+    pub score: u64,
+    /// `anchor * offset_count + (offset - offset_start)`.
+    pub index: u64,
+    /// Its row in the first picture.
+    pub anchor: u32,
+    /// Its column in the first picture.
+    pub offset: i32,
+}
+
+/// Finds the best candidate on the CPU.
+///
+/// Lower bounds from window sums rule out most candidates unread, so the time depends on the
+/// pictures: it is longest where nothing fits.
+pub fn search(first: Picture<'_>, second: Picture<'_>, search: Search) -> Result<Best, Error> {
+    let plan = Plan::new(first, second, search)?;
+    Ok(plan.best(crate::cpu::strip::search(&plan)))
+}
+
+/// A score, an anchor and an offset, which order as the tie rule does.
+pub(crate) type Candidate = (u64, u32, i32);
+
+/// A checked search with its pictures packed.
+pub(crate) struct Plan {
+    pub(crate) first: Rows,
+    pub(crate) second: Rows,
+    pub(crate) search: Search,
+    /// The offsets that can differ in score: past both widths, nothing changes any more.
+    pub(crate) offsets: RangeInclusive<i32>,
+}
+
+impl Plan {
+    pub(crate) fn new(
+        first: Picture<'_>,
+        second: Picture<'_>,
+        search: Search,
+    ) -> Result<Self, Error> {
+        let Search { window, anchor_count: anchors, offset_start, offset_count: offsets } = search;
+        if window == 0 || anchors == 0 || offsets == 0 {
+            return Err(Error::NoCandidates { window, anchors, offsets });
+        }
+        let first_rows = u64::from(anchors - 1) + u64::from(window);
+        let mut reach = 0;
+        for (picture, pixels, rows) in
+            [("first", first, first_rows), ("second", second, window.into())]
+        {
+            let [width, height] = pixels.size();
+            check_size(width, height)?;
+            if width == 0 || rows > height.into() {
+                return Err(Error::StripOutside { picture, rows, width, height });
+            }
+            reach = reach.max(i64::from(width));
+        }
+        let last = i64::from(offset_start) + i64::from(offsets) - 1;
+        let [start, end] = [offset_start.into(), last].map(|v| v.clamp(-reach, reach) as i32);
+        let _span = tracing::info_span!("pack").entered();
+        let (first, second) = (Rows::new(first, first_rows as u32), Rows::new(second, window));
+        Ok(Self { first, second, search, offsets: start..=end })
+    }
+
+    /// The offset to try first. Captures mostly scroll straight, so it gives the tightest bound.
+    pub(crate) fn straight_offset(&self) -> i32 {
+        0.clamp(*self.offsets.start(), *self.offsets.end())
+    }
+
+    pub(crate) fn best(&self, (score, anchor, offset): Candidate) -> Best {
+        let Search { offset_start, offset_count, .. } = self.search;
+        let offset = if offset == *self.offsets.start() { offset_start } else { offset };
+        let index =
+            u64::from(anchor) * u64::from(offset_count) + u64::from(offset.abs_diff(offset_start));
+        Best { score, index, anchor, offset }
+    }
+}
+
+impl Picture<'_> {
+    fn size(&self) -> [u32; 2] {
+        match self {
+            Self::Values(plane) => plane.size(),
+            Self::Rgba(plane, _) => plane.size(),
+        }
+    }
+}
