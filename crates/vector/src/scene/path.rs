@@ -1,6 +1,8 @@
 //! Turns kurbo shapes into points and tags.
 
-use kurbo::{Affine, PathEl, Point, Shape, Vec2};
+use kurbo::{
+    Affine, CubicBez, Line, ParamCurve, PathEl, PathSeg, Point, QuadBez, Rect, Shape, Vec2,
+};
 
 use super::Scene;
 use super::list::{Path, tag};
@@ -28,28 +30,31 @@ impl Scene {
         let tolerance = (ARC_TOLERANCE / scale).clamp(1e-9, 1e9);
         let start = self.points.len();
         let mut writer = Writer::new(self, stroked, Vec2::ZERO);
-        // An arc of infinite radius has elements without end.
-        shape
-            .path_elements(tolerance)
-            .take(Self::MAX_POINTS + 1)
-            .for_each(|element| writer.add(element));
+        // An arc of infinite radius has elements without end, so the first that is not finite is the last one read.
+        shape.path_elements(tolerance).take(Self::MAX_POINTS + 1).all(|element| {
+            writer.add(element);
+            !matches!(element, PathEl::CurveTo(..)) || writer.pen[0].is_finite()
+        });
         let mut written = writer.finish();
 
-        // Map data lies far from its origin and is brought back by the transform. Moving the origin to the point that
-        // lands on the scene's own keeps the digits that `f32` would lose.
         let mut transform = transform;
         if let Ok(bounds) = written
-            && self.points.len() > start
             && reach(bounds, Vec2::ZERO) * scale > PRECISE_REACH
         {
-            let origin = (transform.inverse() * Point::ZERO).to_vec2();
-            if origin.is_finite() && 2.0 * reach(bounds, origin) < reach(bounds, Vec2::ZERO) {
-                self.truncate_points(start);
-                let mut writer = Writer::new(self, stroked, origin);
-                shape.path_elements(tolerance).for_each(|element| writer.add(element));
-                written = writer.finish();
-                transform = transform.pre_translate(origin);
-            }
+            // Map data lies far from its origin and is brought back by the transform. Moving the
+            // origin to the point that lands on the scene's own keeps the digits that `f32` loses.
+            let origin = Some((transform.inverse() * Point::ZERO).to_vec2())
+                .filter(|&origin| {
+                    origin.is_finite()
+                        && reach(bounds, origin) < 2.0 * reach(bounds, Vec2::ZERO)
+                        && reach(bounds, origin) < Self::MAX_COORDINATE
+                })
+                .unwrap_or(Vec2::ZERO);
+            self.truncate_points(start);
+            let mut writer = Writer::new(self, stroked, origin);
+            writer.add_in_pieces(shape.path_elements(tolerance), PRECISE_REACH / scale);
+            written = writer.finish();
+            transform = transform.pre_translate(origin);
         }
 
         let checked = written.and_then(|bounds| {
@@ -163,6 +168,44 @@ impl<'a> Writer<'a> {
                 self.touched |= self.moved;
                 self.end_subpath(true);
             }
+        }
+    }
+
+    /// Adds elements, and halves each segment until it is no longer than `precise`, or than its
+    /// distance from the origin. Rounding far ends would move a segment where it passes near.
+    fn add_in_pieces(&mut self, elements: impl Iterator<Item = PathEl>, precise: f64) {
+        let (mut first, mut pen) = (Point::ZERO, Point::ZERO);
+        for element in elements.chain([PathEl::MoveTo(self.origin.to_point())]) {
+            let segment: PathSeg = match element {
+                PathEl::LineTo(to) => Line::new(pen, to).into(),
+                PathEl::QuadTo(a, to) => QuadBez::new(pen, a, to).into(),
+                PathEl::CurveTo(a, b, to) => CubicBez::new(pen, a, b, to).into(),
+                PathEl::MoveTo(_) | PathEl::ClosePath => {
+                    if pen != first && (element == PathEl::ClosePath || !self.stroked) {
+                        self.add_piece(Line::new(pen, first).into(), precise);
+                    }
+                    self.add(element);
+                    first = element.end_point().unwrap_or(first);
+                    pen = first;
+                    continue;
+                }
+            };
+            self.add_piece(segment, precise);
+            pen = segment.end();
+        }
+    }
+
+    fn add_piece(&mut self, segment: PathSeg, precise: f64) {
+        let CubicBez { p0, p1, p2, p3 } = segment.to_cubic();
+        let hull = Rect::from_points(p0, p1).union_pt(p2).union_pt(p3) - self.origin;
+        let distance = hull.x0.max(hull.y0).max(-hull.x1).max(-hull.y1);
+        // The last term ends the halving where `f64` itself runs out of digits.
+        let longest = distance.max(precise).max(1e-12 * (p0.x.abs() + p0.y.abs()));
+        if hull.size().max_side() > longest && self.points.len() <= Scene::MAX_POINTS {
+            self.add_piece(segment.subsegment(0.0..0.5), precise);
+            self.add_piece(segment.subsegment(0.5..1.0), precise);
+        } else {
+            self.add(segment.as_path_el());
         }
     }
 

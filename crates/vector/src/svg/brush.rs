@@ -9,7 +9,7 @@ use peniko::{
 
 use super::draw::{Drawer, affine, axis_scales};
 use crate::error::check_limit;
-use crate::{Error, Scene};
+use crate::{Alpha, Error, Options, PlaneMut, Scene};
 
 /// A pattern's tile is drawn with at most this many pixels, and enlarged if it needs more.
 const MAX_TILE_PIXELS: f64 = 4096.0 * 4096.0;
@@ -99,7 +99,10 @@ impl Drawer {
 }
 
 fn render_tile(scene: &Scene, width: u32, height: u32) -> Result<Vec<u8>, Error> {
-    todo!()
+    let mut bytes = vec![0; 4 * width as usize * height as usize];
+    let options = Options { alpha: Alpha::Premultiplied, ..Options::default() };
+    crate::render(scene, PlaneMut::new(bytes.as_chunks_mut().0, width, height)?, &options)?;
+    Ok(bytes)
 }
 
 /// An image that is drawn at its own size stays sharp, where a filter would only blur it.

@@ -1,0 +1,238 @@
+//! `vector`, beside vello and vello_cpu.
+//!
+//! A case is `vector/SCENE/SETTING`. The real scenes need `--data`, and a file there named for a stress scene, such as
+//! `map.svg` or `map-load4.svg`, takes the place of the generated one.
+
+mod clip_stack;
+mod compare;
+mod drawing;
+mod stress;
+#[cfg(feature = "peer-vello")]
+mod vello;
+
+use anyhow::{Context, ensure};
+use twinpass_gpu_core::{Gpu, PlaneMut, block_on, wgpu};
+use twinpass_vector::{Alpha, Options, Renderer, Scene};
+
+use self::drawing::Drawing;
+use crate::harness::{Bench, Sample};
+
+const REAL_SCENES: [&str; 4] = ["tiger", "asia", "bamboo", "violin"];
+
+/// A name, a picture size and a load. Only the stress scenes have loads above 1.
+const SETTINGS: [(&str, [u32; 2], u32); 4] = [
+    ("1080p", [1920, 1080], 1),
+    ("4k", [3840, 2160], 1),
+    ("load4", [1920, 1080], 4),
+    ("load10", [1920, 1080], 10),
+];
+
+pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
+    clip_stack::run(bench)?;
+    let mut suite = Suite {
+        bench,
+        faults: Vec::new(),
+        #[cfg(feature = "peer-vello")]
+        vello: None,
+    };
+    let scenes = REAL_SCENES
+        .map(|name| (name, None))
+        .into_iter()
+        .chain(stress::SCENES.map(|(name, maker)| (name, Some(maker))));
+    for (setting, size, load) in SETTINGS {
+        for (name, maker) in scenes.clone() {
+            let case = format!("vector/{name}/{setting}");
+            if !bench.wants(&case) {
+                continue;
+            }
+            let (size, share) =
+                if bench.args.small { (size.map(|side| side / 4), 0.02) } else { (size, 1.0) };
+            let stem = if load == 1 { name.to_owned() } else { format!("{name}-{setting}") };
+            let file = ["svg", "svgz"]
+                .iter()
+                .find_map(|extension| bench.data(&format!("{stem}.{extension}")));
+            let drawing = match (file, maker) {
+                (Some(file), _) => Drawing::from_svg(&std::fs::read(&file)?)
+                    .with_context(|| file.display().to_string())?,
+                (None, Some(maker)) => stress::make(maker, f64::from(load) * share),
+                (None, None) => continue,
+            };
+            // Under load, the point is how our own time grows.
+            suite
+                .case(&Case { name: &case, drawing: &drawing, size, timed_peers: load == 1 })
+                .context(case.clone())?;
+        }
+    }
+    ensure!(suite.faults.is_empty(), "wrong pictures:\n{}", suite.faults.join("\n"));
+    Ok(())
+}
+
+struct Suite<'a> {
+    bench: &'a Bench,
+    /// Wrong pictures are reported at the end, so that one does not cost the other rows.
+    faults: Vec<String>,
+    #[cfg(feature = "peer-vello")]
+    vello: Option<vello::Vello>,
+}
+
+struct Case<'a> {
+    name: &'a str,
+    drawing: &'a Drawing,
+    size: [u32; 2],
+    timed_peers: bool,
+}
+
+type Picture = Vec<[u8; 4]>;
+
+impl Suite<'_> {
+    fn case(&mut self, case: &Case<'_>) -> anyhow::Result<()> {
+        let (bench, [width, height], fit) = (self.bench, case.size, case.drawing.fit(case.size));
+        let mut options = Options::default();
+        options.alpha = Alpha::Premultiplied;
+        let (mut scene, mut twin) = (Scene::new(), vec![[0; 4]; width as usize * height as usize]);
+        let mut draw = || {
+            case.drawing.record(&mut scene, fit)?;
+            Ok(twinpass_vector::render(&scene, PlaneMut::new(&mut twin, width, height)?, &options)?)
+        };
+        let ours = if bench.cpu() { Some(bench.time_cpu(draw)?) } else { draw().map(|()| None)? };
+        let (theirs, independent) = self.cpu_peer(case)?;
+        if let Some(ours) = ours {
+            bench.report(case.name, ours, theirs.map(|sample| ("vello_cpu", sample)));
+        }
+        self.check(case, "the twin against vello_cpu", &twin, independent.as_ref());
+
+        let Some(gpu) = bench.gpu() else { return Ok(()) };
+        let (renderer, target) = (Renderer::new(gpu)?, texture(gpu, case.size));
+        let prepared = renderer.prepare(&scene)?;
+        let drawn = bench.time_host(gpu, || Ok(renderer.draw(&prepared, &target, &options)?))?;
+        if std::env::var_os("TEMP_PROFILE").is_some() {
+            let stages = gpu.profile(|| renderer.draw(&prepared, &target, &options))?;
+            let list: Vec<_> = stages
+                .iter()
+                .take(40)
+                .map(|(name, time)| format!("{} {}", &name[7..], time.as_micros()))
+                .collect();
+            let device = gpu
+                .time(|encoder| renderer.encode(encoder, &prepared, &target, &options).map(drop))?;
+            let lap = |call: &mut dyn FnMut()| {
+                (0..5)
+                    .map(|_| {
+                        let start = std::time::Instant::now();
+                        call();
+                        start.elapsed()
+                    })
+                    .min()
+            };
+            let record = lap(&mut || {
+                drop(renderer.encode(gpu.job().encoder(), &prepared, &target, &options))
+            });
+            let build = lap(&mut || case.drawing.record(&mut scene, fit).unwrap());
+            let prepare = lap(&mut || {
+                drop(renderer.prepare(&scene));
+                block_on(gpu.job().finish()).unwrap()
+            });
+            eprintln!(
+                "{}: device {device:?} record {record:?} build {build:?} prepare {prepare:?} n={} {}",
+                case.name,
+                stages.len(),
+                list.join(", ")
+            );
+        }
+        let picture = download(gpu, &target)?;
+        self.check(case, "the GPU against the twin", &picture, Some(&twin));
+        self.check(case, "the GPU against vello_cpu", &picture, independent.as_ref());
+        drop(prepared);
+        let whole = bench.time_host(gpu, || {
+            case.drawing.record(&mut scene, fit)?;
+            Ok(renderer.draw(&renderer.prepare(&scene)?, &target, &options)?)
+        })?;
+        let theirs = self.gpu_peer(case, gpu)?;
+        bench.report(
+            &format!("{}, prepared", case.name),
+            drawn,
+            theirs.map(|(name, [drawn, _])| (name, drawn)),
+        );
+        bench.report(
+            &format!("{}, with preparation", case.name),
+            whole,
+            theirs.map(|(name, [_, whole])| (name, whole)),
+        );
+        Ok(())
+    }
+
+    fn check(&mut self, case: &Case<'_>, what: &str, got: &Picture, want: Option<&Picture>) {
+        let fault = want.and_then(|want| compare::difference(got, want, case.size));
+        self.faults.extend(fault.map(|fault| format!("{}: {what}: {fault}", case.name)));
+    }
+}
+
+/// vello's name for a row, and its times for a recorded scene and with the recording.
+type GpuPeer = Option<(&'static str, [Sample; 2])>;
+
+#[cfg(feature = "peer-vello")]
+impl Suite<'_> {
+    fn cpu_peer(&self, case: &Case<'_>) -> anyhow::Result<(Option<Sample>, Option<Picture>)> {
+        if std::env::var_os("NO_PEERS").is_some() {
+            return Ok((None, None));
+        }
+        let (sample, picture) = vello::on_cpu(
+            self.bench,
+            case.drawing,
+            case.size,
+            case.timed_peers && self.bench.cpu(),
+        )?;
+        Ok((sample, Some(picture)))
+    }
+
+    fn gpu_peer(&mut self, case: &Case<'_>, gpu: &Gpu) -> anyhow::Result<GpuPeer> {
+        if !case.timed_peers || std::env::var_os("NO_PEERS").is_some() {
+            return Ok(None);
+        }
+        let peer = match &mut self.vello {
+            Some(peer) => peer,
+            empty => empty.insert(vello::Vello::new(gpu)?),
+        };
+        let (target, fit) = (texture(gpu, case.size), case.drawing.fit(case.size));
+        let view = target.create_view(&Default::default());
+        peer.record(case.drawing, fit);
+        let drawn = self.bench.time_host(gpu, || peer.draw(&view))?;
+        let whole = self.bench.time_host(gpu, || {
+            peer.record(case.drawing, fit);
+            peer.draw(&view)
+        })?;
+        // When its fixed buffers overflow, vello draws nothing and reports success.
+        let blank = download(gpu, &target)?.iter().all(|pixel| *pixel == [0; 4]);
+        Ok(Some((if blank { "vello's blank frame" } else { "vello" }, [drawn, whole])))
+    }
+}
+
+#[cfg(not(feature = "peer-vello"))]
+impl Suite<'_> {
+    fn cpu_peer(&self, _: &Case<'_>) -> anyhow::Result<(Option<Sample>, Option<Picture>)> {
+        Ok((None, None))
+    }
+
+    fn gpu_peer(&mut self, _: &Case<'_>, _: &Gpu) -> anyhow::Result<GpuPeer> {
+        Ok(None)
+    }
+}
+
+fn texture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::Texture {
+    gpu.device().create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba8Unorm,
+        usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+    })
+}
+
+fn download(gpu: &Gpu, texture: &wgpu::Texture) -> anyhow::Result<Picture> {
+    let mut job = gpu.job();
+    let download = job.download_texture(texture)?;
+    job.submit()?;
+    Ok(block_on(download.to_vec())?)
+}

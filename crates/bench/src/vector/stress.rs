@@ -1,0 +1,213 @@
+//! Scenes that each strain one part of a renderer. `load` multiplies their points, paths or clips.
+
+use std::f64::consts::TAU;
+
+use twinpass_vector::kurbo::{
+    Affine, BezPath, Cap, Circle, Join, PathEl, Point, Rect, Shape, Size, Stroke, Vec2,
+};
+use twinpass_vector::peniko::{Color, Fill};
+
+use super::drawing::{Drawing, Step};
+
+const WIDTH: f64 = 1920.0;
+const HEIGHT: f64 = 1080.0;
+
+/// Curves for circles and rounded corners, as an SVG parser would make them: one for each quarter.
+const QUARTER_ARCS: f64 = 0.1;
+
+pub(super) type Maker = fn(&mut Sketch, f64);
+
+pub(super) const SCENES: [(&str, Maker); 5] =
+    [("chart", chart), ("map", map), ("clips", clips), ("hairlines", hairlines), ("wide", wide)];
+
+pub(super) fn make(maker: Maker, load: f64) -> Drawing {
+    let mut sketch = Sketch { steps: Vec::new(), state: 1 };
+    sketch.fill(Color::WHITE, &Rect::new(0.0, 0.0, WIDTH, HEIGHT));
+    maker(&mut sketch, load);
+    Drawing { size: Size::new(WIDTH, HEIGHT), steps: sketch.steps }
+}
+
+/// A drawing under way, and its random stream.
+pub(super) struct Sketch {
+    steps: Vec<(Affine, Step)>,
+    state: u64,
+}
+
+impl Sketch {
+    /// The high bits of Knuth's MMIX generator.
+    fn uniform(&mut self, low: f64, high: f64) -> f64 {
+        self.state = self
+            .state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
+        low + (high - low) * (self.state >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    fn integer(&mut self, low: u32, high: u32) -> u32 {
+        self.uniform(low.into(), f64::from(high) + 1.0) as u32
+    }
+
+    fn gauss(&mut self, deviation: f64) -> f64 {
+        deviation * (-2.0 * self.uniform(1.0, 0.0).ln()).sqrt() * self.uniform(0.0, TAU).cos()
+    }
+
+    fn color(&mut self, low: u32, high: u32) -> Color {
+        let [r, g, b] = [(); 3].map(|()| self.integer(low, high) as u8);
+        Color::from_rgb8(r, g, b)
+    }
+
+    fn point(&mut self) -> Point {
+        Point::new(self.uniform(0.0, WIDTH), self.uniform(0.0, HEIGHT))
+    }
+
+    /// A random walk whose heading changes by about `turn` radians at each step.
+    fn wander(&mut self, steps: u32, stride: f64, turn: f64) -> BezPath {
+        let (mut at, mut heading) = (self.point(), self.uniform(0.0, TAU));
+        polyline(std::iter::once(at).chain((0..steps).map(|_| {
+            heading += self.gauss(turn);
+            at += Vec2::from_angle(heading) * stride;
+            at
+        })))
+    }
+
+    fn add(&mut self, step: Step) {
+        self.steps.push((Affine::IDENTITY, step));
+    }
+
+    fn fill(&mut self, color: Color, shape: &impl Shape) {
+        self.add(Step::Fill(Fill::NonZero, color, shape.to_path(QUARTER_ARCS)));
+    }
+
+    /// Opens a rounded clip and floods it with a colour.
+    fn card(&mut self, rect: Rect, radius: f64) {
+        self.add(Step::PushClip(Fill::NonZero, rect.to_rounded_rect(radius).to_path(QUARTER_ARCS)));
+        let color = self.color(60, 255);
+        self.fill(color, &rect.inflate(4.0, 4.0));
+    }
+}
+
+fn polyline(points: impl IntoIterator<Item = Point>) -> BezPath {
+    let element =
+        |(index, point)| if index == 0 { PathEl::MoveTo(point) } else { PathEl::LineTo(point) };
+    points.into_iter().enumerate().map(element).collect()
+}
+
+/// A stroke with SVG's defaults.
+fn plain(width: f64) -> Stroke {
+    Stroke::new(width).with_join(Join::Miter).with_caps(Cap::Butt)
+}
+
+fn scaled(count: u32, load: f64) -> u32 {
+    (f64::from(count) * load).max(2.0) as u32
+}
+
+/// Ten noisy series of 100,000 points each.
+fn chart(sketch: &mut Sketch, load: f64) {
+    let count = scaled(100_000, load);
+    for series in 0..10 {
+        let mut drift = 0.0;
+        let path = polyline((0..count).map(|index| {
+            drift = drift * 0.9995 + sketch.gauss(0.6);
+            let spike = if sketch.uniform(0.0, 1.0) < 0.0005 { sketch.gauss(25.0) } else { 0.0 };
+            let level = 72.0 + 104.0 * f64::from(series);
+            Point::new(
+                20.0 + 1880.0 * f64::from(index) / f64::from(count - 1),
+                level + drift + sketch.gauss(1.0) + spike,
+            )
+        }));
+        let color = sketch.color(0, 190);
+        sketch.add(Step::Stroke(plain(1.0).with_join(Join::Round), color, path));
+    }
+}
+
+/// 30,000 paths: curved areas, outlined buildings, roads and dashed tracks.
+fn map(sketch: &mut Sketch, load: f64) {
+    for (count, size, curved) in [(500, 60.0, true), (21_500, 6.0, false)] {
+        for _ in 0..scaled(count, load) {
+            let (center, radius, phase) =
+                (sketch.point(), size * sketch.uniform(0.4, 1.3), sketch.uniform(0.0, TAU));
+            let corners = if curved { 24 } else { sketch.integer(4, 9) };
+            let angles =
+                (0..corners).map(|corner| phase + TAU * f64::from(corner) / f64::from(corners));
+            let ring: Vec<_> = angles
+                .map(|angle| center + Vec2::from_angle(angle) * radius * sketch.uniform(0.7, 1.0))
+                .collect();
+            let mut path =
+                polyline(ring[if curved { ring.len() - 1 } else { 0 }..].iter().copied());
+            if curved {
+                path.extend(ring.as_chunks().0.iter().map(|&[a, b, to]| PathEl::CurveTo(a, b, to)));
+            }
+            path.close_path();
+            let color = sketch.color(150, 240);
+            sketch.fill(color, &path);
+            sketch.add(Step::Stroke(plain(0.5), Color::from_rgb8(119, 119, 102), path));
+        }
+    }
+    for road in 0..scaled(8000, load) {
+        let width = [0.6, 1.0, 1.0, 1.5, 3.0][sketch.integer(0, 4) as usize];
+        let style = match road % 4 {
+            0 => plain(width).with_dashes(sketch.integer(0, 5).into(), [4.0, 2.0]),
+            _ => Stroke::new(width),
+        };
+        let (steps, color) = (sketch.integer(4, 20), sketch.color(40, 200));
+        let path = sketch.wander(steps, 5.0, 0.3);
+        sketch.add(Step::Stroke(style, color, path));
+    }
+}
+
+/// 10,000 rounded clips: cards nested 4 deep, then two stacks nested 300 deep.
+fn clips(sketch: &mut Sketch, load: f64) {
+    let cards = scaled(2350, load);
+    let columns = f64::from(cards).sqrt().ceil() as u32;
+    let (width, height) =
+        (1500.0 / f64::from(columns), HEIGHT / f64::from(cards.div_ceil(columns)));
+    for card in 0..cards {
+        let corner = Point::new(
+            f64::from(card % columns) * width + 1.0,
+            f64::from(card / columns) * height + 1.0,
+        );
+        for level in [0.0, 1.0, 2.0, 3.0] {
+            let origin = corner + Vec2::new(width / 6.0, height / 11.0) * level;
+            let size = (width * (0.9 - level / 12.0), height * (0.9 - level / 6.0));
+            sketch.card(Rect::from_origin_size(origin, size), height / 6.0);
+        }
+        sketch.fill(
+            Color::from_rgb8(17, 34, 51),
+            &Circle::new(corner + Vec2::new(width * 0.8, height / 2.0), height / 4.0),
+        );
+        (0..4).for_each(|_| sketch.add(Step::PopClip));
+    }
+    for top in [10.0, 550.0] {
+        for level in 0..300 {
+            let inset = f64::from(level) * 0.6;
+            let origin =
+                (1510.0 + inset + sketch.uniform(0.0, 3.0), top + inset + sketch.uniform(0.0, 3.0));
+            sketch.card(
+                Rect::from_origin_size(origin, (396.0 - 2.0 * inset, 516.0 - 2.0 * inset)),
+                14.0,
+            );
+        }
+        (0..300).for_each(|_| sketch.add(Step::PopClip));
+    }
+}
+
+/// 5,000 thin lines from edge to edge: huge boxes and few pixels.
+fn hairlines(sketch: &mut Sketch, load: f64) {
+    for line in 0..scaled(5000, load) {
+        let (a, b) = (sketch.point(), sketch.point());
+        let ends =
+            if line % 2 == 1 { [(0.0, a.y), (WIDTH, b.y)] } else { [(a.x, 0.0), (b.x, HEIGHT)] };
+        let (width, color) =
+            ([0.1, 0.25, 0.5][sketch.integer(0, 2) as usize], sketch.color(0, 200));
+        sketch.add(Step::Stroke(plain(width), color, polyline(ends.map(Point::from))));
+    }
+}
+
+/// 500 translucent strokes that cross themselves, 20 to 80 wide, with round joins and caps.
+fn wide(sketch: &mut Sketch, load: f64) {
+    for _ in 0..scaled(500, load) {
+        let (path, color, width) =
+            (sketch.wander(40, 30.0, 0.9), sketch.color(0, 255), sketch.integer(20, 80));
+        sketch.add(Step::Stroke(Stroke::new(width.into()), color.with_alpha(0.35), path));
+    }
+}
