@@ -1,0 +1,12 @@
+//! The tests of `twinpass-demosaic`, in one binary.
+
+mod classic;
+mod development;
+#[cfg(feature = "gpu")]
+mod device;
+mod formats;
+mod inputs;
+mod methods;
+mod noise;
+mod reference;
+mod support;
