@@ -1,0 +1,143 @@
+//! Clips, layers and masks whose right picture is known.
+
+use twinpass_vector::kurbo::{Affine, BezPath, Rect, Shape};
+use twinpass_vector::peniko::{BlendMode, Color, Compose, Fill, Mix};
+use twinpass_vector::{Mask, Scene};
+
+use crate::picture::{BLUE, GREEN, RED, fill, pictures};
+
+const PAGE: Rect = Rect::new(0.0, 0.0, 48.0, 48.0);
+
+fn clip(scene: &mut Scene, shape: &impl Shape) {
+    scene.push_clip(Fill::NonZero, Affine::IDENTITY, shape).unwrap();
+}
+
+fn pop(scene: &mut Scene, count: usize) {
+    (0..count).for_each(|_| scene.pop().unwrap());
+}
+
+#[test]
+fn a_blend_inside_a_clip_sees_what_lies_under_the_clip() {
+    let mut scene = Scene::new();
+    fill(&mut scene, Color::from_rgb8(200, 100, 50), &PAGE);
+    clip(&mut scene, &Rect::new(4.0, 4.0, 40.5, 40.0));
+    scene.push_layer(Mix::Multiply, 1.0).unwrap();
+    fill(&mut scene, Color::from_rgb8(51, 255, 0), &PAGE);
+    pop(&mut scene, 2);
+    for picture in pictures(&scene, [48, 48]) {
+        picture.expect(5, 5, [40, 100, 0, 255]);
+        picture.expect(24, 24, [40, 100, 0, 255]);
+        picture.expect(40, 24, [120, 100, 25, 255]);
+        picture.expect(44, 24, [200, 100, 50, 255]);
+    }
+}
+
+#[test]
+fn a_layer_isolates_its_blends_and_fades_as_one() {
+    let mut scene = Scene::new();
+    fill(&mut scene, BLUE, &PAGE);
+    scene.push_layer(BlendMode::default(), 0.5).unwrap();
+    fill(&mut scene, RED, &Rect::new(0.0, 0.0, 20.0, 48.0));
+    scene.push_layer(Mix::Multiply, 1.0).unwrap();
+    fill(&mut scene, GREEN, &Rect::new(10.0, 0.0, 30.0, 48.0));
+    pop(&mut scene, 2);
+    for picture in pictures(&scene, [48, 48]) {
+        picture.expect(5, 5, [128, 0, 128, 255]);
+        picture.expect(15, 5, [0, 0, 128, 255]);
+        picture.expect(25, 5, [0, 128, 128, 255]);
+    }
+}
+
+#[test]
+fn an_erasing_layer_acts_where_it_is_empty_but_stays_in_its_clip() {
+    let mut scene = Scene::new();
+    fill(&mut scene, BLUE, &PAGE);
+    clip(&mut scene, &Rect::new(0.0, 0.0, 40.0, 48.0));
+    scene.push_layer(Compose::SrcIn, 1.0).unwrap();
+    fill(&mut scene, RED, &Rect::new(0.0, 0.0, 4.0, 4.0));
+    pop(&mut scene, 2);
+    for picture in pictures(&scene, [48, 48]) {
+        picture.expect(2, 2, [255, 0, 0, 255]);
+        picture.expect(24, 40, [0; 4]);
+        picture.expect(44, 40, [0, 0, 255, 255]);
+    }
+}
+
+#[test]
+fn layers_nest_100_deep() {
+    let mut scene = Scene::new();
+    for depth in 0..100 {
+        scene.push_layer(BlendMode::default(), 0.99).unwrap();
+        // Each level paints one pixel of its own, which passes through all the layers around it.
+        fill(
+            &mut scene,
+            Color::WHITE,
+            &Rect::from_origin_size((f64::from(depth % 20), f64::from(depth / 20)), (1.0, 1.0)),
+        );
+    }
+    pop(&mut scene, 100);
+    for picture in pictures(&scene, [20, 5]) {
+        picture.expect_all(1.0, |at| {
+            Some([0.99_f64.powf(1.0 + at.x.floor() + 20.0 * at.y.floor()); 4])
+        });
+    }
+}
+
+#[test]
+fn clips_nest_10_000_deep() {
+    let mut scene = Scene::new();
+    fill(&mut scene, BLUE, &PAGE);
+    for depth in 0..10_000 {
+        // Only levels 2,500 and 7,500 cut to the left of 6 and below 20.
+        let left = if depth == 2500 { 6.0 } else { f64::from(depth % 5) };
+        clip(&mut scene, &Rect::new(left, 2.0, 30.0, if depth == 7500 { 20.0 } else { 30.0 }));
+    }
+    fill(&mut scene, RED, &PAGE);
+    pop(&mut scene, 5000);
+    fill(&mut scene, GREEN, &Rect::new(0.0, 24.0, 48.0, 48.0));
+    pop(&mut scene, 5000);
+    for picture in pictures(&scene, [32, 32]) {
+        picture.expect_all(0.5, |at| {
+            let inside = |top, bottom| Rect::new(6.0, top, 30.0, bottom).contains(at);
+            Some(match (inside(2.0, 20.0), inside(24.0, 30.0)) {
+                (true, _) => [1.0, 0.0, 0.0, 1.0],
+                (_, true) => [0.0, 1.0, 0.0, 1.0],
+                _ => [0.0, 0.0, 1.0, 1.0],
+            })
+        });
+    }
+}
+
+#[test]
+fn a_clip_follows_its_fill_rule_and_an_empty_one_hides_everything() {
+    let frame = BezPath::from_svg("M0 0H48V48H0ZM8 8H40V40H8Z").unwrap();
+    for (rule, shape, ink) in [
+        (Fill::NonZero, &frame, 2304.0),
+        (Fill::EvenOdd, &frame, 1280.0),
+        (Fill::NonZero, &BezPath::new(), 0.0),
+    ] {
+        let mut scene = Scene::new();
+        scene.push_clip(rule, Affine::IDENTITY, shape).unwrap();
+        fill(&mut scene, RED, &PAGE);
+        pop(&mut scene, 1);
+        pictures(&scene, [48, 48]).iter().for_each(|picture| picture.expect_ink(ink, 0.0));
+    }
+}
+
+#[test]
+fn masks_take_alpha_or_luminance() {
+    // The mask is 80% of (255, 128, 0). In linear light, 128 is 0.216.
+    for (mask, kept) in [(Mask::Alpha, 204), (Mask::Luminance, 117), (Mask::LinearLuminance, 75)] {
+        let mut scene = Scene::new();
+        fill(&mut scene, BLUE, &PAGE);
+        scene.push_layer(BlendMode::default(), 1.0).unwrap();
+        fill(&mut scene, RED, &PAGE);
+        scene.push_mask(mask).unwrap();
+        fill(&mut scene, Color::from_rgba8(255, 128, 0, 204), &Rect::new(0.0, 0.0, 20.0, 20.0));
+        pop(&mut scene, 2);
+        for picture in pictures(&scene, [48, 48]) {
+            picture.expect(18, 18, [kept, 0, 255 - kept, 255]);
+            picture.expect(40, 40, [0, 0, 255, 255]);
+        }
+    }
+}
