@@ -11,6 +11,7 @@ const DILATE_FSR2 = 2u;
 const DILATE_BEVY = 3u;
 
 const DILATE_F32_MAX = 0x1.fffffep+127f;
+const DILATE_INVALID = -DILATE_F32_MAX;
 // The d4r kernel's 1e-7.
 const DILATE_D4R_EPSILON = 0x1.ad7f2ap-24f;
 
@@ -18,13 +19,12 @@ const DILATE_D4R_EPSILON = 0x1.ad7f2ap-24f;
 struct DilateScale {
     sign: f32,
     bias: f32,
-    foreground_first: u32,
-    foreground_count: u32,
-    sky_first: u32,
-    sky_count: u32,
+    valid_first: u32,
+    valid_count: u32,
     step: f32,
     tie: f32,
     sky_level: f32,
+    d4r_sky_level: f32,
 }
 
 fn dilate_clamp(pixel: vec2i, size: vec2i) -> vec2i {
@@ -35,40 +35,34 @@ fn dilate_tap(pixel: vec2i, offset: vec2i, size: vec2i) -> f32 {
     return dilate_depth(dilate_clamp(pixel + offset, size));
 }
 
-// The default rule sorts depth by its bits, since a compiler may assume that no float is NaN.
-fn dilate_is_valid_foreground(depth: f32, scale: DilateScale) -> bool {
-    return bitcast<u32>(depth) - scale.foreground_first < scale.foreground_count;
-}
-
-fn dilate_is_valid_sky(depth: f32, scale: DilateScale) -> bool {
+// Grows towards the camera. All sky has `sky_level`, and invalid depth DILATE_INVALID. Depth is
+// checked by its bits, since a compiler may assume that no float is NaN.
+fn dilate_nearness(depth: f32, scale: DilateScale) -> f32 {
     let bits = bitcast<u32>(depth);
     let is_negative_zero = bits == 0x80000000u;
-    return select(bits, 0u, is_negative_zero) - scale.sky_first < scale.sky_count;
+    let is_valid = select(bits, 0u, is_negative_zero) - scale.valid_first < scale.valid_count;
+    return select(DILATE_INVALID, max(depth * scale.sign + scale.bias, scale.sky_level), is_valid);
+}
+
+// The nearness that a surface must exceed to lie a `step` in front of `depth`.
+fn dilate_bar(depth: f32, step: f32, scale: DilateScale) -> f32 {
+    let nearness = dilate_nearness(depth, scale);
+    let otherwise = select(nearness, DILATE_F32_MAX, nearness == DILATE_INVALID);
+    return select(otherwise, nearness * step, nearness > scale.sky_level);
 }
 
 fn dilate_is_foreground(depth: f32, scale: DilateScale) -> bool {
     if DILATE_RULE == DILATE_D4R {
-        return depth * scale.sign > scale.sky_level;
+        return depth * scale.sign > scale.d4r_sky_level;
     }
-    return dilate_is_valid_foreground(depth, scale);
+    return dilate_nearness(depth, scale) > scale.sky_level;
 }
 
 fn dilate_is_sky(depth: f32, scale: DilateScale) -> bool {
     if DILATE_RULE == DILATE_D4R {
-        return depth * scale.sign <= scale.sky_level;
+        return depth * scale.sign <= scale.d4r_sky_level;
     }
-    return dilate_is_valid_sky(depth, scale);
-}
-
-// Grows towards the camera. Sky and invalid depth come last, so they are never a source.
-fn dilate_nearness(depth: f32, scale: DilateScale) -> f32 {
-    return select(-DILATE_F32_MAX, depth * scale.sign + scale.bias, dilate_is_valid_foreground(depth, scale));
-}
-
-// The nearness that a surface must exceed to lie in front of `depth`.
-fn dilate_bar(depth: f32, step: f32, scale: DilateScale) -> f32 {
-    let otherwise = select(DILATE_F32_MAX, -DILATE_F32_MAX, dilate_is_valid_sky(depth, scale));
-    return select(otherwise, dilate_nearness(depth, scale) * step, dilate_is_valid_foreground(depth, scale));
+    return dilate_nearness(depth, scale) == scale.sky_level;
 }
 
 fn dilate_row(pixel: vec2i, dy: i32, size: vec2i, scale: DilateScale) -> vec3f {
@@ -113,7 +107,7 @@ fn dilate_scan_3x3(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
 fn dilate_candidate(pixel: vec2i, size: vec2i, scale: DilateScale, finite_only: bool) -> f32 {
     let inside = dilate_clamp(pixel, size);
     if finite_only && !dilate_motion_is_finite(inside) {
-        return -DILATE_F32_MAX;
+        return DILATE_INVALID;
     }
     return dilate_nearness(dilate_depth(inside), scale);
 }
@@ -121,7 +115,7 @@ fn dilate_candidate(pixel: vec2i, size: vec2i, scale: DilateScale, finite_only: 
 // Of the taps that are in front of the pixel and tie with the nearest, the closest; then the topmost,
 // then the leftmost. With `finite_only`, taps whose motion is NaN or infinite are left out.
 fn dilate_scan_default(pixel: vec2i, size: vec2i, scale: DilateScale, finite_only: bool) -> i32 {
-    var nearest = -DILATE_F32_MAX;
+    var nearest = DILATE_INVALID;
     for (var dy = -DILATE_RADIUS; dy <= DILATE_RADIUS; dy++) {
         for (var dx = -DILATE_RADIUS; dx <= DILATE_RADIUS; dx++) {
             nearest = max(nearest, dilate_candidate(pixel + vec2i(dx, dy), size, scale, finite_only));

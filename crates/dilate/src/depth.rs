@@ -9,8 +9,8 @@ use crate::{Error, Options, Rule};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DepthKind {
-    /// A perspective depth buffer with 0 at the near plane. 1 is sky. Values above 1 or with the
-    /// sign bit set are invalid.
+    /// A perspective depth buffer with 0 at the near plane. 1 is sky. Values outside 0 to 1 are
+    /// invalid.
     Standard,
     /// A perspective depth buffer with 1 at the near plane, and a far plane that may be infinite.
     /// 0 is sky, as are subnormals. Values outside 0 to 1 are invalid.
@@ -36,8 +36,8 @@ const TIE_RATIO: f32 = 1.02;
 /// The d4r kernel's margin in its threshold and its test for sky.
 pub(crate) const D4R_EPSILON: f32 = 1e-7;
 
-/// The nearness of sky, which is below that of any surface.
-pub(crate) const SKY_NEARNESS: f32 = -f32::MAX;
+/// The nearness of invalid depth: it is never a source.
+pub(crate) const INVALID: f32 = -f32::MAX;
 
 /// How to read one kind of depth. `DilateScale` in scan.wgsl.
 ///
@@ -49,17 +49,17 @@ pub(crate) const SKY_NEARNESS: f32 = -f32::MAX;
 pub(crate) struct DepthScale {
     pub sign: f32,
     pub bias: f32,
-    /// Valid foreground and sky as ranges of bits, which order as non-negative floats do.
-    pub foreground_first: u32,
-    pub foreground_count: u32,
-    pub sky_first: u32,
-    pub sky_count: u32,
+    /// Valid depth as a range of bits, which order as non-negative floats do.
+    pub valid_first: u32,
+    pub valid_count: u32,
     /// Takes a nearness to that of a surface in front of it by the threshold.
     pub step: f32,
     /// Takes a nearness to that of the farthest surface that ties with it.
     pub tie: f32,
-    /// For the d4r rule, `depth * sign` is sky up to here.
+    /// Nearness is sky up to here.
     pub sky_level: f32,
+    /// The same for the d4r rule, which looks at `depth * sign`.
+    pub d4r_sky_level: f32,
 }
 
 impl DepthScale {
@@ -68,66 +68,67 @@ impl DepthScale {
         if options.rule == Rule::D4r && kind == DepthKind::Linear {
             return Err(Error::D4rOnLinearDepth);
         }
-        let [foreground, sky] = bit_ranges(kind, options.sky_depth)?;
         let far_term = options.clip_planes.map_or(Ok(0.0), far_plane_term)?;
-        let (sign, bias, sky_level) = match kind {
-            DepthKind::Standard => (-1.0, 1.0 + far_term, -(1.0 - D4R_EPSILON)),
-            DepthKind::Reversed => (1.0, far_term, D4R_EPSILON),
-            DepthKind::Linear => (-1.0, 0.0, 0.0),
+        // No subnormal decides anything, since GPUs flush them.
+        let (sign, bias, valid, tie) = match kind {
+            DepthKind::Standard => (-1.0, 1.0 + far_term, [0.0, 1.0], TIE_RATIO.recip()),
+            DepthKind::Reversed => (1.0, far_term, [0.0, 1.0], TIE_RATIO.recip()),
+            DepthKind::Linear => (-1.0, 0.0, [f32::MIN_POSITIVE, f32::INFINITY], TIE_RATIO),
         };
+        let [first, last] = valid.map(f32::to_bits);
         Ok(Self {
             sign,
             bias,
-            foreground_first: foreground.start,
-            foreground_count: foreground.end - foreground.start,
-            sky_first: sky.start,
-            sky_count: sky.end - sky.start,
+            valid_first: first,
+            valid_count: last - first + 1,
             step: step(kind, "the threshold", options.threshold)?,
-            tie: if kind == DepthKind::Linear { TIE_RATIO } else { TIE_RATIO.recip() },
-            sky_level,
+            tie,
+            sky_level: sky_depth(kind, options.sky_depth)? * sign + bias,
+            d4r_sky_level: if sign > 0.0 { D4R_EPSILON } else { -(1.0 - D4R_EPSILON) },
         })
     }
 
+    /// The factor in d4r's threshold.
     #[inline(always)]
-    fn is_valid_foreground(&self, depth: f32) -> bool {
-        depth.to_bits().wrapping_sub(self.foreground_first) < self.foreground_count
+    pub(crate) fn d4r_factor(&self) -> f32 {
+        if self.sign > 0.0 { 1.02 } else { 0.98 }
     }
 
+    /// Grows towards the camera. All sky has `sky_level`, and invalid depth [`INVALID`].
     #[inline(always)]
-    fn is_valid_sky(&self, depth: f32) -> bool {
+    pub(crate) fn nearness(&self, depth: f32) -> f32 {
         // Adding zero drops the sign of a negative zero.
-        (depth + 0.0).to_bits().wrapping_sub(self.sky_first) < self.sky_count
+        let is_valid = (depth + 0.0).to_bits().wrapping_sub(self.valid_first) < self.valid_count;
+        let nearness = depth * self.sign + self.bias;
+        if is_valid {
+            if nearness > self.sky_level { nearness } else { self.sky_level }
+        } else {
+            INVALID
+        }
+    }
+
+    /// The nearness that a surface must exceed to lie a `step` in front of one with this nearness.
+    #[inline(always)]
+    pub(crate) fn bar(&self, nearness: f32, step: f32) -> f32 {
+        let otherwise = if nearness == INVALID { f32::MAX } else { self.sky_level };
+        if nearness > self.sky_level { nearness * step } else { otherwise }
     }
 
     #[inline(always)]
     pub(crate) fn is_foreground(&self, rule: Rule, depth: f32) -> bool {
         match rule {
-            Rule::D4r => depth * self.sign > self.sky_level,
-            _ => self.is_valid_foreground(depth),
+            Rule::D4r => depth * self.sign > self.d4r_sky_level,
+            _ => self.nearness(depth) > self.sky_level,
         }
     }
 
     #[inline(always)]
     pub(crate) fn is_sky(&self, rule: Rule, depth: f32) -> bool {
         match rule {
-            Rule::D4r => depth * self.sign <= self.sky_level,
-            _ => self.is_valid_sky(depth),
+            Rule::D4r => depth * self.sign <= self.d4r_sky_level,
+            _ => self.nearness(depth) == self.sky_level,
         }
     }
-
-    /// Grows towards the camera. Sky has [`SKY_NEARNESS`], and invalid depth minus infinity.
-    #[inline(always)]
-    pub(crate) fn nearness(&self, depth: f32) -> f32 {
-        let otherwise = if self.is_valid_sky(depth) { SKY_NEARNESS } else { f32::NEG_INFINITY };
-        if self.is_valid_foreground(depth) { depth * self.sign + self.bias } else { otherwise }
-    }
-}
-
-/// The nearness that a surface must exceed to lie a `step` in front of one with this nearness.
-#[inline(always)]
-pub(crate) fn bar(nearness: f32, step: f32) -> f32 {
-    let otherwise = if nearness == SKY_NEARNESS { SKY_NEARNESS } else { f32::MAX };
-    if nearness > SKY_NEARNESS { nearness * step } else { otherwise }
 }
 
 /// A threshold as a factor on nearness.
@@ -142,31 +143,17 @@ fn far_plane_term([near, far]: [f32; 2]) -> Result<f32, Error> {
     Error::check_option(near > 0.0 && near.is_finite(), "the near plane", near, "above 0")?;
     Error::check_option(far > near, "the far plane", far, "beyond the near plane")?;
     let term = near / (far - near);
-    Ok(if term.is_normal() { term } else { 0.0 })
+    Ok(if term > FARTHEST_LINEAR_SKY.recip() { term } else { 0.0 })
 }
 
-/// The bits of foreground and of sky. No subnormal decides anything, since GPUs flush them.
-fn bit_ranges(kind: DepthKind, sky: Option<f32>) -> Result<[std::ops::Range<u32>; 2], Error> {
-    let check =
-        |is_valid, sky, allowed| Error::check_option(is_valid, "the sky depth", sky, allowed);
-    let (least_normal, past_one) = (f32::MIN_POSITIVE.to_bits(), 1f32.to_bits() + 1);
-    Ok(match kind {
-        DepthKind::Standard => {
-            let sky = sky.unwrap_or(1.0);
-            check(sky > 0.0 && sky <= 1.0, sky, "above 0 and at most 1")?;
-            [0..sky.to_bits(), sky.to_bits()..past_one]
-        }
-        DepthKind::Reversed => {
-            let sky = sky.unwrap_or(0.0);
-            check((0.0..1.0).contains(&sky), sky, "at least 0 and below 1")?;
-            let first = (sky.abs().to_bits() + 1).max(least_normal);
-            [first..past_one, 0..first]
-        }
-        DepthKind::Linear => {
-            let sky = sky.unwrap_or(LINEAR_SKY);
-            check(sky > f32::MIN_POSITIVE, sky, "above 0")?;
-            let first = sky.min(FARTHEST_LINEAR_SKY).to_bits();
-            [least_normal..first, first..f32::INFINITY.to_bits() + 1]
-        }
-    })
+/// The depth at which the sky begins.
+fn sky_depth(kind: DepthKind, given: Option<f32>) -> Result<f32, Error> {
+    let (default, [least, most], allowed) = match kind {
+        DepthKind::Standard => (1.0, [0.0, 1.0], "from 0 to 1"),
+        DepthKind::Reversed => (0.0, [0.0, 1.0], "from 0 to 1"),
+        DepthKind::Linear => (LINEAR_SKY, [f32::MIN_POSITIVE, f32::INFINITY], "above 0"),
+    };
+    let sky = given.unwrap_or(default);
+    Error::check_option((least..=most).contains(&sky), "the sky depth", sky, allowed)?;
+    Ok(sky.clamp(f32::MIN_POSITIVE, FARTHEST_LINEAR_SKY))
 }

@@ -32,17 +32,16 @@ pub fn wgsl(options: &Options) -> Result<String, Error> {
         "const DILATE_RULE = {rule}u;\n\
          const DILATE_RADIUS = {radius}i;\n\
          const DILATE_SKY = {sky}u;\n\
-         const DILATE_SCALE = DilateScale({:e}f, {:e}f, {}u, {}u, {}u, {}u, {:e}f, {:e}f, {:e}f);\n\n\
+         const DILATE_SCALE = DilateScale({:e}f, {:e}f, {}u, {}u, {:e}f, {:e}f, {:e}f, {:e}f);\n\n\
          {}\n",
         scale.sign,
         scale.bias,
-        scale.foreground_first,
-        scale.foreground_count,
-        scale.sky_first,
-        scale.sky_count,
+        scale.valid_first,
+        scale.valid_count,
         scale.step,
         scale.tie,
         scale.sky_level,
+        scale.d4r_sky_level,
         twinpass_shaders::dilate::EXPORT,
     ))
 }

@@ -28,6 +28,11 @@ impl Search {
         Ok(Self { rule, radius, sky_fill, scale: DepthScale::new(options)? })
     }
 
+    /// Whether the scan visits the eight neighbours and no more.
+    pub(crate) fn is_3x3(&self) -> bool {
+        self.radius == 1 && self.rule != Rule::Bevy
+    }
+
     /// How far away a source can be.
     pub(crate) fn reach(&self) -> u32 {
         if self.sky_fill == SkyFill::Off { self.radius } else { self.radius.max(SKY_REACH) }
@@ -140,6 +145,11 @@ impl Plan {
 
     pub(crate) fn has_extras(&self) -> bool {
         self.extras != ExtraSizes::default()
+    }
+
+    /// Whether a pixel needs more of its source than the motion.
+    pub(crate) fn needs_sources(&self) -> bool {
+        self.upscaled || self.sky_turn.is_some() || self.has_extras()
     }
 
     /// The depth pixel under a motion pixel, on one axis.

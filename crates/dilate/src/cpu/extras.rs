@@ -1,7 +1,6 @@
 //! The optional outputs: dilated depth, source offset, disocclusion and each tile's greatest
 //! velocity.
 
-use crate::depth::bar;
 use crate::plan::Plan;
 use crate::{Extras, Motion, Plane};
 
@@ -98,5 +97,5 @@ fn was_visible(
     let [x, y] =
         [0, 1].map(|axis| plan.to_previous.apply(axis, before[axis] as u32, previous.size()));
     scale.nearness(previous.row(y)[x as usize])
-        <= bar(scale.nearness(depth), plan.disocclusion_step)
+        <= scale.bar(scale.nearness(depth), plan.disocclusion_step)
 }

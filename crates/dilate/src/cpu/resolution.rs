@@ -5,7 +5,6 @@ use fearless_simd::{Level, dispatch};
 use super::extras::Choice;
 use super::gather::Inputs;
 use super::offset::{OWN, follow, unpack};
-use crate::depth::bar;
 use crate::plan::Search;
 use crate::{Motion, Plane};
 
@@ -83,7 +82,7 @@ fn mark_silhouettes(
         lowest_bars.fill(f32::MAX);
         for row in y.saturating_sub(1)..(y + 2).min(depth.height()) {
             for (lowest, &depth) in lowest_bars[1..=width].iter_mut().zip(depth.row(row)) {
-                *lowest = lower(*lowest, bar(scale.nearness(depth), scale.step));
+                *lowest = lower(*lowest, scale.bar(scale.nearness(depth), scale.step));
             }
         }
         let around = lowest_bars.array_windows();

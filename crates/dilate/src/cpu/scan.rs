@@ -3,14 +3,14 @@
 use fearless_simd::{Level, dispatch, f32x16, prelude::*, u32x16};
 
 use super::offset::{OWN, follow, pack, square};
-use crate::depth::{D4R_EPSILON, SKY_NEARNESS, bar};
+use crate::depth::{D4R_EPSILON, DepthScale, INVALID};
 use crate::plan::Search;
 use crate::{Plane, Rule};
 
 pub(super) const LANES: usize = 16;
 
 /// The order in which FSR2's `FindNearestDepth` visits its taps.
-const FSR2_TAPS: [[i32; 2]; 8] =
+pub(super) const FSR2_TAPS: [[i32; 2]; 8] =
     [[1, 0], [0, 1], [0, -1], [-1, 0], [-1, 1], [1, 1], [-1, -1], [1, -1]];
 
 /// A rule's taps without the centre, those that win a tie first.
@@ -113,7 +113,6 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn scan_taps<S: Simd>(&self, simd: S, centre: usize, taps: &[Tap], offsets: &mut [u32]) {
         let (rule, scale) = (self.search.rule, self.search.scale);
-        let d4r_factor = if scale.sign > 0.0 { 1.02 } else { 0.98 };
         let own = u32x16::splat(simd, OWN);
         for (index, offsets) in offsets.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
             let rows = &self.rows[index * LANES..];
@@ -123,7 +122,7 @@ impl<'a> Scanner<'a> {
                 for tap in taps {
                     nearest = nearest.max(load(simd, rows, tap.start));
                 }
-                let bar = (nearest * scale.tie).max(bars(simd, centre, scale.step));
+                let bar = (nearest * scale.tie).max(bars(simd, centre, &scale));
                 if nearest.simd_gt(bar).any_true() {
                     for tap in taps.iter().rev() {
                         let passes = load(simd, rows, tap.start).simd_gt(bar);
@@ -138,7 +137,9 @@ impl<'a> Scanner<'a> {
                     offset = wins.select(u32x16::splat(simd, tap.offset), offset);
                 }
                 if rule == Rule::D4r {
-                    offset = nearest.simd_gt(centre * d4r_factor + D4R_EPSILON).select(offset, own);
+                    offset = nearest
+                        .simd_gt(centre * scale.d4r_factor() + D4R_EPSILON)
+                        .select(offset, own);
                 }
             }
             offset.store_slice(offsets);
@@ -151,11 +152,11 @@ fn load<S: Simd>(simd: S, rows: &[f32], start: usize) -> f32x16<S> {
     f32x16::from_slice(simd, &rows[start..start + LANES])
 }
 
-/// [`bar`] for a vector.
+/// [`DepthScale::bar`] for a vector.
 #[inline(always)]
-fn bars<S: Simd>(simd: S, nearness: f32x16<S>, step: f32) -> f32x16<S> {
-    let otherwise = nearness.simd_eq(SKY_NEARNESS).select(nearness, f32x16::splat(simd, f32::MAX));
-    nearness.simd_gt(SKY_NEARNESS).select(nearness * step, otherwise)
+fn bars<S: Simd>(simd: S, nearness: f32x16<S>, scale: &DepthScale) -> f32x16<S> {
+    let otherwise = nearness.simd_eq(INVALID).select(f32x16::splat(simd, f32::MAX), nearness);
+    nearness.simd_gt(scale.sky_level).select(nearness * scale.step, otherwise)
 }
 
 /// The default rule's source for one pixel, among the taps for which `is_allowed` holds.
@@ -169,7 +170,8 @@ pub(super) fn scan_among(
     let nearness = |[x, y]: [u32; 2]| search.scale.nearness(depth.row(y)[x as usize]);
     let taps = order.iter().map(|&tap| follow(pixel, tap, depth.size()));
     let mut taps = taps.filter(|&tap| is_allowed(tap));
-    let nearest = taps.clone().map(nearness).fold(SKY_NEARNESS, f32::max);
-    let bar = (nearest * search.scale.tie).max(bar(nearness(pixel), search.scale.step));
+    let nearest = taps.clone().map(nearness).fold(INVALID, f32::max);
+    let bar =
+        (nearest * search.scale.tie).max(search.scale.bar(nearness(pixel), search.scale.step));
     taps.find(|&tap| nearness(tap) > bar).unwrap_or(pixel)
 }

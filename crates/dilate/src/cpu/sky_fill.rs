@@ -77,7 +77,16 @@ impl<'a> SkyFiller<'a> {
         }
     }
 
-    /// Replaces the offsets of row `y`'s sky where a donor is in reach.
+    /// Looks for the donors around row `y`, and returns whether any sky may be in reach of one.
+    pub(super) fn find_donors(&mut self, y: u32) -> bool {
+        let (Search { rule, scale, .. }, depth) = (*self.search, self.depth.row(y));
+        dispatch!(Level::new(), _simd => {
+            depth.iter().fold(false, |any, &depth| any | scale.is_sky(rule, depth))
+                && self.find_in_columns(y)
+        })
+    }
+
+    /// Replaces the offsets of row `y`'s sky where [`Self::find_donors`] found one in reach.
     pub(super) fn fill(&mut self, y: u32, offsets: &mut [u32]) {
         dispatch!(Level::new(), _simd => self.fill_row(y, offsets));
     }
@@ -85,12 +94,6 @@ impl<'a> SkyFiller<'a> {
     #[inline(always)]
     fn fill_row(&mut self, y: u32, offsets: &mut [u32]) {
         let (Search { rule, scale, .. }, depth) = (*self.search, self.depth.row(y));
-        if !depth.iter().fold(false, |any, &depth| any | scale.is_sky(rule, depth)) {
-            return;
-        }
-        if !self.find_in_columns(y) {
-            return;
-        }
         self.best.fill(NO_DONOR);
         for (dx, columns) in (-(REACH as i32)..).zip(self.columns.windows(depth.len())) {
             let key = key_x(dx);

@@ -58,7 +58,6 @@ pub(super) struct Place {
 pub(super) struct Params {
     turn: [[f32; 4]; 3],
     scale: DepthScale,
-    _after_scale: [u32; 3],
     /// By slot, from [`slot::DEPTH`] on.
     places: [Place; 8],
     to_depth: GridMap,
@@ -147,13 +146,12 @@ mod tests {
             DilateScale {
                 sign,
                 bias,
-                foreground_first,
-                foreground_count,
-                sky_first,
-                sky_count,
+                valid_first,
+                valid_count,
                 step,
                 tie,
-                sky_level
+                sky_level,
+                d4r_sky_level
             }
         );
         assert_layout!(
