@@ -1,7 +1,29 @@
 //! Shaders of `twinpass-vector`.
 
 pub mod clip_stack;
+pub mod frame;
+pub mod stroke_tiles;
 
 use crate::Shader;
 
-pub const ALL: &[Shader] = &[clip_stack::REDUCE, clip_stack::SCAN, clip_stack::LINK, clip_stack::JUMP, clip_stack::RESOLVE,];
+pub const ALL: &[Shader] = &[
+    clip_stack::REDUCE,
+    clip_stack::SCAN,
+    clip_stack::LINK,
+    clip_stack::JUMP,
+    clip_stack::RESOLVE,
+    frame::PLACE,
+    frame::FLATTEN,
+    frame::EXTENTS,
+    frame::CELLS,
+    frame::COUNT,
+    frame::SCAN,
+    frame::SCATTER,
+    frame::ORDER,
+    frame::COMPOSITE_TEXTURE,
+    frame::COMPOSITE_BUFFER,
+    stroke_tiles::COUNT,
+    stroke_tiles::SCAN,
+    stroke_tiles::SCATTER,
+    stroke_tiles::ORDER,
+];

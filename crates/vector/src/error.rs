@@ -71,6 +71,22 @@ pub enum Error {
         /// What is wrong, and where.
         reason: String,
     },
+    /// The texture cannot be drawn to.
+    #[error("the target must be a 2D Rgba8Unorm texture with the usage STORAGE_BINDING, but {0}")]
+    Target(String),
+    /// A prepared scene was given to a renderer on another device.
+    #[error("the scene was prepared on another device")]
+    OtherDevice,
+    /// A single tile of 16x16 pixels holds more than the device can draw.
+    #[error("the tile at pixel ({x}, {y}) holds more {what} than the device allows")]
+    TileTooFull {
+        /// What there is too much of, such as "lines".
+        what: &'static str,
+        /// The tile's left side.
+        x: u32,
+        /// The tile's top.
+        y: u32,
+    },
     /// A plane does not fit its slice, or the device failed.
     #[error(transparent)]
     Core(#[from] twinpass_gpu_core::Error),

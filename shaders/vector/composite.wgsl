@@ -1,0 +1,169 @@
+// A workgroup for each tile runs its commands, with four pixels to a thread. `cpu/composite.rs` does the same.
+//
+// The includer gives `fn store_pixels(pixel: vec2u, colors: mat4x4f)`.
+
+@group(0) @binding(1) var<storage> counts: array<u32, 8>;
+@group(0) @binding(2) var<storage> tiles: array<Tile>;
+@group(0) @binding(3) var<storage> commands: array<Command>;
+@group(0) @binding(4) var<storage> segments: array<vec2u>;
+@group(0) @binding(5) var<storage, read_write> stack: array<vec4u>;
+@group(0) @binding(6) var<storage> paint_data: array<u32>;
+
+// What the scene has. Leaving the rest out saves registers, and time to compile.
+override CLIPS: bool = true;
+override LAYERS: bool = true;
+override SHADERS: bool = true;
+
+const PAINTERS = 64u;
+// A level of the stack holds 16 bits a channel.
+const LEVEL_WORDS = 2u * PAINTERS;
+// Alpha below this rounds to zero in 8 bits.
+const INVISIBLE = 0.5 / 255.0;
+
+fn pack_pair(a: vec4f, b: vec4f) -> vec4u {
+    return vec4u(pack2x16unorm(a.xy), pack2x16unorm(a.zw), pack2x16unorm(b.xy), pack2x16unorm(b.zw));
+}
+
+fn unpack_color(words: vec2u) -> vec4f {
+    return vec4f(unpack2x16unorm(words.x), unpack2x16unorm(words.y));
+}
+
+fn over(under: vec4f, source: vec4f, covered: f32) -> vec4f {
+    return under + covered * (source - under * source.a);
+}
+
+fn finished(color: vec4f) -> vec4f {
+    if frame.straight == 0u {
+        return color;
+    }
+    return select(vec4f(), vec4f(color.rgb / color.a, color.a), color.a >= INVISIBLE);
+}
+
+@compute @workgroup_size(PAINTERS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
+    let tile = tiles[group.y * frame.band_size.x + group.x];
+    let resumes = (tile.stack & TILE_RESUMES) != 0u;
+    // A band that did not fit leaves its pixels as they were.
+    if counts[7] != 0u || (frame.resumed != 0u && !resumes) {
+        return;
+    }
+    let within = vec2u(local % 4u * 4u, local / 4u);
+    let corner = vec2f(within);
+    let pixel = (frame.band_corner + group.xy) * TILE + within;
+    let state = (tile.stack & ~TILE_RESUMES) * LEVEL_WORDS + local;
+
+    var colors = mat4x4f(frame.background, frame.background, frame.background, frame.background);
+    var sums = vec4i();
+    var index = tile.first;
+    // How many of the command's segments are in `sums`.
+    var summed = 0u;
+    var hidden_until = 0u;
+    var top = state + select(0u, RESUME_LEVELS * LEVEL_WORDS, resumes);
+    if frame.resumed != 0u {
+        for (var at = 0u; at < 4u; at++) {
+            colors = mat4x4f(colors[1], colors[2], colors[3], bitcast<vec4f>(stack[state + at * PAINTERS]));
+        }
+        sums = bitcast<vec4i>(stack[state + 4u * PAINTERS]);
+        let cursor = stack[state + 5u * PAINTERS];
+        index = cursor.x;
+        summed = cursor.y;
+        hidden_until = cursor.z;
+        top = cursor.w;
+    }
+
+    var fuel = i32(FUEL);
+    var next = commands[index];
+    while index < tile.first + tile.count && fuel > 0 {
+        let command = next;
+        // Loaded early, so that the wait overlaps this command's work.
+        next = commands[index + 1u];
+        let shown = !CLIPS || command.entry.draw >= hidden_until;
+        if shown {
+            let count = min(command.entry.segments - summed, u32(fuel));
+            let first = command.entry.first_segment + summed;
+            if command.radius > 0.0 {
+                for (var at = first; at < first + count; at++) {
+                    sums = max(sums, segment_depth(segments[at], corner, command.radius + FRINGE));
+                }
+            } else {
+                for (var at = first; at < first + count; at++) {
+                    sums += segment_area(segments[at], corner);
+                }
+            }
+            fuel -= i32(count);
+            summed += count;
+            if summed < command.entry.segments {
+                break;
+            }
+        }
+        let covered = coverage(sums, command);
+        sums = vec4i();
+        summed = 0u;
+        fuel -= i32(command_cost(command.flags));
+        index++;
+
+        if !shown {
+            continue;
+        } else if CLIPS && command.flags == COMMAND_HIDE {
+            hidden_until = command.paint + 1u;
+        } else if (CLIPS || LAYERS) && (command.flags & DRAW_POP) != 0u {
+            top -= LEVEL_WORDS;
+            let left = stack[top];
+            let right = stack[top + PAINTERS];
+            var saved = mat4x4f(unpack_color(left.xy), unpack_color(left.zw), unpack_color(right.xy), unpack_color(right.zw));
+            if LAYERS && (command.flags & DRAW_LAYER) != 0u {
+                for (var at = 0u; at < 4u; at++) {
+                    colors = mat4x4f(colors[1], colors[2], colors[3], blend_layer(saved[0], colors[0], command.paint, command.opacity));
+                    saved = mat4x4f(saved[1], saved[2], saved[3], saved[0]);
+                }
+            } else {
+                colors = mat4x4f(
+                    mix(saved[0], colors[0], covered.x),
+                    mix(saved[1], colors[1], covered.y),
+                    mix(saved[2], colors[2], covered.z),
+                    mix(saved[3], colors[3], covered.w),
+                );
+            }
+        } else if (CLIPS || LAYERS) && (command.flags & DRAW_GROUP) != 0u {
+            stack[top] = pack_pair(colors[0], colors[1]);
+            stack[top + PAINTERS] = pack_pair(colors[2], colors[3]);
+            top += LEVEL_WORDS;
+            if (command.flags & DRAW_LAYER) != 0u {
+                colors = mat4x4f();
+            }
+        } else if SHADERS && (command.flags & DRAW_SHADER) != 0u {
+            // The matrix is turned one pixel on at each step: indexing it would put it in memory.
+            var strengths = covered * command.opacity;
+            for (var at = 0u; at < 4u; at++) {
+                var color = colors[0];
+                if strengths.x > 0.0 {
+                    let centre = vec2f(pixel + vec2u(at, 0u)) + 0.5;
+                    let point = mat2x2f(frame.to_scene.xy, frame.to_scene.zw) * centre + frame.to_scene_shift;
+                    color = over(color, paint_at(command.paint, point), strengths.x);
+                }
+                colors = mat4x4f(colors[1], colors[2], colors[3], color);
+                strengths = strengths.yzwx;
+            }
+        } else {
+            let color = unpack4x8unorm(command.paint) * command.opacity;
+            colors = mat4x4f(
+                over(colors[0], color, covered.x),
+                over(colors[1], color, covered.y),
+                over(colors[2], color, covered.z),
+                over(colors[3], color, covered.w),
+            );
+        }
+    }
+
+    if resumes {
+        stack[state] = bitcast<vec4u>(colors[0]);
+        stack[state + PAINTERS] = bitcast<vec4u>(colors[1]);
+        stack[state + 2u * PAINTERS] = bitcast<vec4u>(colors[2]);
+        stack[state + 3u * PAINTERS] = bitcast<vec4u>(colors[3]);
+        stack[state + 4u * PAINTERS] = bitcast<vec4u>(sums);
+        stack[state + 5u * PAINTERS] = vec4u(index, summed, hidden_until, top);
+    }
+    if all(pixel < frame.size) {
+        store_pixels(pixel, mat4x4f(finished(colors[0]), finished(colors[1]), finished(colors[2]), finished(colors[3])));
+    }
+}

@@ -1,0 +1,65 @@
+// How much of four pixels in a row one draw covers. `cpu/coverage.rs` does the same.
+//
+// Sums are integers, so they do not depend on the order of the segments.
+
+// A winding number of 1 in a sum.
+const WHOLE = 65536;
+// Adding this to a number below 64 leaves it in the low bits of the sum, in units of 1 / WHOLE.
+const ROUNDER = 192.0;
+// The bits of 32768.0, whose last place is one unit. Putting a coordinate there converts it without a slow instruction.
+const CONVERTER = 0x47000000u;
+
+fn segment_end(word: u32) -> vec2f {
+    return bitcast<vec2f>((vec2u(word, word >> 16u) & vec2u(0x7fffu)) | vec2u(CONVERTER));
+}
+
+// A segment's share of the mean winding numbers of the pixels from `corner`.
+fn segment_area(segment: vec2u, corner: vec2f) -> vec4i {
+    let origin = corner + bitcast<f32>(CONVERTER);
+    let start = segment_end(segment.x) - origin;
+    let end = segment_end(segment.y) - origin;
+    let rows = saturate(vec2f(start.y, end.y));
+    // Below a crossing of the tile's left side, the whole row winds differently.
+    let beside = select(vec2f(), 1.0 - rows, segment >= vec2u(0x80000000u));
+    let height = rows.y - rows.x;
+    let slope = (end.x - start.x) / select(end.y - start.y, 1.0, height == 0.0);
+    let xs = start.x + (rows - start.y) * slope;
+    let left = min(xs.x, xs.y);
+    let width = max(xs.x, xs.y) - left;
+    let ramp = 0.5 / max(width, 1e-6);
+    // The mean over the row's part of its distance to the left of each pixel's sides.
+    let sides = vec4f(1.0, 2.0, 3.0, 4.0) - left;
+    let within = clamp(sides, vec4f(), vec4f(width));
+    let leads = within * within * ramp + max(sides - width, vec4f());
+    let first_within = clamp(-left, 0.0, width);
+    let first_lead = first_within * first_within * ramp + max(-left - width, 0.0);
+    let areas = leads - vec4f(first_lead, leads.xyz);
+    return bitcast<vec4i>(areas * height + (ROUNDER + beside.y - beside.x)) - bitcast<i32>(ROUNDER);
+}
+
+// How far the squared distance from each pixel's centre to a polyline's segment is below that of the reach.
+fn segment_depth(segment: vec2u, corner: vec2f, reach: f32) -> vec4i {
+    let offset = corner + 0.5 - vec2f(unpack_halves(segment.x)) / UNIT;
+    let along = vec2f(unpack_halves(segment.y)) / UNIT;
+    let toward = along / max(dot(along, along), 1e-12);
+    let xs = offset.x + vec4f(0.0, 1.0, 2.0, 3.0);
+    let share = saturate(xs * toward.x + offset.y * toward.y);
+    let dx = xs - share * along.x;
+    let dy = offset.y - share * along.y;
+    // Floats above zero compare as their bits do, and those below zero are negative as integers too.
+    return bitcast<vec4i>(reach * reach - dx * dx - dy * dy);
+}
+
+fn coverage(sums: vec4i, command: Command) -> vec4f {
+    var covered: vec4f;
+    if command.radius > 0.0 {
+        let reach = command.radius + FRINGE;
+        covered = saturate(reach - sqrt(max(reach * reach - bitcast<vec4f>(sums), vec4f())));
+    } else if (command.flags & DRAW_EVEN_ODD) != 0u {
+        let winding = sums + command.entry.winding * WHOLE;
+        covered = vec4f(abs(((winding + WHOLE) & vec4i(2 * WHOLE - 1)) - WHOLE)) / f32(WHOLE);
+    } else {
+        covered = min(abs(vec4f(sums) / f32(WHOLE) + f32(command.entry.winding)), vec4f(1.0));
+    }
+    return select(covered, floor(covered + 0.5), (command.flags & DRAW_ALIASED) != 0u);
+}
