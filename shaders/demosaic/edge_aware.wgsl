@@ -20,6 +20,7 @@ struct Pixel {
     // Red minus green, green, and blue minus green, until the second chroma pass makes it RGB.
     colour: vec3<f32>,
     sample: f32,
+    // The local level, or the magnitude of green if that is more.
     level: f32,
 }
 

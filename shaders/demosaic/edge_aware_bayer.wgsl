@@ -47,12 +47,12 @@ fn filter_colour_site(samples: View, guide: View, p: vec2<i32>) {
     let level = local_level(samples, p);
     let green = dot(greens, direction_weights(guide, p, level));
     // The first chroma pass replaces the difference that is not the site's own.
-    pixels[slot(p)] = Pixel(vec3(sample - green, green, sample - green), sample, level);
+    pixels[slot(p)] = Pixel(vec3(sample - green, green, sample - green), sample, max(level, abs(green)));
 }
 
 fn keep_green_site(samples: View, p: vec2<i32>) {
     let sample = at(samples, p);
-    pixels[slot(p)] = Pixel(vec3(0.0, sample, 0.0), sample, local_level(samples, p));
+    pixels[slot(p)] = Pixel(vec3(0.0, sample, 0.0), sample, max(local_level(samples, p), abs(sample)));
 }
 
 fn filter_cell(samples: View, guide: View, cell: vec2<i32>) {

@@ -64,7 +64,7 @@ fn blend(samples: View, taps: array<array<vec4<f32>, 5>, 5>, p: vec2<i32>, right
 // `red` and `blue` are as an unexchanged cell names them.
 fn set_pixel(samples: View, p: vec2<i32>, cell: vec2<i32>, red: f32, green: f32, blue: f32, level: f32) {
     let colour = vec3(red - green, green, blue - green);
-    pixels[slot(p)] = Pixel(select(colour, colour.bgr, exchanged(cell)), at(samples, p), level);
+    pixels[slot(p)] = Pixel(select(colour, colour.bgr, exchanged(cell)), at(samples, p), max(level, abs(green)));
 }
 
 // `to_red` and `to_blue` are the steps to the red and to the blue neighbour.

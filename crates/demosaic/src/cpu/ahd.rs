@@ -7,7 +7,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::cells::{Cells, Lanes, MOSAIC, NEIGHBOURS, ROW, Window};
+use super::cells::{Cells, Lanes, MOSAIC, ROW, Window, for_neighbours};
 use super::tile::{Rgb, Tile, Twin};
 
 /// The reach of 5 (2 for green, then three 3×3 passes), in whole cells.
@@ -126,13 +126,13 @@ fn homogeneity<S: Simd>(w: Window<'_, S>) -> [Lanes<S>; 2] {
 #[inline(always)]
 fn votes<S: Simd>(w: Window<'_, S>, lab: usize, slopes: [Lanes<S>; 2]) -> Lanes<S> {
     let mut sum = w.splat(0.0);
-    for offset in NEIGHBOURS {
+    for_neighbours!(|offset| {
         if offset != [0, 0] {
             let [lightness, chroma] = distances(w, lab, offset);
             let lightness = lightness.mul_add(slopes[0], 2.0).max(0.0).min(1.0);
             sum = chroma.mul_add(slopes[1], 2.0).max(0.0).min(1.0).mul_add(lightness, sum);
         }
-    }
+    });
     sum
 }
 
@@ -140,9 +140,9 @@ fn votes<S: Simd>(w: Window<'_, S>, lab: usize, slopes: [Lanes<S>; 2]) -> Lanes<
 #[inline(always)]
 fn support<S: Simd>(w: Window<'_, S>, candidate: Candidate) -> Lanes<S> {
     let mut sum = w.splat(VOTE_FLOOR);
-    for offset in NEIGHBOURS {
+    for_neighbours!(|offset| {
         sum += w.at(candidate.first, offset);
-    }
+    });
     sum * sum
 }
 

@@ -18,9 +18,28 @@ pub(super) const LEVEL_FLOOR: f32 = 1e-9;
 /// The plane that holds the samples.
 pub(super) const MOSAIC: usize = 0;
 
-/// The offsets of a 3×3 window.
-pub(super) const NEIGHBOURS: [[i32; 2]; 9] =
-    [[-1, -1], [0, -1], [1, -1], [-1, 0], [0, 0], [1, 0], [-1, 1], [0, 1], [1, 1]];
+/// Repeats a block for each value. The compiler does not unroll these loops by itself, and only
+/// constant offsets make a load one instruction.
+macro_rules! unroll {
+    ([$($value:expr),*], |$name:pat_param| $body:block) => {
+        $({
+            let $name = $value;
+            $body
+        })*
+    };
+}
+
+/// Repeats a block for each offset of the 3×3 window.
+macro_rules! for_neighbours {
+    (|$offset:pat_param| $body:block) => {
+        $crate::cpu::cells::unroll!(
+            [[-1, -1], [0, -1], [1, -1], [-1, 0], [0, 0], [1, 0], [-1, 1], [0, 1], [1, 1]],
+            |$offset| $body
+        )
+    };
+}
+
+pub(super) use {for_neighbours, unroll};
 
 pub(super) type Lanes<S> = <S as Simd>::f32s;
 
@@ -156,9 +175,9 @@ impl<S: Simd> Window<'_, S> {
     #[inline(always)]
     pub(super) fn level(&self) -> Lanes<S> {
         let mut sum = self.splat(0.0);
-        for offset in NEIGHBOURS {
+        for_neighbours!(|offset| {
             sum += self.at(MOSAIC, offset).abs();
-        }
+        });
         sum.mul_add(1.0 / 9.0, LEVEL_FLOOR)
     }
 }

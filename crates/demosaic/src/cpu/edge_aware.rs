@@ -9,7 +9,7 @@ mod xtrans;
 
 use fearless_simd::prelude::*;
 
-use super::cells::{Cells, LEVEL_FLOOR, Lanes, MOSAIC, NEIGHBOURS, ROW, Window};
+use super::cells::{Cells, LEVEL_FLOOR, Lanes, MOSAIC, ROW, Window, for_neighbours, unroll};
 use super::tile::{Rgb, Tile, Twin};
 use crate::cfa::Layout;
 use crate::noise::Variance;
@@ -74,7 +74,8 @@ fn interpolate<S: Simd, const CELL: usize>(
     cells.pass(LEVEL, 2 + extra, #[inline(always)] |w| {
         let level = w.level();
         let [red, green, blue] = stages.filter(w, level);
-        [level, red - green, green, blue - green]
+        // Filters ring into black, where gates as narrow as the level would sort rounding errors.
+        [level.max(green.abs()), red - green, green, blue - green]
     });
     cells.pass(BACK, 1 + extra, #[inline(always)] |w| {
         let [red, blue] = stages.first_chroma(w);
@@ -95,9 +96,9 @@ fn apply_guide<S: Simd>(w: Window<'_, S>, taps: &[[f32; 5]; 5]) -> Lanes<S> {
     // A sum per column, so that the multiplications do not wait for each other.
     let mut sums = [w.splat(0.0); 5];
     for (y, row) in taps.iter().enumerate() {
-        for (x, sum) in sums.iter_mut().enumerate() {
-            *sum = w.at(MOSAIC, [x as i32 - 2, y as i32 - 2]).mul_add(row[x], *sum);
-        }
+        unroll!([0, 1, 2, 3, 4], |x| {
+            sums[x] = w.at(MOSAIC, [x as i32 - 2, y as i32 - 2]).mul_add(row[x], sums[x]);
+        });
     }
     (sums[0] + sums[1]) + (sums[2] + sums[3]) + sums[4]
 }
@@ -106,10 +107,10 @@ fn apply_guide<S: Simd>(w: Window<'_, S>, taps: &[[f32; 5]; 5]) -> Lanes<S> {
 #[inline(always)]
 fn energy<S: Simd>(w: Window<'_, S>, [u, v]: [i32; 2], level: Lanes<S>) -> Lanes<S> {
     let mut sum = w.splat(0.0);
-    for [x, y] in NEIGHBOURS {
+    for_neighbours!(|[x, y]| {
         let change = w.at(GUIDE, [x + u, y + v]) - w.at(GUIDE, [x - u, y - v]);
         sum = change.mul_add(change, sum);
-    }
+    });
     sum.mul_add(1.0 / (u * u + v * v) as f32, level * level * ENERGY_FLOOR)
 }
 
@@ -148,13 +149,13 @@ fn trust<S: Simd>(w: Window<'_, S>, green: usize, offset: [i32; 2], width: Lanes
 #[inline(always)]
 fn gated_mean<S: Simd>(w: Window<'_, S>, first: usize, width: Lanes<S>) -> [Lanes<S>; 3] {
     let (mut sums, mut total) = ([w.splat(0.0); 3], w.splat(0.0));
-    for offset in NEIGHBOURS {
+    for_neighbours!(|offset| {
         let weight = trust(w, first + 1, offset, width);
         for (c, sum) in sums.iter_mut().enumerate() {
             *sum = w.at(first + c, offset).mul_add(weight, *sum);
         }
         total += weight;
-    }
+    });
     let scale = w.splat(1.0) / total;
     [sums[0] * scale, sums[1] * scale, sums[2] * scale]
 }

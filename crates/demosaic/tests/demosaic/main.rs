@@ -6,6 +6,7 @@ mod development;
 mod device;
 mod formats;
 mod inputs;
+mod learned;
 mod methods;
 mod noise;
 mod reference;

@@ -11,10 +11,8 @@ pub(crate) fn tolerance(method: Method) -> f32 {
     match method {
         // Only the order of the sums differs.
         Method::Bilinear => 1e-6,
-        // One rounding can turn a tie in the homogeneity count, and so shift the blend.
-        Method::Ahd => 0.02,
         // Approximate reciprocals and square roots in the weights.
-        Method::EdgeAware => 1e-3,
+        Method::Ahd | Method::EdgeAware => 1e-4,
         // Half-precision activations.
         _ => 0.02,
     }

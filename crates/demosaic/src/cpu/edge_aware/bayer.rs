@@ -5,7 +5,7 @@ use fearless_simd::{dispatch, prelude::*};
 use super::{
     BACK, FIRST_GATE, FRONT, LEVEL, Stages, apply_guide, direction_weights, dot, interpolate, trust,
 };
-use crate::cpu::cells::{Cells, Lanes, MOSAIC, Window};
+use crate::cpu::cells::{Cells, Lanes, MOSAIC, Window, unroll};
 use crate::cpu::tile::{Rgb, Tile};
 use crate::noise::Variance;
 use crate::tables::{BAYER_GREEN, BAYER_GUIDE};
@@ -75,13 +75,15 @@ impl Stages for Bayer {
 /// serves the opposite sample.
 #[inline(always)]
 fn add_taps<S: Simd, const N: usize>(w: Window<'_, S>, row: usize, sums: &mut [Lanes<S>; 4]) {
-    for (column, taps) in BAYER_GREEN[row][..N].iter().enumerate() {
-        let (x, y) = (column as i32 - 3, row as i32 - 3);
-        let pair = w.at(MOSAIC, [x, y]) + w.at(MOSAIC, [-x, -y]);
-        for (d, sum) in sums.iter_mut().enumerate() {
-            *sum = pair.mul_add(taps[d], *sum);
+    unroll!([0, 1, 2, 3, 4, 5, 6], |column| {
+        if column < N {
+            let (x, y) = (column as i32 - 3, row as i32 - 3);
+            let pair = w.at(MOSAIC, [x, y]) + w.at(MOSAIC, [-x, -y]);
+            for (d, sum) in sums.iter_mut().enumerate() {
+                *sum = pair.mul_add(BAYER_GREEN[row][column][d], *sum);
+            }
         }
-    }
+    });
 }
 
 /// The gated sum of the differences measured on either side, and the sum of the gates.

@@ -10,7 +10,7 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::{BACK, FRONT, Stages, apply_guide, direction_weights, dot, interpolate, smoothing};
 use crate::cfa::Layout;
-use crate::cpu::cells::{Cells, Lanes, MOSAIC, Window};
+use crate::cpu::cells::{Cells, Lanes, MOSAIC, Window, unroll};
 use crate::cpu::tile::{Rgb, Tile};
 use crate::noise::Variance;
 use crate::tables::{
@@ -109,14 +109,14 @@ impl Stages for XTrans {
         let site = self.site(&w);
         let mut sums = [[w.splat(0.0); 4]; 2];
         for y in 0..5 {
-            for x in 0..5 {
+            unroll!([0, 1, 2, 3, 4], |x| {
                 let sample = w.at(MOSAIC, [x as i32 - 2, y as i32 - 2]);
                 for (f, sums) in sums.iter_mut().enumerate() {
                     for (d, sum) in sums.iter_mut().enumerate() {
                         *sum = sample.mul_add(site.filters[f][y][x][d], *sum);
                     }
                 }
-            }
+            });
         }
         let weights = direction_weights(w, level);
         let (first, second) = (dot::<S>(sums[0], weights), dot::<S>(sums[1], weights));
