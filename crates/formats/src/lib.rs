@@ -5,3 +5,5 @@
 #![allow(missing_docs)]
 
 pub mod picture;
+#[cfg(feature = "demosaic")]
+pub mod sensor;

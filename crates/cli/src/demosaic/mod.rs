@@ -5,24 +5,21 @@ mod demo;
 mod encode;
 mod exif;
 mod files;
-mod opcodes;
-mod plain;
-mod raw;
-mod source;
 
 use std::sync::Mutex;
 
-use anyhow::{Context as _, anyhow};
-use twinpass_demosaic::{Demosaicer, Method, Noise, Pixel, PlaneMut};
+use anyhow::{Context as _, anyhow, bail};
+use twinpass_demosaic::{Demosaicer, Development, Levels, Method, Pixel, PlaneMut};
+use twinpass_formats::sensor::{Samples, Source, plain, raw};
 
 pub(crate) use self::args::Args;
 use self::args::{Depth, NoiseChoice, Primaries};
 pub(crate) use self::demo::demo;
 use self::encode::{Format, Picture, Pixels};
 use self::files::File;
-use self::source::Source;
 use crate::backend::Context;
 use crate::batch::Batch;
+use crate::exit::Usage;
 use crate::picture::read_file;
 
 /// Between a compressed raw's 1 and a 16-bit PGM's 2: enough to judge a job before decoding it.
@@ -39,6 +36,9 @@ fn core_seconds(method: Method) -> f64 {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
+    if let Some(cfa) = args.cfa.filter(|cfa| args.method == Method::Ahd && cfa.period() != 2) {
+        bail!(Usage(format!("ahd needs a Bayer mosaic, and {cfa} is X-Trans")));
+    }
     let files = files::list(args)?;
     let bytes: u64 =
         files.iter().filter_map(|file| file.input.metadata().ok()).map(|meta| meta.len()).sum();
@@ -94,10 +94,22 @@ fn render(
     demosaicer: Option<&Demosaicer>,
 ) -> anyhow::Result<Picture> {
     source.options.method = args.method;
-    source.options.noise = match (args.noise, source.noise_profile, source.mosaic()?) {
-        (NoiseChoice::Given(noise), ..) | (NoiseChoice::Auto, Some(noise), _) => noise,
-        (NoiseChoice::Auto, None, Some(mosaic)) => Noise::estimate(&mosaic)?,
-        (NoiseChoice::Auto, None, None) => Noise::NONE,
+    let plain_depth = source.options.development.is_none().then_some(match source.samples {
+        Samples::U8(_) => Depth::Eight,
+        Samples::U16(_) => Depth::Sixteen,
+        Samples::F32(_) | Samples::Rgb(_) => Depth::Float,
+    });
+    let depth = args.depth.unwrap_or(format.default_depth(plain_depth));
+    let scale = match &source.samples {
+        Samples::F32(samples) if plain_depth == Some(depth) => float_scale(samples),
+        _ => 1.0,
+    };
+    if scale != 1.0 {
+        source.levels = Some(Levels::uniform(0.0, scale));
+    }
+    source.options.noise = match args.noise {
+        NoiseChoice::Auto => source.noise()?,
+        NoiseChoice::Given(noise) => noise,
     };
     tracing::info!(shot = source.options.noise.shot, read = source.options.noise.read, "noise");
     if args.no_crop {
@@ -106,24 +118,36 @@ fn render(
     if let Some(development) = &mut source.options.development {
         development.exposure = args.exposure.exp2();
         if args.primaries == Primaries::Camera {
-            development.matrix = twinpass_demosaic::Development::default().matrix;
+            development.matrix = Development::default().matrix;
         }
     }
 
-    let depth = args.depth.unwrap_or(format.default_depth(source.plain_depth()));
     let pixels = match (depth, format) {
         (Depth::Eight, _) => Pixels::U8(interpolate(&source, demosaicer)?),
         (Depth::Sixteen, Format::Exr) => Pixels::F16(interpolate(&source, demosaicer)?),
         (Depth::Sixteen, _) => Pixels::U16(interpolate(&source, demosaicer)?),
-        (Depth::Float, _) => Pixels::F32(interpolate(&source, demosaicer)?),
+        (Depth::Float, _) => {
+            let mut pixels: Vec<[f32; 3]> = interpolate(&source, demosaicer)?;
+            if scale != 1.0 {
+                pixels.as_flattened_mut().iter_mut().for_each(|value| *value *= scale);
+            }
+            Pixels::F32(pixels)
+        }
     };
     Ok(Picture {
         pixels,
         size: source.output_size(),
         srgb: source.options.development.is_some() && args.primaries == Primaries::Srgb,
-        max_value: source.max_value.filter(|_| Some(depth) == source.plain_depth()),
+        max_value: source.max_value.filter(|_| Some(depth) == plain_depth),
         metadata: source.metadata,
     })
+}
+
+/// Floats may count anything, such as electrons, but methods expect white near 1. Dividing by this
+/// power of two brings it there, and multiplying by it afterwards is exact.
+fn float_scale(samples: &[f32]) -> f32 {
+    let largest = samples.iter().filter(|value| value.is_finite()).fold(1.0, |a, b| b.abs().max(a));
+    2f32.powi(largest.log2().ceil().min(96.0) as i32)
 }
 
 fn interpolate<P: Pixel>(

@@ -11,9 +11,10 @@ use crate::plan::{Axis, Plan, Span};
 /// The most in each of a method's two scratch buffers, and in the staging of a texture.
 const MAX_SCRATCH_BYTES: u64 = 32 << 20;
 
-/// Regions are whole rows of the picture until they would be thinner than this. After that they
-/// are cut the other way too, or halos would be most of the work.
+/// Regions are whole rows of the picture until they would be thinner than this, or than their width
+/// over `MAX_ASPECT`. After that they are cut the other way too, or halos would be much of the work.
 const THIN: u32 = 192;
+const MAX_ASPECT: u32 = 16;
 
 /// A rectangle of the picture that one set of dispatches makes.
 #[derive(Clone, Debug)]
@@ -124,7 +125,8 @@ pub(crate) fn regions(
         else {
             break size;
         };
-        let thin = size[rows_axis] <= THIN.min(size[columns_axis]);
+        let thin =
+            size[rows_axis] <= THIN.min(size[columns_axis]).max(size[columns_axis] / MAX_ASPECT);
         let axis = axis.unwrap_or(if thin { columns_axis } else { rows_axis });
         if size[axis] == period {
             return Err(Error::LimitExceeded { what, limit, needed, allowed });

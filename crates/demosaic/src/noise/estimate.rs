@@ -22,22 +22,24 @@ const LEVELS: usize = 8;
 const FLAT_SHARE: usize = 25;
 const MIN_FLAT: usize = 24;
 
-/// A frame is clean if its variance at its mean level `v` is under `CLEAN_SHOT * v` and its signal
-/// to noise ratio there is over `CLEAN_SNR`. The grain of finished photographs stays below that.
+/// A frame is clean if, with its brightest sample scaled to 1, its variance at its mean level `v` is
+/// under `CLEAN_SHOT * v` and its signal to noise ratio there is over `CLEAN_SNR`. The grain of
+/// finished photographs stays below that.
 const CLEAN_SHOT: f32 = 2.6e-4;
 const CLEAN_SNR: f32 = 12.0;
 /// If even the flattest level is this far from white, the frame is all detail and shows no noise.
 const MAX_TEXTURE: f32 = 3.0;
 /// Fewer than 25 electrons at white is a random pattern, not a sensor.
 const MAX_SHOT: f32 = 0.04;
-/// Sensors saturate above this, though often below the white level that their files state.
+/// Several equal samples at the top of a block, above this share of the frame's brightest, are
+/// saturated. The white level cannot tell: many sensors saturate below the one that they state.
 const LOWEST_SATURATION: f32 = 0.7;
 /// Where the levels cannot tell the two kinds of noise apart, it is taken for shot noise, which
 /// smooths the shadows less.
 const READ_DISCOUNT: f32 = 0.85;
 
 /// A block, or the mean of several.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Measure {
     /// The samples, weighted as the probes weight their variances.
     level: f32,
@@ -45,6 +47,13 @@ struct Measure {
     variance: f32,
     /// The mean energy of the other patterns, apart from the colours' means.
     rest: f32,
+}
+
+struct Block {
+    measure: Measure,
+    brightest: f32,
+    /// Whether the brightest value occurs several times.
+    flat_topped: bool,
 }
 
 impl Measure {
@@ -55,7 +64,11 @@ impl Measure {
 }
 
 pub(super) fn estimate(mosaic: &Mosaic<'_>) -> Noise {
-    let mut blocks = measure_blocks(mosaic);
+    let blocks = measure_blocks(mosaic);
+    let peak = blocks.iter().map(|block| block.brightest).fold(0.0, f32::max);
+    let saturated = |block: &Block| block.flat_topped && block.brightest > LOWEST_SATURATION * peak;
+    let mut blocks: Vec<Measure> =
+        blocks.iter().filter(|block| !saturated(block)).map(|block| block.measure).collect();
     if blocks.len() < 2 * MIN_FLAT {
         return Noise::NONE;
     }
@@ -71,11 +84,11 @@ pub(super) fn estimate(mosaic: &Mosaic<'_>) -> Noise {
     }
     let noise = fit(&levels);
     let variance = noise.shot * mean + noise.read;
-    let visible = variance > (CLEAN_SHOT * mean).min((mean / CLEAN_SNR).powi(2));
+    let visible = variance > (CLEAN_SHOT * peak * mean).min((mean / CLEAN_SNR).powi(2));
     if visible && variance < MAX_SHOT * mean.max(0.25) { noise } else { Noise::NONE }
 }
 
-fn measure_blocks(mosaic: &Mosaic<'_>) -> Vec<Measure> {
+fn measure_blocks(mosaic: &Mosaic<'_>) -> Vec<Block> {
     let sensor = &mosaic.sensor;
     let reader = Reader::new(mosaic, &Normalisation::new(sensor, [1.0; 3], None));
     let period = sensor.cfa.period();
@@ -103,13 +116,13 @@ fn measure_blocks(mosaic: &Mosaic<'_>) -> Vec<Measure> {
     (0..sampled).into_par_iter().flat_map_iter(measure_row).collect()
 }
 
-/// `None` if clipping has taken away some of the block's noise.
+/// `None` if clipping at black has taken away some of the block's noise.
 fn measure(
     mut block: [f32; SITES],
     layout: Layout,
     probes: &[[f32; SITES]; PROBES],
     weights: &[f32; SITES],
-) -> Option<Measure> {
+) -> Option<Block> {
     // Four running sums, which the compiler may keep in one vector.
     let dot = |a: &[f32; SITES], b: &[f32; SITES]| {
         let pairs = a.as_chunks::<4>().0.iter().zip(b.as_chunks::<4>().0);
@@ -120,9 +133,10 @@ fn measure(
     let (low, high) =
         block.iter().fold((f32::MAX, f32::MIN), |(low, high), &v| (low.min(v), high.max(v)));
     let ties = |value: f32| block.iter().filter(|&&sample| sample == value).count();
-    if (low == 0.0 && ties(low) > 2) || (high > LOWEST_SATURATION && ties(high) > 2) {
+    if low == 0.0 && ties(low) > 2 {
         return None;
     }
+    let flat_topped = ties(high) > 2;
     let level = dot(&block, weights);
     let (mut sums, mut counts) = ([0.0; 3], [0.0; 3]);
     let colour = |i: usize| layout.colour(i % SIDE, i / SIDE);
@@ -134,7 +148,8 @@ fn measure(
     block.iter_mut().enumerate().for_each(|(i, sample)| *sample -= means[colour(i)]);
     let probed: f32 = probes.iter().map(|probe| dot(probe, &block).powi(2)).sum();
     let rest = (dot(&block, &block) - probed) / (SITES - PROBES - means.len()) as f32;
-    Some(Measure { level, variance: probed / PROBES as f32, rest })
+    let measure = Measure { level, variance: probed / PROBES as f32, rest };
+    Some(Block { measure, brightest: high, flat_topped })
 }
 
 /// The mean of the flattest of `blocks`, which are in order of level.

@@ -52,6 +52,24 @@ fn a_dark_frame_shows_its_read_noise() {
 }
 
 #[test]
+fn scaling_the_frame_only_scales_the_estimate() {
+    let noisy = |scale: f32| {
+        let mut random = Random(4);
+        let mut expose =
+            |value: f32| scale * (value + (4e-4 * value + 4e-6).sqrt() * random.normal());
+        Noise::estimate(
+            &Frame::new(Cfa::RGGB, 400, 320, |x, y| chart(x, y).map(&mut expose)).mosaic(),
+        )
+        .unwrap()
+    };
+    let (bright, dim) = (noisy(1.0), noisy(1.0 / 16.0));
+    assert!(
+        bright.shot > 0.0 && dim == Noise::new(bright.shot / 16.0, bright.read / 256.0),
+        "{bright:?}, {dim:?}"
+    );
+}
+
+#[test]
 fn clipped_areas_do_not_hide_noise() {
     let truth = Noise::new(1e-3, 1e-5);
     let blown = |x, y| if y < 40 { [3.0; 3] } else { chart(x, y) };

@@ -1,6 +1,7 @@
 //! Reads a camera raw file. FlashRaw decodes it; the development is ours.
 
 use anyhow::{Context, bail, ensure};
+use flashraw::low_level::core::tiff::{Tiff, tags};
 use flashraw::{
     CorruptionPolicy, DecodeOptions, FlashRaw, Limits, OutputFormat, RawFormat, RawFrame,
     RawPixelData, SensorLayout,
@@ -20,7 +21,8 @@ pub(super) fn is_raw(bytes: &[u8]) -> bool {
     FlashRaw::open(bytes).is_ok_and(|raw| raw.format() != RawFormat::Nakedraw)
 }
 
-pub(super) fn read(bytes: &[u8]) -> anyhow::Result<Source> {
+/// Decodes a raw file, with the development that it asks for.
+pub fn read(bytes: &[u8]) -> anyhow::Result<Source> {
     let _span = tracing::info_span!("decode").entered();
     let picture_format = image::guess_format(bytes).ok();
     let raw = match FlashRaw::open_with(bytes, Limits::default().with_max_samples(MAX_PIXELS)) {
@@ -91,7 +93,24 @@ pub(super) fn read(bytes: &[u8]) -> anyhow::Result<Source> {
     source.options.orientation =
         Orientation::from_exif(frame.orientation.exif()).unwrap_or_default();
     source.noise_profile = noise_profile(&frame);
+    restore_credits(&raw, &mut frame.metadata);
     Ok(Source { metadata: Some(frame.metadata), warnings, ..source })
+}
+
+/// FlashRaw blanks what is not ASCII, which would spoil many a name and every ©.
+fn restore_credits(raw: &FlashRaw<'_>, metadata: &mut flashraw::RawMetadata) {
+    let Some(exif) = raw.exif_bytes().and_then(|bytes| Tiff::parse(bytes).ok()) else { return };
+    for (tag, field) in
+        [(tags::ARTIST, &mut metadata.artist), (tags::COPYRIGHT, &mut metadata.copyright)]
+    {
+        let Some(entry) = exif.ifds.first().and_then(|directory| directory.get(tag)) else {
+            continue;
+        };
+        let bytes = entry.bytes().split(|&byte| byte == 0).next().unwrap_or_default();
+        // What is not UTF-8 is Latin-1 in practice.
+        let latin = |_| bytes.iter().map(|&byte| char::from(byte)).collect();
+        *field = Some(String::from_utf8(bytes.to_vec()).unwrap_or_else(latin));
+    }
 }
 
 /// The pattern from the active area's corner, or `None` for monochrome and RGB data.

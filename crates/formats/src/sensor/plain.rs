@@ -11,7 +11,8 @@ use twinpass_demosaic::Cfa;
 use super::source::{Samples, Source};
 use crate::picture::{self, MAX_PIXELS};
 
-pub(super) fn read(bytes: &[u8], cfa: Cfa) -> anyhow::Result<Source> {
+/// Decodes a PGM, PNG or TIFF whose samples follow `cfa`.
+pub fn read(bytes: &[u8], cfa: Cfa) -> anyhow::Result<Source> {
     let format = image::guess_format(bytes).ok();
     // Most raws are TIFF files, whose first picture is a thumbnail.
     if matches!(format, None | Some(ImageFormat::Tiff)) && super::raw::is_raw(bytes) {

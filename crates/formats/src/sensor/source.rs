@@ -3,9 +3,7 @@
 use flashraw::RawMetadata;
 use twinpass_demosaic::{Cfa, Levels, Mosaic, Noise, Options, Plane, Rect, Sample};
 
-use super::args::Depth;
-
-pub(super) enum Samples {
+pub enum Samples {
     U8(Vec<u8>),
     U16(Vec<u16>),
     F32(Vec<f32>),
@@ -13,20 +11,21 @@ pub(super) enum Samples {
     Rgb(Vec<[f32; 3]>),
 }
 
-pub(super) struct Source {
-    pub(super) samples: Samples,
+pub struct Source {
+    pub samples: Samples,
     pub(super) stride: usize,
     /// The part of `samples` that saw light. The pattern and the options refer to it.
-    pub(super) area: Rect,
+    pub area: Rect,
     pub(super) cfa: Cfa,
-    pub(super) levels: Option<Levels>,
+    /// `None` for the full range of the samples' type.
+    pub levels: Option<Levels>,
     /// The development, crop and orientation that the file asks for.
-    pub(super) options: Options,
+    pub options: Options,
     pub(super) noise_profile: Option<Noise>,
     /// A PGM's white. Its samples are scaled so that white is their type's largest value.
-    pub(super) max_value: Option<u32>,
-    pub(super) metadata: Option<RawMetadata>,
-    pub(super) warnings: Vec<String>,
+    pub max_value: Option<u32>,
+    pub metadata: Option<RawMetadata>,
+    pub warnings: Vec<String>,
 }
 
 impl Source {
@@ -58,7 +57,7 @@ impl Source {
     }
 
     /// `None` if the samples are RGB.
-    pub(super) fn mosaic(&self) -> anyhow::Result<Option<Mosaic<'_>>> {
+    pub fn mosaic(&self) -> anyhow::Result<Option<Mosaic<'_>>> {
         match &self.samples {
             Samples::U8(data) => self.mosaic_of(data),
             Samples::U16(data) => self.mosaic_of(data),
@@ -67,21 +66,21 @@ impl Source {
         }
     }
 
-    pub(super) fn rgb(&self) -> anyhow::Result<Plane<'_, [f32; 3]>> {
+    pub fn rgb(&self) -> anyhow::Result<Plane<'_, [f32; 3]>> {
         let Samples::Rgb(data) = &self.samples else { anyhow::bail!("the samples are a mosaic") };
         self.plane(data)
     }
 
-    pub(super) fn output_size(&self) -> (u32, u32) {
+    pub fn output_size(&self) -> (u32, u32) {
         self.options.output_size(self.area.width, self.area.height)
     }
 
-    /// The depth to keep, if the samples are only interpolated.
-    pub(super) fn plain_depth(&self) -> Option<Depth> {
-        self.options.development.is_none().then_some(match self.samples {
-            Samples::U8(_) => Depth::Eight,
-            Samples::U16(_) => Depth::Sixteen,
-            Samples::F32(_) | Samples::Rgb(_) => Depth::Float,
+    /// The noise that the file states, or else an estimate.
+    pub fn noise(&self) -> anyhow::Result<Noise> {
+        Ok(match (self.noise_profile, self.mosaic()?) {
+            (Some(profile), _) => profile,
+            (None, Some(mosaic)) => Noise::estimate(&mosaic)?,
+            (None, None) => Noise::NONE,
         })
     }
 }
