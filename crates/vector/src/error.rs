@@ -74,8 +74,8 @@ pub enum Error {
     /// The texture cannot be drawn to.
     #[error("the target must be a 2D Rgba8Unorm texture with the usage STORAGE_BINDING, but {0}")]
     Target(String),
-    /// A prepared scene was given to a renderer on another device.
-    #[error("the scene was prepared on another device")]
+    /// A prepared scene was given to a renderer whose `Gpu` is not a clone of its own.
+    #[error("the scene was prepared on another Gpu")]
     OtherDevice,
     /// A single tile of 16x16 pixels holds more than the device can draw.
     #[error("the tile at pixel ({x}, {y}) holds more {what} than the device allows")]
@@ -93,6 +93,7 @@ pub enum Error {
 }
 
 /// Refuses a count above its limit.
+#[inline]
 pub(crate) fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
     if count > limit {
         Err(Error::TooMany { what, count: count as u64, limit: limit as u64 })
@@ -102,6 +103,7 @@ pub(crate) fn check_limit(what: &'static str, count: usize, limit: usize) -> Res
 }
 
 /// Refuses NaN, infinity and magnitudes whose products would overflow `f32`.
+#[inline]
 pub(crate) fn check_finite(
     what: &'static str,
     values: impl IntoIterator<Item = f64>,
@@ -116,6 +118,7 @@ pub(crate) fn check_finite(
 }
 
 /// Refuses what [`check_finite`] does, and negative values.
+#[inline]
 pub(crate) fn check_length(what: &'static str, value: f64) -> Result<(), Error> {
     check_finite(what, [value])?;
     if value < 0.0 { Err(Error::Negative { what, value }) } else { Ok(()) }

@@ -10,6 +10,8 @@ mod options;
 mod outline;
 mod paint;
 mod scene;
+mod spare;
+pub mod stroke_tiles;
 #[cfg(feature = "svg")]
 pub mod svg;
 mod tile;

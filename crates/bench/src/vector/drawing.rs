@@ -1,5 +1,7 @@
 //! A parsed scene in no renderer's own form, so that each is timed from the same start.
 
+use std::sync::Arc;
+
 use anyhow::{Context, bail, ensure};
 use twinpass_vector::kurbo::{Affine, BezPath, Cap, Join, Point, Size, Stroke};
 use twinpass_vector::peniko::{BlendMode, Color, Fill};
@@ -7,9 +9,10 @@ use twinpass_vector::svg::usvg::{self, tiny_skia_path::PathSegment};
 use twinpass_vector::svg::{Document, Options};
 use twinpass_vector::{Error, Scene};
 
+/// A path that is both filled and stroked is held once.
 pub(super) enum Step {
-    Fill(Fill, Color, BezPath),
-    Stroke(Stroke, Color, BezPath),
+    Fill(Fill, Color, Arc<BezPath>),
+    Stroke(Stroke, Color, Arc<BezPath>),
     PushClip(Fill, BezPath),
     PushOpacity(f32),
     PopClip,
@@ -40,9 +43,11 @@ impl Drawing {
     pub(super) fn record(&self, scene: &mut Scene, fit: Affine) -> Result<(), Error> {
         scene.clear();
         self.steps.iter().try_for_each(|(transform, step)| match step {
-            Step::Fill(rule, color, path) => scene.fill(*rule, fit * *transform, color, None, path),
+            Step::Fill(rule, color, path) => {
+                scene.fill(*rule, fit * *transform, color, None, &**path)
+            }
             Step::Stroke(style, color, path) => {
-                scene.stroke(style, fit * *transform, color, None, path)
+                scene.stroke(style, fit * *transform, color, None, &**path)
             }
             Step::PushClip(rule, path) => scene.push_clip(*rule, fit * *transform, path),
             Step::PushOpacity(opacity) => scene.push_layer(BlendMode::default(), *opacity),
@@ -85,10 +90,11 @@ impl Drawing {
     }
 
     fn add_path(&mut self, path: &usvg::Path, transform: Affine) -> anyhow::Result<()> {
+        let shape = Arc::new(outline(path));
         if let Some(fill) = path.fill() {
             self.steps.push((
                 transform,
-                Step::Fill(rule(fill), color(fill.paint(), fill.opacity())?, outline(path)),
+                Step::Fill(rule(fill), color(fill.paint(), fill.opacity())?, shape.clone()),
             ));
         }
         let Some(stroke) = path.stroke() else { return Ok(()) };
@@ -110,7 +116,7 @@ impl Drawing {
             });
         self.steps.push((
             transform,
-            Step::Stroke(style, color(stroke.paint(), stroke.opacity())?, outline(path)),
+            Step::Stroke(style, color(stroke.paint(), stroke.opacity())?, shape.clone()),
         ));
         Ok(())
     }

@@ -95,7 +95,7 @@ impl Suite<'_> {
             Ok(twinpass_vector::render(&scene, PlaneMut::new(&mut twin, width, height)?, &options)?)
         };
         let ours = if bench.cpu() { Some(bench.time_cpu(draw)?) } else { draw().map(|()| None)? };
-        let (theirs, independent) = self.cpu_peer(case)?;
+        let (theirs, independent) = self.cpu_peer(case, &twin)?;
         if let Some(ours) = ours {
             bench.report(case.name, ours, theirs.map(|sample| ("vello_cpu", sample)));
         }
@@ -171,7 +171,13 @@ type GpuPeer = Option<(&'static str, [Sample; 2])>;
 
 #[cfg(feature = "peer-vello")]
 impl Suite<'_> {
-    fn cpu_peer(&self, case: &Case<'_>) -> anyhow::Result<(Option<Sample>, Option<Picture>)> {
+    /// vello_cpu's time, and a picture to hold ours to: its own, or where that differs from the
+    /// twin's, its supersampled one.
+    fn cpu_peer(
+        &self,
+        case: &Case<'_>,
+        twin: &Picture,
+    ) -> anyhow::Result<(Option<Sample>, Option<Picture>)> {
         if std::env::var_os("NO_PEERS").is_some() {
             return Ok((None, None));
         }
@@ -181,7 +187,11 @@ impl Suite<'_> {
             case.size,
             case.timed_peers && self.bench.cpu(),
         )?;
-        Ok((sample, Some(picture)))
+        let agrees = compare::difference(twin, &picture, case.size).is_none();
+        Ok((
+            sample,
+            Some(if agrees { picture } else { vello::supersampled(case.drawing, case.size) }),
+        ))
     }
 
     fn gpu_peer(&mut self, case: &Case<'_>, gpu: &Gpu) -> anyhow::Result<GpuPeer> {
@@ -208,7 +218,11 @@ impl Suite<'_> {
 
 #[cfg(not(feature = "peer-vello"))]
 impl Suite<'_> {
-    fn cpu_peer(&self, _: &Case<'_>) -> anyhow::Result<(Option<Sample>, Option<Picture>)> {
+    fn cpu_peer(
+        &self,
+        _: &Case<'_>,
+        _: &Picture,
+    ) -> anyhow::Result<(Option<Sample>, Option<Picture>)> {
         Ok((None, None))
     }
 

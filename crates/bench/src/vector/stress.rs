@@ -1,6 +1,7 @@
 //! Scenes that each strain one part of a renderer. `load` multiplies their points, paths or clips.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use twinpass_vector::kurbo::{
     Affine, BezPath, Cap, Circle, Join, PathEl, Point, Rect, Shape, Size, Stroke, Vec2,
@@ -75,7 +76,7 @@ impl Sketch {
     }
 
     fn fill(&mut self, color: Color, shape: &impl Shape) {
-        self.add(Step::Fill(Fill::NonZero, color, shape.to_path(QUARTER_ARCS)));
+        self.add(Step::Fill(Fill::NonZero, color, shape.to_path(QUARTER_ARCS).into()));
     }
 
     /// Opens a rounded clip and floods it with a colour.
@@ -116,7 +117,7 @@ fn chart(sketch: &mut Sketch, load: f64) {
             )
         }));
         let color = sketch.color(0, 190);
-        sketch.add(Step::Stroke(plain(1.0).with_join(Join::Round), color, path));
+        sketch.add(Step::Stroke(plain(1.0).with_join(Join::Round), color, path.into()));
     }
 }
 
@@ -139,7 +140,8 @@ fn map(sketch: &mut Sketch, load: f64) {
             }
             path.close_path();
             let color = sketch.color(150, 240);
-            sketch.fill(color, &path);
+            let path = Arc::new(path);
+            sketch.add(Step::Fill(Fill::NonZero, color, path.clone()));
             sketch.add(Step::Stroke(plain(0.5), Color::from_rgb8(119, 119, 102), path));
         }
     }
@@ -151,7 +153,7 @@ fn map(sketch: &mut Sketch, load: f64) {
         };
         let (steps, color) = (sketch.integer(4, 20), sketch.color(40, 200));
         let path = sketch.wander(steps, 5.0, 0.3);
-        sketch.add(Step::Stroke(style, color, path));
+        sketch.add(Step::Stroke(style, color, path.into()));
     }
 }
 
@@ -199,7 +201,7 @@ fn hairlines(sketch: &mut Sketch, load: f64) {
             if line % 2 == 1 { [(0.0, a.y), (WIDTH, b.y)] } else { [(a.x, 0.0), (b.x, HEIGHT)] };
         let (width, color) =
             ([0.1, 0.25, 0.5][sketch.integer(0, 2) as usize], sketch.color(0, 200));
-        sketch.add(Step::Stroke(plain(width), color, polyline(ends.map(Point::from))));
+        sketch.add(Step::Stroke(plain(width), color, polyline(ends.map(Point::from)).into()));
     }
 }
 
@@ -208,6 +210,6 @@ fn wide(sketch: &mut Sketch, load: f64) {
     for _ in 0..scaled(500, load) {
         let (path, color, width) =
             (sketch.wander(40, 30.0, 0.9), sketch.color(0, 255), sketch.integer(20, 80));
-        sketch.add(Step::Stroke(Stroke::new(width.into()), color.with_alpha(0.35), path));
+        sketch.add(Step::Stroke(Stroke::new(width.into()), color.with_alpha(0.35), path.into()));
     }
 }

@@ -1,6 +1,7 @@
 //! The peers: vello on the GPU and vello_cpu.
 
 use anyhow::anyhow;
+use rayon::prelude::*;
 use twinpass_gpu_core::{Gpu, wgpu};
 use twinpass_vector::kurbo::Affine;
 use twinpass_vector::peniko::{BlendMode, Color, Fill};
@@ -40,6 +41,34 @@ pub(super) fn on_cpu(
     }
     let fastest = samples.into_iter().min_by_key(|sample| sample.median);
     Ok((fastest, pixmap.data_as_u8_slice().as_chunks().0.to_vec()))
+}
+
+/// vello_cpu's picture at 7680 pixels across or more, averaged down to `size`.
+///
+/// At the size itself it is too dark where many strokes share a pixel, and it drops parts of the
+/// thinnest ones.
+pub(super) fn supersampled(drawing: &Drawing, size: [u32; 2]) -> Vec<[u8; 4]> {
+    let factor = 7680_u32.div_ceil(size[0]).min(8);
+    let large = size.map(|side| side * factor);
+    let (width, height) = (large[0] as u16, large[1] as u16);
+    let (mut context, mut pixmap) =
+        (vello_cpu::RenderContext::new(width, height), vello_cpu::Pixmap::new(width, height));
+    record_on_cpu(&mut context, drawing, drawing.fit(large), true);
+    context.render(&mut pixmap, &mut vello_cpu::Resources::new());
+    let samples: &[[u8; 4]] = pixmap.data_as_u8_slice().as_chunks().0;
+    let mean = |index: u32| {
+        let (left, top, count) =
+            (index % size[0] * factor, index / size[0] * factor, factor * factor);
+        let sample =
+            |at: u32| samples[((top + at / factor) * large[0] + left + at % factor) as usize];
+        [0, 1, 2, 3].map(|channel| {
+            ((0..count).map(|at| u32::from(sample(at)[channel])).sum::<u32>() + count / 2) / count
+        })
+    };
+    (0..size[0] * size[1])
+        .into_par_iter()
+        .map(|index| mean(index).map(|level| level as u8))
+        .collect()
 }
 
 fn record_on_cpu(
@@ -102,10 +131,10 @@ impl Vello {
         for (transform, step) in &drawing.steps {
             match step {
                 Step::Fill(rule, color, path) => {
-                    scene.fill(*rule, fit * *transform, color, None, path)
+                    scene.fill(*rule, fit * *transform, color, None, &**path)
                 }
                 Step::Stroke(style, color, path) => {
-                    scene.stroke(style, fit * *transform, color, None, path)
+                    scene.stroke(style, fit * *transform, color, None, &**path)
                 }
                 Step::PushClip(rule, path) => scene.push_clip_layer(*rule, fit * *transform, path),
                 Step::PushOpacity(opacity) => {

@@ -21,8 +21,22 @@ struct Open {
 struct Summary {
     /// Clips that it closes but did not open.
     pops: usize,
-    /// Pushes that it leaves open, outermost first, with their own boxes.
+    /// Pushes that it leaves open, outermost first, each clipped by those before it.
     pushes: Vec<Open>,
+}
+
+/// Consecutive open pushes of one block. The stack is kept in these, so joining copies no push.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    pushes: &'a [Open],
+    /// The intersection of the clips around the block's own.
+    base: [i32; 4],
+}
+
+impl Run<'_> {
+    fn resolved(&self) -> impl Iterator<Item = Open> {
+        self.pushes.iter().map(|push| Open { key: intersect(self.base, push.key), ..*push })
+    }
 }
 
 /// Finds every element's parent and bounds on the CPU. The three slices have the same length.
@@ -41,22 +55,31 @@ pub fn resolve(
         .map(|(block, elements)| reduce(elements, block * BLOCK))
         .collect();
 
-    let mut stack = vec![Open { key: key_of(UNBOUNDED.map(f32::to_bits)), position: NO_PARENT }];
+    // Under every clip lies one with no edges.
+    let root = [Open { key: key_of(UNBOUNDED.map(f32::to_bits)), position: NO_PARENT }];
+    let (mut stack, mut depth) = (vec![Run { pushes: &root, base: root[0].key }], 0);
     let mut inherited = Vec::with_capacity(summaries.len());
     for (block, summary) in summaries.iter().enumerate() {
-        let Some(floor) = (stack.len() - 1).checked_sub(summary.pops) else {
-            return Err(unmatched_pop(elements, block * BLOCK, stack.len() - 1));
-        };
-        inherited.push(stack[floor..].to_vec());
-        stack.truncate(floor + 1);
-        let mut key = stack[floor].key;
-        stack.extend(summary.pushes.iter().map(|push| {
-            key = std::array::from_fn(|edge| key[edge].max(push.key[edge]));
-            Open { key, position: push.position }
-        }));
+        if summary.pops > depth {
+            return Err(unmatched_pop(elements, block * BLOCK, depth));
+        }
+        depth = depth - summary.pops + summary.pushes.len();
+        // The runs that the block closes, innermost first.
+        let (mut closed, mut pops) = (Vec::new(), summary.pops);
+        while let Some(run) = stack.pop_if(|run| run.pushes.len() <= pops) {
+            pops -= run.pushes.len();
+            closed.push(run);
+        }
+        let Some(run) = stack.last_mut() else { unreachable!("the root is never closed") };
+        let kept = run.pushes.len() - pops;
+        closed.push(Run { pushes: &run.pushes[kept - 1..], ..*run });
+        run.pushes = &run.pushes[..kept];
+        let base = intersect(run.base, run.pushes[kept - 1].key);
+        stack.push(Run { pushes: &summary.pushes, base });
+        inherited.push(closed);
     }
-    if stack.len() > 1 {
-        return Err(Error::UnmatchedPush { open: stack.len() - 1 });
+    if depth > 0 {
+        return Err(Error::UnmatchedPush { open: depth });
     }
 
     let level = Level::new();
@@ -66,7 +89,8 @@ pub fn resolve(
         bounds.par_chunks_mut(BLOCK),
         inherited,
     );
-    blocks.into_par_iter().enumerate().for_each(|(block, (elements, parents, bounds, stack))| {
+    blocks.into_par_iter().enumerate().for_each(|(block, (elements, parents, bounds, runs))| {
+ let stack = runs.iter().rev().flat_map(Run::resolved).collect();
         dispatch!(level, simd => walk(simd, elements, (block * BLOCK) as u32, stack, parents, bounds));
     });
     Ok(())
@@ -84,6 +108,9 @@ fn reduce(elements: &[Element], first: usize) -> Summary {
         }
     }
     pushes.reverse();
+    for index in 1..pushes.len() {
+        pushes[index].key = intersect(pushes[index - 1].key, pushes[index].key);
+    }
     Summary { pops, pushes }
 }
 
@@ -121,6 +148,10 @@ const FAR_EDGES: [i32; 4] = [0, 0, -1, -1];
 #[inline(always)]
 fn order<S: Simd>(bits: i32x4<S>) -> i32x4<S> {
     bits ^ ((bits >> 31) & i32::MAX)
+}
+
+fn intersect(a: [i32; 4], b: [i32; 4]) -> [i32; 4] {
+    std::array::from_fn(|edge| a[edge].max(b[edge]))
 }
 
 fn key_of(bounds: [u32; 4]) -> [i32; 4] {

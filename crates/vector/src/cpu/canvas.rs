@@ -316,6 +316,15 @@ impl Canvas {
             };
     }
 
+    /// The colour of a tile that has only one.
+    #[inline(always)]
+    pub(super) fn solid(&self, tile: usize) -> Option<[f32; 4]> {
+        match self.tiles[tile].content {
+            Content::Solid(color) => Some(color),
+            Content::Pixels(_) => None,
+        }
+    }
+
     /// A tile's rows as 8-bit pixels.
     #[inline(always)]
     pub(super) fn rows<S: Simd>(&self, simd: S, tile: usize, straight: bool) -> [i32x16<S>; TILE] {
@@ -339,6 +348,11 @@ impl Canvas {
     }
 }
 
+#[inline(always)]
+pub(super) fn pack_solid<S: Simd>(simd: S, color: [f32; 4], straight: bool) -> [u8; 4] {
+    pack(simd, splat(simd, color), straight)[0].to_le_bytes()
+}
+
 /// Rounds to 8 bits a channel, with red in the low byte.
 #[inline(always)]
 fn pack<S: Simd>(simd: S, [r, g, b, a]: [f32x16<S>; 4], straight: bool) -> i32x16<S> {
@@ -353,5 +367,6 @@ fn pack<S: Simd>(simd: S, [r, g, b, a]: [f32x16<S>; 4], straight: bool) -> i32x1
 
 #[inline(always)]
 fn byte<S: Simd>(channel: f32x16<S>, scale: f32x16<S>) -> i32x16<S> {
-    channel.mul_add(scale, 0.5).max(0.0).min(255.0).to_int()
+    // Truncation takes what rounding error lies below zero to zero.
+    channel.mul_add(scale, 0.5).min(255.0).to_int()
 }

@@ -9,9 +9,9 @@ use fearless_simd::{Level, Simd, dispatch};
 use kurbo::Affine;
 use twinpass_gpu_core::PlaneMut;
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, pack_solid};
 use super::coverage::{Carry, Cover, Mask, Shape, Sums};
-use super::flatten::MARK;
+use super::flatten::{Line, MARK};
 use super::tiling::{Rows, radius, tiles};
 use crate::Scene;
 use crate::outline::{Draw, flag};
@@ -23,6 +23,9 @@ use crate::tile::{Pixels, TILE};
 const MAX_STACK_BYTES: usize = 32 << 20;
 /// Scratch above this size is freed after its row, and not kept for the thread's next.
 const MAX_KEPT_BYTES: usize = 8 << 20;
+
+/// Lines are gathered from whole parts of the scene until there are this many.
+const BATCH_LINES: usize = 256;
 
 const FULL: Mask = Mask([[1.0; TILE]; TILE]);
 
@@ -42,6 +45,7 @@ struct Scratch {
     canvas: Canvas,
     mask: Mask,
     shaded: Pixels,
+    batch: Vec<Line>,
 }
 
 thread_local!(static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) });
@@ -54,6 +58,7 @@ pub(super) fn composite(picture: &Picture<'_>, top: u32, mut out: PlaneMut<'_, [
             canvas: Canvas::default(),
             mask: FULL,
             shaded: Pixels::zeroed(),
+            batch: Vec::new(),
         })
     });
     let across = (out.width() as usize).div_ceil(TILE);
@@ -75,6 +80,37 @@ pub(super) fn composite(picture: &Picture<'_>, top: u32, mut out: PlaneMut<'_, [
     }
 }
 
+/// Reads a row's lines through a batch.
+struct Cursor<'a> {
+    /// Those not yet gathered.
+    parts: &'a [Rows],
+    row: usize,
+    /// The next line's place in the batch.
+    at: usize,
+}
+
+impl Cursor<'_> {
+    /// The next line's draw.
+    #[inline(always)]
+    fn peek(&mut self, batch: &mut Vec<Line>) -> Option<u32> {
+        if self.at == batch.len() {
+            self.refill(batch);
+        }
+        batch.get(self.at).map(|line| line.draw)
+    }
+
+    #[inline(never)]
+    fn refill(&mut self, batch: &mut Vec<Line>) {
+        batch.clear();
+        self.at = 0;
+        while batch.len() < BATCH_LINES
+            && let Some(part) = self.parts.split_off_first()
+        {
+            part.gather(self.row, batch);
+        }
+    }
+}
+
 struct Row<'a> {
     picture: &'a Picture<'a>,
     scratch: &'a mut Scratch,
@@ -87,11 +123,10 @@ impl Row<'_> {
     /// Returns false, with nothing written, if the window needs too much memory.
     #[inline(always)]
     fn paint<S: Simd>(&mut self, simd: S, out: &mut PlaneMut<'_, [u8; 4]>) -> bool {
-        let row = self.top as usize / TILE;
-        let mut lines = self.picture.lines.iter().flat_map(|part| part.row(row));
-        let mut next = lines.next();
-        while let Some(first) = next {
-            let index = first.draw & !MARK;
+        let mut cursor = Cursor { parts: self.picture.lines, row: self.top as usize / TILE, at: 0 };
+        self.scratch.batch.clear();
+        while let Some(first) = cursor.peek(&mut self.scratch.batch) {
+            let index = first & !MARK;
             let draw = &self.picture.draws[index as usize];
             let across = tiles(draw.bounds[0], draw.bounds[2], self.window.end as u32);
             let across = self.window.start.max(across.start as usize)..across.end as usize;
@@ -102,16 +137,13 @@ impl Row<'_> {
                 radius: radius(draw),
                 touched: [usize::MAX, 0],
             };
-            while let Some(line) = next.filter(|line| line.draw & !MARK == index) {
-                if line.draw == index && !across.is_empty() {
-                    match shape.radius {
-                        None => self.scratch.sums.add_line(simd, &mut shape, line),
-                        Some(radius) => {
-                            self.scratch.sums.add_segment(simd, &mut shape, line, radius)
-                        }
-                    }
-                }
-                next = lines.next();
+            let Scratch { sums, batch, .. } = &mut *self.scratch;
+            while let Some(next) = cursor.peek(batch).filter(|next| next & !MARK == index) {
+                cursor.at += if next == index && !across.is_empty() {
+                    sums.add_lines(simd, &mut shape, index, &batch[cursor.at..])
+                } else {
+                    1
+                };
             }
             if across.is_empty() {
                 continue;
@@ -131,7 +163,7 @@ impl Row<'_> {
 
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, index: u32, draw: &Draw, shape: &Shape) {
-        let Scratch { sums, canvas, mask, shaded } = &mut *self.scratch;
+        let Scratch { sums, canvas, mask, shaded, .. } = &mut *self.scratch;
         let color =
             draw.paint.to_le_bytes().map(|channel| f32::from(channel) / 255.0 * draw.opacity);
         let mut carry = Carry::new(simd);
@@ -202,9 +234,23 @@ impl Row<'_> {
     fn write<S: Simd>(&self, simd: S, out: &mut PlaneMut<'_, [u8; 4]>) {
         let (width, height, stride) = (out.width() as usize, out.height() as usize, out.stride());
         let out = out.data_mut();
-        for tile in self.window.clone() {
-            let rows = self.scratch.canvas.rows(simd, tile, self.picture.straight);
+        let (canvas, straight) = (&self.scratch.canvas, self.picture.straight);
+        let mut tiles = self.window.clone().peekable();
+        while let Some(tile) = tiles.next() {
             let (left, columns) = (tile * TILE, TILE.min(width - tile * TILE));
+            if let Some(color) = canvas.solid(tile) {
+                // Tiles of one colour are written together, in long runs of memory.
+                let mut end = tile + 1;
+                while tiles.next_if(|&next| canvas.solid(next) == Some(color)).is_some() {
+                    end += 1;
+                }
+                let pixel = pack_solid(simd, color, straight);
+                for y in 0..height {
+                    out[y * stride..][left..width.min(end * TILE)].fill(pixel);
+                }
+                continue;
+            }
+            let rows = canvas.rows(simd, tile, straight);
             for (y, row) in rows[..height].iter().enumerate() {
                 let pixels = row.to_array().map(i32::to_le_bytes);
                 let out = &mut out[y * stride + left..][..columns];

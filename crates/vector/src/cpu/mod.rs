@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use twinpass_gpu_core::PlaneMut;
 
 use self::composite::{Picture, composite};
-use self::tiling::Rows;
+pub(crate) use self::tiling::Rows;
 use crate::outline::Outlines;
 use crate::tile::TILE;
 use crate::{Alpha, Error, Options, Scene};
@@ -40,7 +40,8 @@ const TASK_POINTS: Range<usize> = 512..8192;
 pub fn render(scene: &Scene, out: PlaneMut<'_, [u8; 4]>, options: &Options) -> Result<(), Error> {
     options.check(out.size())?;
     let outlines = Outlines::new(scene, options.transform, Some(out.size()))?;
-    let lines = tracing::info_span!("flatten").in_scope(|| sort_lines(&outlines, out.size()));
+    let lines =
+        tracing::info_span!("flatten").in_scope(|| sort_lines(scene, &outlines, out.size()));
 
     let _span = tracing::info_span!("composite").entered();
     let picture = Picture {
@@ -53,10 +54,12 @@ pub fn render(scene: &Scene, out: PlaneMut<'_, [u8; 4]>, options: &Options) -> R
         level: Level::new(),
     };
     out.par_bands(TILE as u32).with_max_len(1).for_each(|(top, row)| composite(&picture, top, row));
+    scene.spare_edges.keep(outlines.parts);
+    scene.spare_rows.keep(lines);
     Ok(())
 }
 
-fn sort_lines(outlines: &Outlines, size: [u32; 2]) -> Vec<Rows> {
+fn sort_lines(scene: &Scene, outlines: &Outlines, size: [u32; 2]) -> Vec<Rows> {
     let share = (outlines.point_count() / (4 * rayon::current_num_threads()))
         .clamp(TASK_POINTS.start, TASK_POINTS.end);
     let tasks: Vec<_> = outlines
@@ -69,12 +72,12 @@ fn sort_lines(outlines: &Outlines, size: [u32; 2]) -> Vec<Rows> {
         .collect();
     let [across, down] = size.map(|side| side.div_ceil(TILE as u32));
     let whole_tiles = [across, down].map(|tiles| (tiles * TILE as u32) as f32);
-    tasks
-        .into_par_iter()
-        .map(|(part, range)| {
-            let mut lines = Vec::with_capacity(2 * range.len());
-            flatten::flatten(part, range, &outlines.draws, whole_tiles, &mut lines);
-            Rows::new(lines, &outlines.draws, down)
-        })
-        .collect()
+    let mut sorted = scene.spare_rows.take(tasks.len());
+    (tasks, &mut sorted).into_par_iter().for_each(|((part, range), rows)| {
+        rows.lines.clear();
+        rows.lines.reserve(2 * range.len());
+        flatten::flatten(part, range, &outlines.draws, whole_tiles, &mut rows.lines);
+        rows.sort(&outlines.draws, down);
+    });
+    sorted
 }

@@ -6,53 +6,67 @@ use super::flatten::Line;
 use crate::outline::{Draw, flag};
 use crate::tile::TILE;
 
-/// How far from its segment a polyline that is shaded by distance reaches a pixel's centre, beyond its radius.
-pub(super) const FRINGE: f32 = 0.5;
+/// `value` held in `least..=most`, and the nearest integer to that, as a float and as an integer.
+///
+/// Adding 2^23 leaves it in the low bits, where `as` would test for overflow and for NaN.
+#[inline(always)]
+fn nearest(value: f32, least: f32, most: f32) -> (f32, f32, u32) {
+    const ROUNDER: f32 = (1 << 23) as f32;
+    let value = if value > least { value } else { least };
+    let value = if value < most { value } else { most };
+    (value, (value + ROUNDER) - ROUNDER, (value + ROUNDER).to_bits() - ROUNDER.to_bits())
+}
+
+/// The integer at or below `value`, held in `least..=most`, which are whole and not negative.
+#[inline(always)]
+pub(super) fn floor_within(value: f32, least: f32, most: f32) -> u32 {
+    let (value, rounded, whole) = nearest(value, least, most);
+    whole - u32::from(rounded > value)
+}
 
 /// The tiles that an interval of pixels touches, among the first `limit`.
-#[inline]
+#[inline(always)]
 pub(super) fn tiles(low: f32, high: f32, limit: u32) -> Range<u32> {
     const PER_PIXEL: f32 = 1.0 / TILE as f32;
-    // The casts saturate, so what lies before the picture becomes its start.
-    let high = high * PER_PIXEL;
-    let whole = (high as u32).min(limit);
-    (low * PER_PIXEL) as u32..(whole + u32::from((whole as f32) < high)).min(limit)
+    let (high, rounded, whole) = nearest(high * PER_PIXEL, 0.0, limit as f32);
+    floor_within(low * PER_PIXEL, 0.0, limit as f32)..whole + u32::from(rounded < high)
 }
 
 /// Consecutive lines of the scene, listed by the rows of tiles that they touch.
-pub(super) struct Rows {
-    lines: Vec<Line>,
+#[derive(Default)]
+pub(crate) struct Rows {
+    pub(super) lines: Vec<Line>,
+    /// Each line's first row, and the one after its last.
+    spans: Vec<[u16; 2]>,
     /// Where each row's list starts in `listed`, and where the last ends.
     starts: Vec<usize>,
     listed: Vec<u32>,
 }
 
 impl Rows {
-    pub(super) fn new(lines: Vec<Line>, draws: &[Draw], rows: u32) -> Self {
+    /// Lists `lines` by row.
+    pub(super) fn sort(&mut self, draws: &[Draw], rows: u32) {
+        let Self { lines, spans, starts, listed } = self;
+        spans.clear();
+        starts.clear();
+        starts.resize(rows as usize + 2, 0);
+        let starts = &mut starts[..];
         let (mut index, mut limits, mut margin) = (u32::MAX, 0..0, 0.0);
-        // The count is kept as differences, so that a long line costs no more than a short one.
-        let mut starts = vec![0_usize; rows as usize + 2];
-        let spans: Vec<[u16; 2]> = lines
-            .iter()
-            .map(|line| {
-                if line.draw != index {
-                    index = line.draw;
-                    let draw = &draws[(index & !super::flatten::MARK) as usize];
-                    limits = tiles(draw.bounds[1], draw.bounds[3], rows);
-                    margin = radius(draw).unwrap_or(0.0);
-                }
-                let (low, high) = if line.from.y < line.to.y {
-                    (line.from.y, line.to.y)
-                } else {
-                    (line.to.y, line.from.y)
-                };
-                let touched = tiles(low - margin, high + margin, limits.end);
-                let first = touched.start.max(limits.start).min(touched.end);
-                starts[first as usize + 1] = starts[first as usize + 1].wrapping_add(1);
-                starts[touched.end as usize + 1] = starts[touched.end as usize + 1].wrapping_sub(1);
-                [first as u16, touched.end as u16]
-            })
-            .collect();
+        spans.extend(lines.iter().map(|line| {
+            if line.draw != index {
+                index = line.draw;
+                let draw = &draws[(index & !super::flatten::MARK) as usize];
+                limits = tiles(draw.bounds[1], draw.bounds[3], rows);
+                margin = radius(draw).unwrap_or(0.0);
+            }
+            let (low, high) = ordered(line.from.y, line.to.y);
+            let touched = tiles(low - margin, high + margin, limits.end);
+            let first = touched.start.max(limits.start).min(touched.end);
+            // The count is kept as differences, so that a long line costs no more than a short one.
+            starts[first as usize + 1] = starts[first as usize + 1].wrapping_add(1);
+            starts[touched.end as usize + 1] = starts[touched.end as usize + 1].wrapping_sub(1);
+            [first as u16, touched.end as u16]
+        }));
 
         let (mut count, mut total) = (0_usize, 0);
         for start in &mut starts[1..] {
@@ -62,22 +76,28 @@ impl Rows {
         }
 
         // Each row's cursor stands one place on, so it ends as the next row's start.
-        let mut listed = vec![0; total];
+        listed.resize(total, 0);
+        let listed = &mut listed[..];
         for (index, &[first, end]) in spans.iter().enumerate() {
             for cursor in &mut starts[usize::from(first) + 1..usize::from(end) + 1] {
                 listed[*cursor] = index as u32;
                 *cursor += 1;
             }
         }
-        Self { lines, starts, listed }
     }
 
+    /// Copies a row's lines out. Fetching them together lets their cache misses overlap.
     #[inline]
-    pub(super) fn row(&self, row: usize) -> impl Iterator<Item = &Line> {
-        self.listed[self.starts[row]..self.starts[row + 1]]
-            .iter()
-            .map(|&index| &self.lines[index as usize])
+    pub(super) fn gather(&self, row: usize, lines: &mut Vec<Line>) {
+        let listed = &self.listed[self.starts[row]..self.starts[row + 1]];
+        lines.extend(listed.iter().map(|&index| self.lines[index as usize]));
     }
+}
+
+/// The lesser and the greater of two numbers that are not NaN.
+#[inline(always)]
+pub(super) fn ordered(a: f32, b: f32) -> (f32, f32) {
+    (if a < b { a } else { b }, if a > b { a } else { b })
 }
 
 /// The radius of a draw that is shaded by distance.

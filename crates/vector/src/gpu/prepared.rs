@@ -1,6 +1,6 @@
 //! A scene on the device.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytemuck::Pod;
 use kurbo::Affine;
@@ -9,7 +9,7 @@ use twinpass_gpu_core::{Buffer, Gpu, Job};
 use super::plan::{self, Band, Limits};
 use crate::outline::{Draw, Outlines, flag};
 use crate::tile::TILE;
-use crate::{Error, Scene};
+use crate::{Error, Renderer, Scene};
 
 /// How many picture sizes a scene remembers its bands for.
 const REMEMBERED_SIZES: usize = 8;
@@ -34,8 +34,32 @@ pub(super) struct Prepared {
     /// At least the most clips and layers that are ever open at once.
     pub(super) depth: u32,
     pub(super) limits: Limits,
-    /// The bands for the sizes that were last drawn, latest last.
-    plans: Mutex<Vec<([u32; 2], Vec<Band>)>>,
+    plans: Arc<Plans>,
+}
+
+/// The bands for the sizes that a scene was last drawn at, latest last.
+type Plans = Mutex<Vec<([u32; 2], Vec<Band>)>>;
+
+/// The points and draws of the scene that was prepared last, and its plans.
+///
+/// An animation prepares a similar scene for every frame, and each would otherwise have to find its counts anew.
+#[derive(Debug, Default)]
+pub(super) struct Precedent(Mutex<([usize; 2], Arc<Plans>)>);
+
+impl Precedent {
+    /// The plans for the next scene: a copy of the last one's, if the two are within a quarter in size.
+    fn follow(&self, size: [usize; 2]) -> Arc<Plans> {
+        let mut last = lock(&self.0);
+        let similar = last.0.iter().zip(size).all(|(&last, size)| last.abs_diff(size) <= size / 4);
+        let plans = Arc::new(Mutex::new(if similar { lock(&last.1).clone() } else { Vec::new() }));
+        *last = (size, plans.clone());
+        plans
+    }
+}
+
+/// Plans stay valid even if a holder panicked.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn upload<T: Pod + Sync>(
@@ -57,12 +81,13 @@ impl PreparedScene {
     /// See [`Outlines::new`] for `transform` and `picture`.
     #[cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
     pub(super) fn new(
-        gpu: &Gpu,
+        Renderer { gpu, precedent }: &Renderer,
         scene: &Scene,
         transform: Affine,
         picture: Option<[u32; 2]>,
     ) -> Result<Self, Error> {
-        let Outlines { draws, parts } = Outlines::new(scene, transform, picture)?;
+        let outlines = Outlines::new(scene, transform, picture)?;
+        let Outlines { draws, parts } = &outlines;
         let _span = tracing::info_span!("upload").entered();
         let points: Vec<_> = parts.iter().map(|part| &part.points[..]).collect();
         let tags: Vec<_> = parts.iter().map(|part| &part.tags[..]).collect();
@@ -71,7 +96,7 @@ impl PreparedScene {
             gpu: gpu.clone(),
             points: upload(gpu, &mut job, "the scene's outlines", &points)?,
             tags: upload(gpu, &mut job, "the scene's outlines", &tags)?,
-            draws: upload(gpu, &mut job, "the scene's list of paths", &[&draws])?,
+            draws: upload(gpu, &mut job, "the scene's list of paths", &[draws])?,
             paint_data: upload(
                 gpu,
                 &mut job,
@@ -85,9 +110,10 @@ impl PreparedScene {
                 gpu.max_binding_bytes(),
                 gpu.limits().max_compute_workgroups_per_dimension,
             ),
-            plans: Mutex::default(),
+            plans: precedent.follow([outlines.point_count(), draws.len()]),
         };
         job.submit()?;
+        scene.spare_edges.keep(outlines.parts);
         Ok(Self(Arc::new(prepared)))
     }
 }
@@ -95,7 +121,7 @@ impl PreparedScene {
 impl Prepared {
     /// The bands to draw a picture of this size in.
     pub(super) fn bands(&self, size: [u32; 2]) -> Vec<Band> {
-        let plans = self.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        let plans = lock(&self.plans);
         let known = plans.iter().find(|(known, _)| *known == size);
         known.map_or_else(
             || self.limits.first_bands(size, self.guess(size)),
@@ -104,7 +130,7 @@ impl Prepared {
     }
 
     pub(super) fn remember(&self, size: [u32; 2], bands: Vec<Band>) {
-        let mut plans = self.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut plans = lock(&self.plans);
         plans.retain(|(known, _)| *known != size);
         if plans.len() == REMEMBERED_SIZES {
             plans.remove(0);

@@ -65,6 +65,8 @@ pub(super) fn nest(scene: &Scene, draws: &mut [Draw]) -> Result<(), Error> {
                 }
             }
             (draws[push].bounds, draws[push].pop) = (drawn, index as u32);
+            // A clip's coverage is worked out at its pop on the GPU.
+            draws[index].flags |= draws[push].flags;
             top_level = parents[parent] == clip_stack::NO_PARENT;
             drawn
         } else {

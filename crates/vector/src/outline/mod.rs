@@ -91,7 +91,7 @@ pub(crate) struct Edges {
 #[derive(Debug)]
 pub(crate) struct Outlines {
     pub(crate) draws: Vec<Draw>,
-    /// In paint order. Each part was made by one task.
+    /// In paint order. Each part was made by one task. They can go to [`Scene::spare_edges`] afterwards.
     pub(crate) parts: Vec<Edges>,
 }
 
@@ -111,11 +111,13 @@ impl Outlines {
             picture.map(|[width, height]| Rect::new(0.0, 0.0, width.into(), height.into()));
         let limits = DashLimits::new(window);
         let mut draws = vec![Draw::default(); scene.items.len()];
-        let parts = tasks(scene, &mut draws)
+        let tasks = tasks(scene, &mut draws);
+        let spares = scene.spare_edges.take(tasks.len());
+        let parts = (tasks, spares)
             .into_par_iter()
-            .map(|(first, points, draws)| {
+            .map(|((first, points, draws), edges)| {
                 let mut stroker = Stroker::new(scene, &limits);
-                let mut writer = Writer::with_capacity(3 * points + draws.len());
+                let mut writer = Writer::new(edges, 3 * points + draws.len());
                 for (index, draw) in (first..).zip(draws) {
                     *draw = outline(scene, index, transform, &mut stroker, &mut writer)?;
                 }

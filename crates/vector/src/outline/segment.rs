@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use kurbo::{CubicBez, ParamCurve, Point, Vec2};
 
-/// A control point this close to its end, as a share of the curve's size, gives no direction: it is rounding noise.
-const COINCIDENT: f64 = 1e-4;
+/// A control point this close to its end, as a share of the curve's size, gives no direction: it is a
+/// coordinate that an editor rounded. Skia takes a curve for a line at the same share.
+const COINCIDENT: f64 = 3.2e-3;
 
 /// A line, perhaps of no length, or a cubic.
 #[derive(Clone, Copy, Debug)]

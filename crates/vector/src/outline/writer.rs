@@ -40,9 +40,14 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub(super) fn with_capacity(points: usize) -> Self {
+    /// Starts over in `edges`, with room for about `points`.
+    pub(super) fn new(mut edges: Edges, points: usize) -> Self {
+        edges.points.clear();
+        edges.tags.clear();
+        edges.points.reserve(points);
+        edges.tags.reserve(points);
         Self {
-            edges: Edges { points: Vec::with_capacity(points), tags: Vec::with_capacity(points) },
+            edges,
             draw: 0,
             draw_start: 0,
             contour_start: 0,
@@ -65,10 +70,9 @@ impl Writer {
 
     /// Sets the transform of what follows, which stays within `reach` of `path`.
     pub(super) fn place(&mut self, path: &Path, reach: f64, transform: Affine) {
-        let [left, top, right, bottom] = path.bounds.map(|side| f64::from(side.abs()) + reach);
-        let ([a, b, c, d, e, f], x, y) = (transform.as_coeffs(), left.max(right), top.max(bottom));
-        self.far =
-            (a.abs() * x + c.abs() * y + e.abs()).max(b.abs() * x + d.abs() * y + f.abs()) > NEAR;
+        let ([a, b, c, d, e, f], reach) = (transform.as_coeffs(), f64::from(path.reach) + reach);
+        self.far = (a.abs() + c.abs()) * reach + e.abs() > NEAR
+            || (b.abs() + d.abs()) * reach + f.abs() > NEAR;
         self.transform = transform;
     }
 

@@ -277,10 +277,15 @@ fn in_gamut(color: AlphaColor<Srgb>) -> AlphaColor<Srgb> {
 }
 
 #[inline]
-fn solid(color: AlphaColor<Srgb>) -> Result<Option<Paint>, Error> {
-    check_finite("a colour component", color.components.map(f64::from))?;
-    let packed = u32::from_le_bytes(
-        in_gamut(color).premultiply().components.map(|value| (value * 255.0 + 0.5) as u8),
-    );
-    Ok((packed >> 24 != 0).then_some(Paint::Solid(packed)))
+fn solid(mut color: AlphaColor<Srgb>) -> Result<Option<Paint>, Error> {
+    /// Adding this leaves a number's nearest integer in the low bits, which is quicker than `as`.
+    const ROUNDER: f32 = (1 << 23) as f32;
+
+    if !color.components.iter().fold(true, |usual, value| usual & (0.0..=1.0).contains(value)) {
+        check_finite("a colour component", color.components.map(f64::from))?;
+        color = in_gamut(color);
+    }
+    let bytes =
+        color.premultiply().components.map(|value| (value * 255.0 + ROUNDER).to_bits() as u8);
+    Ok((bytes[3] != 0).then_some(Paint::Solid(u32::from_le_bytes(bytes))))
 }

@@ -31,8 +31,8 @@ pub(crate) mod tag {
 pub(crate) struct Path {
     /// Its share of the scene's `points` and `tags`.
     pub(crate) points: Range<u32>,
-    /// Left, top, right and bottom of its points, before the transform and without any stroke width.
-    pub(crate) bounds: [f32; 4],
+    /// The largest magnitude of a coordinate, before the transform and without any stroke width.
+    pub(crate) reach: f32,
     /// Index into the scene's `transforms`.
     pub(crate) transform: u32,
 }

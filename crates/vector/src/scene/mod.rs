@@ -10,12 +10,16 @@ use peniko::{BlendMode, BrushRef, Compose, Fill};
 use self::brush::Paints;
 use self::list::{Item, Layer, LayerSource, Path, StrokeStyle};
 use crate::Error;
+use crate::cpu::Rows;
 use crate::error::{check_finite, check_length, check_limit};
+use crate::outline::Edges;
+use crate::spare::Spare;
 
 /// A drawing: fills, strokes, clips and layers in paint order.
 ///
 /// Every method checks its arguments, and one that returns an error draws nothing. A scene holds curves, not pixels,
-/// so it can be drawn at any size and any number of times.
+/// so it can be drawn at any size and any number of times. It keeps the working memory of its last picture for the
+/// next, so an animation should [`clear`](Self::clear) one scene, and not make a new one each frame.
 ///
 /// ```
 /// use twinpass_vector::Scene;
@@ -46,6 +50,8 @@ pub struct Scene {
     pub(crate) layer_depth: usize,
     /// The most clips that are ever open at once.
     pub(crate) clip_depth: usize,
+    pub(crate) spare_edges: Spare<Edges>,
+    pub(crate) spare_rows: Spare<Rows>,
     /// The pop of each push that is still open, outermost first.
     open: Vec<Item>,
     open_layers: usize,
@@ -207,6 +213,7 @@ impl Scene {
         }
     }
 
+    #[inline]
     fn check_item(&self, transform: Affine) -> Result<(), Error> {
         // Room is kept for the pops that are owed, this item's included.
         check_limit(
@@ -214,6 +221,9 @@ impl Scene {
             self.items.len() + self.open.len() + 2,
             Self::MAX_ITEMS,
         )?;
+        if self.is_last_transform(transform) {
+            return Ok(());
+        }
         check_finite("a transform's coefficient", transform.as_coeffs())
     }
 

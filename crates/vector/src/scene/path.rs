@@ -16,67 +16,87 @@ const ARC_TOLERANCE: f64 = 1e-3;
 /// Up to this distance from its origin, in scene units, `f32` places a point to 1/256 of a unit.
 const PRECISE_REACH: f64 = 65_536.0;
 
+const MAX_REACH: u32 = (Scene::MAX_COORDINATE as f32).to_bits();
+
 impl Scene {
-    /// Appends a shape and returns the index of its path. `None` if it has no segments, unless `keep_empty`.
+    /// Appends a shape and returns the index of its path. `None` if it has no segments, unless
+    /// `keep_empty`.
+    #[inline]
     pub(super) fn add_path(
         &mut self,
         shape: &impl Shape,
-        transform: Affine,
+        mut transform: Affine,
         stroked: bool,
         keep_empty: bool,
     ) -> Result<Option<u32>, Error> {
         let [a, b, c, d, ..] = transform.as_coeffs();
-        let scale = (a.abs() + c.abs()).max(b.abs() + d.abs());
-        let tolerance = (ARC_TOLERANCE / scale).clamp(1e-9, 1e9);
+        let (across, down) = (a.abs() + c.abs(), b.abs() + d.abs());
+        let scale = if across > down { across } else { down };
+        let elements = || shape.path_elements((ARC_TOLERANCE / scale).clamp(1e-9, 1e9));
         let start = self.points.len();
         let mut writer = Writer::new(self, stroked, Vec2::ZERO);
-        // An arc of infinite radius has elements without end, so the first that is not finite is the last one read.
-        shape.path_elements(tolerance).take(Self::MAX_POINTS + 1).all(|element| {
+        for element in elements() {
             writer.add(element);
-            !matches!(element, PathEl::CurveTo(..)) || writer.pen[0].is_finite()
-        });
-        let mut written = writer.finish();
-
-        let mut transform = transform;
-        if let Ok(bounds) = written
-            && reach(bounds, Vec2::ZERO) * scale > PRECISE_REACH
-        {
-            // Map data lies far from its origin and is brought back by the transform. Moving the
-            // origin to the point that lands on the scene's own keeps the digits that `f32` loses.
-            let origin = Some((transform.inverse() * Point::ZERO).to_vec2())
-                .filter(|&origin| {
-                    origin.is_finite()
-                        && reach(bounds, origin) < 2.0 * reach(bounds, Vec2::ZERO)
-                        && reach(bounds, origin) < Self::MAX_COORDINATE
-                })
-                .unwrap_or(Vec2::ZERO);
-            self.truncate_points(start);
-            let mut writer = Writer::new(self, stroked, origin);
-            writer.add_in_pieces(shape.path_elements(tolerance), PRECISE_REACH / scale);
-            written = writer.finish();
-            transform = transform.pre_translate(origin);
-        }
-
-        let checked = written.and_then(|bounds| {
-            check_limit("path points", self.points.len(), Self::MAX_POINTS)?;
-            if self.points.len() > start {
-                check_finite("a transformed coordinate", [reach(bounds, Vec2::ZERO) * scale])?;
+            // An arc of infinite radius has elements without end.
+            if writer.reach > MAX_REACH {
+                break;
             }
-            Ok(bounds)
-        });
-        let bounds = checked.inspect_err(|_| self.truncate_points(start))?;
+        }
+        let mut reach = writer.finish();
+        let near = f64::from(reach) * scale <= PRECISE_REACH && reach.to_bits() <= MAX_REACH;
+        if !near || self.points.len() > Self::MAX_POINTS {
+            self.truncate_points(start);
+            (reach, transform) = self
+                .add_far_path(&mut elements(), reach.into(), transform, scale, stroked)
+                .inspect_err(|_| self.truncate_points(start))?;
+        }
         if self.points.len() == start && !keep_empty {
             return Ok(None);
         }
-        if self.transforms.last() != Some(&transform) {
+        if !self.is_last_transform(transform) {
             self.transforms.push(transform);
         }
         self.paths.push(Path {
             points: start as u32..self.points.len() as u32,
-            bounds,
+            reach,
             transform: self.transforms.len() as u32 - 1,
         });
         Ok(Some(self.paths.len() as u32 - 1))
+    }
+
+    /// Refuses a path that breaks a limit, and else appends it with the precision that its reach
+    /// calls for. Returns its new reach and transform.
+    #[cold]
+    fn add_far_path(
+        &mut self,
+        elements: &mut dyn Iterator<Item = PathEl>,
+        reach: f64,
+        transform: Affine,
+        scale: f64,
+        stroked: bool,
+    ) -> Result<(f32, Affine), Error> {
+        check_finite("a path coordinate", [reach])?;
+        check_finite("a transformed coordinate", [reach * scale])?;
+        // Map data lies far from its origin and is brought back by the transform. Moving the origin
+        // to the point that lands on the scene's own keeps the digits that `f32` would lose.
+        let origin = (transform.inverse() * Point::ZERO).to_vec2();
+        let origin = if origin.length() <= 3.0 * reach { origin } else { Vec2::ZERO };
+        let mut writer = Writer::new(self, stroked, origin);
+        writer.add_in_pieces(elements, PRECISE_REACH / scale);
+        let reach = writer.finish();
+        check_limit("path points", self.points.len(), Self::MAX_POINTS)?;
+        Ok((reach, transform.pre_translate(origin)))
+    }
+
+    /// Compares without a branch for each coefficient.
+    #[inline]
+    pub(super) fn is_last_transform(&self, transform: Affine) -> bool {
+        self.transforms.last().is_some_and(|last| {
+            last.as_coeffs()
+                .iter()
+                .zip(transform.as_coeffs())
+                .fold(true, |same, (a, b)| same & (*a == b))
+        })
     }
 
     fn truncate_points(&mut self, len: usize) {
@@ -86,18 +106,9 @@ impl Scene {
 }
 
 /// Checks a shape that paints nothing, so that whether it is an error does not depend on its brush.
+#[cold]
 pub(super) fn check_shape(shape: &impl Shape) -> Result<(), Error> {
     Scene::new().add_path(shape, Affine::IDENTITY, true, false).map(drop)
-}
-
-/// The largest distance along an axis from `origin` to a corner of `bounds`.
-fn reach(bounds: [f32; 4], origin: Vec2) -> f64 {
-    let [left, top, right, bottom] = bounds.map(f64::from);
-    (left - origin.x)
-        .abs()
-        .max((right - origin.x).abs())
-        .max((top - origin.y).abs())
-        .max((bottom - origin.y).abs())
 }
 
 /// Appends one path's elements.
@@ -106,7 +117,6 @@ struct Writer<'a> {
     tags: &'a mut Vec<u8>,
     stroked: bool,
     origin: Vec2,
-    path_start: usize,
     /// Where the open subpath starts in `points`, if it has a segment yet.
     subpath_start: usize,
     last_segment: usize,
@@ -116,11 +126,12 @@ struct Writer<'a> {
     touched: bool,
     /// The subpath began with a move, and not as the rest of a closed one.
     moved: bool,
-    /// A coordinate of a point that starts no segment and so escapes the check of the stored points.
-    stray: Option<f64>,
+    /// The bits of the largest magnitude so far. As integers, NaN is above every number.
+    reach: u32,
 }
 
 impl<'a> Writer<'a> {
+    #[inline(always)]
     fn new(scene: &'a mut Scene, stroked: bool, origin: Vec2) -> Self {
         let start = scene.points.len();
         Self {
@@ -128,38 +139,37 @@ impl<'a> Writer<'a> {
             tags: &mut scene.tags,
             stroked,
             origin,
-            path_start: start,
             subpath_start: start,
             last_segment: start,
             first: [0.0; 2],
             pen: [0.0; 2],
             touched: false,
             moved: false,
-            stray: None,
+            reach: 0,
         }
     }
 
-    #[inline]
-    fn narrow(&self, point: Point) -> [f32; 2] {
-        [(point.x - self.origin.x) as f32, (point.y - self.origin.y) as f32]
+    #[inline(always)]
+    fn narrow(&mut self, point: Point) -> [f32; 2] {
+        let [x, y] = [(point.x - self.origin.x) as f32, (point.y - self.origin.y) as f32];
+        self.reach = self.reach.max(x.abs().to_bits().max(y.abs().to_bits()));
+        [x, y]
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, element: PathEl) {
         match element {
-            PathEl::LineTo(to) => self.line(self.narrow(to)),
-            PathEl::CurveTo(a, b, to) => {
-                self.cubic([self.narrow(a), self.narrow(b), self.narrow(to)])
+            PathEl::LineTo(to) => {
+                let to = self.narrow(to);
+                self.line(to);
             }
+            PathEl::CurveTo(a, b, to) => self.cubic(a, b, to),
             PathEl::QuadTo(control, to) => {
                 let from = Point::new(self.pen[0].into(), self.pen[1].into()) + self.origin;
-                let raise = |end: Point| self.narrow(end.lerp(control, 2.0 / 3.0));
-                self.cubic([raise(from), raise(to), self.narrow(to)]);
+                self.cubic(from.lerp(control, 2.0 / 3.0), to.lerp(control, 2.0 / 3.0), to);
             }
             PathEl::MoveTo(to) => {
                 self.end_subpath(false);
-                self.stray =
-                    self.stray.or([to.x, to.y].into_iter().find(|value| !value.is_finite()));
                 self.first = self.narrow(to);
                 self.pen = self.first;
                 self.moved = true;
@@ -210,26 +220,27 @@ impl<'a> Writer<'a> {
     }
 
     /// Stores the pen as a segment's first point. The segment's last point is stored by whatever follows it.
-    #[inline]
+    #[inline(always)]
     fn begin_segment(&mut self, kind: u8) {
         self.last_segment = self.points.len();
         self.points.push(self.pen);
         self.tags.push(kind);
     }
 
-    #[inline]
+    #[inline(always)]
     fn line(&mut self, to: [f32; 2]) {
         self.touched = true;
-        if to != self.pen {
+        if differ(to, self.pen) {
             self.begin_segment(tag::LINE);
             self.pen = to;
         }
     }
 
-    #[inline]
-    fn cubic(&mut self, [a, b, to]: [[f32; 2]; 3]) {
+    #[inline(always)]
+    fn cubic(&mut self, a: Point, b: Point, to: Point) {
+        let [a, b, to] = [self.narrow(a), self.narrow(b), self.narrow(to)];
         self.touched = true;
-        if [a, b, to] != [self.pen; 3] {
+        if differ(to, self.pen) || differ(a, to) || differ(b, to) {
             self.begin_segment(tag::CUBIC);
             self.points.extend([a, b]);
             self.tags.extend([tag::NONE; 2]);
@@ -237,13 +248,17 @@ impl<'a> Writer<'a> {
         }
     }
 
+    #[inline(always)]
     fn end_subpath(&mut self, close: bool) {
+        if !self.touched {
+            return;
+        }
         let mut closed = close || !self.stroked;
         if self.points.len() > self.subpath_start {
             if closed {
                 self.line(self.first);
             }
-        } else if self.stroked && self.touched {
+        } else if self.stroked {
             self.begin_segment(tag::LINE);
             closed = false;
         }
@@ -259,26 +274,16 @@ impl<'a> Writer<'a> {
         self.moved = false;
     }
 
-    /// Ends the path, checks its points and returns their bounds.
-    fn finish(mut self) -> Result<[f32; 4], Error> {
+    /// Ends the path, and returns the largest magnitude of a coordinate.
+    #[inline(always)]
+    fn finish(mut self) -> f32 {
         self.end_subpath(false);
-        check_finite("a path coordinate", self.stray)?;
-        let points = &self.points[self.path_start..];
-        let Some(&first) = points.first() else { return Ok([0.0; 4]) };
-        let (mut low, mut high, mut fits) = (first, first, true);
-        for point in points {
-            for axis in 0..2 {
-                low[axis] = if point[axis] < low[axis] { point[axis] } else { low[axis] };
-                high[axis] = if point[axis] > high[axis] { point[axis] } else { high[axis] };
-                fits &= point[axis].abs() <= Scene::MAX_COORDINATE as f32;
-            }
-        }
-        if !fits {
-            check_finite(
-                "a path coordinate",
-                points.as_flattened().iter().map(|&value| value.into()),
-            )?;
-        }
-        Ok([low[0], low[1], high[0], high[1]])
+        f32::from_bits(self.reach)
     }
+}
+
+/// One branch, where `!=` takes two: horizontal and vertical lines would make the first a guess.
+#[inline(always)]
+fn differ(a: [f32; 2], b: [f32; 2]) -> bool {
+    (a[0] != b[0]) | (a[1] != b[1])
 }

@@ -36,7 +36,7 @@ impl Drawer {
             return self.children(scene, group, transform);
         }
         self.warnings.extend(
-            group.filters().iter().map(|filter| Warning::Filter { id: filter.id().to_owned() }),
+            group.filters().iter().map(|filter| Warning::Filter { name: filter.id().to_owned() }),
         );
 
         // Clips and mask regions go outside the layer, which they then bound.

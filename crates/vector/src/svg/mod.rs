@@ -47,10 +47,10 @@ pub struct Options {
 #[non_exhaustive]
 pub enum Warning {
     /// Filters are not drawn. What they apply to is drawn without them.
-    #[error("filter {id:?} is not drawn")]
+    #[error("filter {name:?} is not drawn")]
     Filter {
-        /// The filter's `id`. A CSS filter function gets one such as `filter1`.
-        id: String,
+        /// The filter's `id`, or a CSS filter function such as `blur()`.
+        name: String,
     },
     /// An image cannot be read or decoded.
     #[error("image {name:?} is not drawn: {reason}")]
@@ -110,6 +110,10 @@ impl Document {
     pub fn draw(&self, scene: &mut Scene, transform: Affine) -> Result<Vec<Warning>, Error> {
         let mut warnings =
             stack::with_depth(self.depth, || draw_tree(self.tree(), scene, transform))?;
+        if self.warnings.iter().any(|warning| matches!(warning, Warning::Filter { .. })) {
+            // The parser saw the document's own names, where the tree has made-up ones.
+            warnings.retain(|warning| !matches!(warning, Warning::Filter { .. }));
+        }
         warnings.extend(self.warnings.iter().cloned());
         warnings.sort();
         warnings.dedup();

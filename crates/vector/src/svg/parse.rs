@@ -127,7 +127,7 @@ impl Parser<'_> {
         };
         // usvg counts two levels for a `<use>`, and stops the cycles that it does not detect at this depth.
         let options = usvg::Options { max_depth: 2 * size.depth as u32 + 8, ..Default::default() };
-        stack::with_depth(size.depth, || {
+        let tree = stack::with_depth(size.depth, || {
             usvg::Tree::from_xmltree(&xml, &options, &resolvers).map_err(|error| match error {
                 usvg::Error::InvalidSize => {
                     invalid("its width, height or viewBox is zero, negative or too large")
@@ -143,7 +143,13 @@ impl Parser<'_> {
                 }
                 error => invalid(error),
             })
-        })
+        })?;
+        if !tree.filters().is_empty() {
+            self.tally()
+                .warnings
+                .extend(filter_names(&xml, &tree).map(|name| Warning::Filter { name }));
+        }
+        Ok(tree)
     }
 
     /// Loads an image. A broken limit refuses the document, and any other fault leaves only the image out.
@@ -216,6 +222,31 @@ impl Parser<'_> {
         self.add_bytes(usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
         std::fs::read(path).map_err(invalid)
     }
+}
+
+/// The filters in use, as the document names them. usvg makes up ids for filter functions, and for
+/// the copy of a filter that it fits to each shape.
+fn filter_names<'a>(
+    xml: &'a roxmltree::Document<'_>,
+    tree: &'a usvg::Tree,
+) -> impl Iterator<Item = String> + 'a {
+    const FUNCTIONS: [&str; 10] = [
+        "blur(",
+        "brightness(",
+        "contrast(",
+        "drop-shadow(",
+        "grayscale(",
+        "hue-rotate(",
+        "invert(",
+        "opacity(",
+        "saturate(",
+        "sepia(",
+    ];
+    let used: BTreeSet<&str> = tree.filters().iter().map(|filter| filter.id()).collect();
+    let filters = xml.descendants().filter(|node| node.tag_name().name() == "filter");
+    let ids = filters.filter_map(|node| node.attribute("id")).filter(move |id| used.contains(id));
+    let functions = FUNCTIONS.into_iter().filter(|function| xml.input_text().contains(function));
+    ids.map(str::to_owned).chain(functions.map(|function| format!("{function})")))
 }
 
 fn unpack(data: &[u8]) -> Result<Cow<'_, [u8]>, Error> {

@@ -15,9 +15,9 @@ const SIZE: [u32; 2] = [40, 40];
 /// Straight edges are exact, but for rounding to 8 bits and, on the GPU, to its fixed-point coordinates.
 const EDGE_LEVELS: f64 = 1.5;
 /// A curve is drawn as chords that stray up to 0.07 pixels from it.
-const CURVE_LEVELS: f64 = 16.0;
+const CURVE_LEVELS: f64 = 20.0;
 /// Long thin polylines are shaded by distance to the centre line, which only approximates an area.
-const DISTANCE_LEVELS: f64 = 40.0;
+const DISTANCE_LEVELS: f64 = 24.0;
 
 /// The area of a polygon that does not cross itself within the pixel around `center`, by Sutherland and Hodgman's
 /// clipping.

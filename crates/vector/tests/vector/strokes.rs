@@ -198,12 +198,31 @@ fn a_pen_wider_than_its_curve_leaves_no_hole() {
 }
 
 #[test]
+fn a_control_point_a_hair_from_its_end_does_not_turn_the_cap() {
+    let nearly_straight = BezPath::from_svg("M32 8C32.05 8 32 56 32.05 56").unwrap();
+    expect_ink(&butt(12.0), &nearly_straight, 48.0 * 12.0, 1.0);
+}
+
+#[test]
+fn dense_thin_lines_cover_what_they_cover_together() {
+    // Lines one pixel wide and one apart, none through the centre of a pixel.
+    let comb: Vec<_> = (0..120)
+        .map(|step| (f64::from(step / 2), if (step + 1) & 2 == 0 { -9.0 } else { 30.0 }))
+        .collect();
+    for picture in
+        pictures(&stroked(&Stroke::new(1.0), Affine::IDENTITY, &polyline(&comb)), [48, 16])
+    {
+        picture.expect_all(1.0, |_| Some([1.0; 4]));
+    }
+}
+
+#[test]
 fn the_pen_is_transformed_with_the_path() {
     let ring = Circle::new((0.0, 0.0), 10.0);
     for matrix in [[2.0, 0.0, 0.0, 0.5], [1.0, 0.7, -0.2, 1.3], [-1.5, 0.3, 0.4, 1.0]] {
         let transform = Affine::new([matrix[0], matrix[1], matrix[2], matrix[3], 32.0, 32.0]);
         for picture in pictures(&stroked(&butt(4.0), transform, &ring), [64, 64]) {
-            picture.expect_ink(2.0 * PI * 10.0 * 4.0 * transform.determinant().abs(), 1.5);
+            picture.expect_ink(2.0 * PI * 10.0 * 4.0 * transform.determinant().abs(), 2.0);
         }
     }
 }

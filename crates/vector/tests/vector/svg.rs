@@ -147,7 +147,7 @@ fn what_is_left_out_is_named_once() {
     );
     let (scene, warnings) = load(document(&body).as_bytes()).unwrap();
     assert!(
-        matches!(&warnings[..], [Warning::Filter { id }, Warning::Image { .. }, Warning::Image { .. }] if id == "glow"),
+        matches!(&warnings[..], [Warning::Filter { name }, Warning::Image { .. }, Warning::Image { .. }] if name == "glow"),
         "{warnings:?}"
     );
     pictures(&scene, [32, 32]).iter().for_each(|picture| picture.expect_ink(128.0, 0.0));
