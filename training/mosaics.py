@@ -1,0 +1,152 @@
+"""From pictures to what a network sees and must predict. docs/demosaic-learned.md has the formulas."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from pictures import chance, uniform
+
+# Samples that a cell's window reaches beyond the cell.
+MARGIN = 2
+# The inputs that follow the window: activity, two for colour, contrast and noise.
+EXTRAS = 5
+# Detail under this share of the level fades out of the inputs.
+FLAT = 4e-4
+# The pedestal under the square root, in standard deviations of read noise.
+PEDESTAL = 5.0
+# The share of the noise's variance that denoising takes out of the mean of the squares.
+REMOVED_VARIANCE = 0.85
+# The most that a measured sample moves, in standard deviations of its noise.
+LEASH = 3.0
+TINY = 1e-15
+
+
+@dataclass(frozen=True)
+class Layout:
+    """X-Trans has two kinds of 3x3 cell, in a chequerboard. They differ by a swap of red and blue."""
+
+    name: str
+    pattern: tuple[str, ...]
+    cell: int
+
+    @property
+    def window(self) -> int:
+        return self.cell + 2 * MARGIN
+
+    @property
+    def inputs(self) -> int:
+        return self.window**2 + EXTRAS
+
+    @property
+    def outputs(self) -> int:
+        return 3 * self.cell**2
+
+    def colours(self, side: int, device: torch.device) -> Tensor:
+        """The colours of a square that starts `MARGIN` samples before a cell."""
+        table = torch.tensor([["RGB".index(c) for c in row] for row in self.pattern], device=device)
+        steps = (torch.arange(side, device=device) - MARGIN) % len(table)
+        return table[steps[:, None], steps]
+
+
+BAYER = Layout("bayer", ("RG", "GB"), 2)
+XTRANS = Layout("xtrans", ("GGRGGB", "GGBGGR", "BRGRBG", "GGBGGR", "GGRGGB", "RBGBRG"), 3)
+
+
+class Capture(NamedTuple):
+    """Pictures as a sensor with all three colours at each site would record them."""
+
+    truth: Tensor
+    recorded: Tensor
+    linear: Tensor
+    shot: Tensor
+    read: Tensor
+
+
+class Examples(NamedTuple):
+    """Per cell, [n, rows, columns, channels], with the channels padded to a multiple of 8."""
+
+    inputs: Tensor
+    # What the inputs were divided by.
+    scale: Tensor
+    # What to add to the base estimate, and the most that may be added.
+    wanted: Tensor
+    limit: Tensor
+    # An error e in the root is an error e (slope + curve e) in sRGB.
+    slope: Tensor
+    curve: Tensor
+
+
+def record(srgb: Tensor, linear: Tensor, shot: Tensor, read: Tensor) -> Capture:
+    light = torch.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+    truth = torch.where(linear, light, srgb)
+    return Capture(truth, truth + torch.randn_like(truth) * (shot * truth + read).sqrt(), linear, shot, read)
+
+
+def record_at_random(srgb: Tensor) -> Capture:
+    """A fifth noisy, the rest clean and as often gamma-encoded as linear: a network is not told which."""
+    noisy = chance(srgb, 0.2)
+    gains = 1 + uniform(srgb, 0, 1.4, 3) * chance(srgb, 0.6) * (torch.arange(3, device=srgb.device) != 1).view(3, 1, 1)
+    shot = 10 ** uniform(srgb, -4.3, -1.9)
+    read = (shot * 10 ** uniform(srgb, -0.1, 0.8)).clamp_max(0.02) ** 2
+    capture = record(srgb, noisy | chance(srgb, 0.45), noisy * shot * gains, noisy * read * gains**2)
+    # Noise is estimated, so the network is told it only roughly.
+    error = uniform(srgb, -0.3, 0.45).exp()
+    return capture._replace(shot=capture.shot * error, read=capture.read * error)
+
+
+def examples(capture: Capture, layout: Layout, dtype: torch.dtype) -> Examples:
+    """The pictures' side must be a whole number of cells and two margins."""
+    n, _, side, _ = capture.truth.shape
+    cell, device = layout.cell, capture.truth.device
+    cells = (side - 2 * MARGIN) // cell
+    steps = torch.arange(cells, device=device)
+    swapped = ((steps[:, None] + steps) % 2 == 1)[..., None] & (layout is XTRANS)
+
+    def by_cell(per_colour: Tensor) -> Tensor:
+        per_colour = per_colour.view(n, 1, 1, 3)
+        return torch.where(swapped, per_colour.flip(-1), per_colour)
+
+    pedestal = PEDESTAL * capture.read.sqrt()
+    mosaic = (capture.recorded + pedestal).gather(1, layout.colours(side, device).expand(n, 1, side, side))[:, 0]
+    roots = mosaic.sign() * mosaic.abs().sqrt()
+    window = roots.unfold(1, layout.window, cell).unfold(2, layout.window, cell).flatten(3)
+    colours = layout.colours(layout.window, device)
+    mean = torch.stack([window[..., colours.flatten() == c].mean(-1) for c in range(3)], -1)
+    detail = window - mean[..., colours.flatten()]
+    activity = detail.abs().mean(-1, keepdim=True)
+
+    pedestal = by_cell(pedestal)
+    darkness = pedestal / torch.maximum(mean**2, pedestal).clamp_min(TINY**2)
+    variance = torch.lerp(by_cell(capture.shot) / 4, pedestal / (4 * PEDESTAL**2), darkness)
+    sigma = variance.sqrt().mean(-1, keepdim=True)
+    level = mean.abs()
+    total = level.sum(-1, keepdim=True) + activity + TINY
+    hue = 3 * (level[..., ::2] - level[..., 1:2]) / total
+    ratios = [torch.ones_like(total), hue, 8 * activity / total, 3 * sigma / (sigma + activity + TINY)]
+    scale = activity + FLAT * total
+    inputs = torch.cat([detail, activity * torch.cat(ratios, -1)], -1) / scale
+
+    # From here on: [n, rows, columns, site, colour].
+    truth = capture.truth[..., MARGIN:-MARGIN, MARGIN:-MARGIN].reshape(n, 3, cells, cell, cells, cell)
+    truth = truth.permute(0, 2, 4, 3, 5, 1).flatten(3, 4)
+    truth = torch.where(swapped[..., None], truth.flip(-1), truth)
+    lift = REMOVED_VARIANCE * variance * (1.5 * activity / (sigma + TINY)).clamp_max(1)
+    target = (truth + (pedestal - lift)[..., None, :]).relu().sqrt()
+    inner = slice(MARGIN, -MARGIN)
+    base = mean[..., None, :] + detail.unflatten(-1, colours.shape)[..., inner, inner].flatten(3)[..., None]
+    measured = F.one_hot(colours[inner, inner].flatten(), 3).bool()
+    limit = torch.where(measured, LEASH * variance.sqrt()[..., None, :], 1e4)
+
+    linear = capture.linear[..., None]
+    srgb_slope = torch.minimum(25.84 * target + 0.3, 0.88 * (target + 1e-3) ** (-1 / 6))
+    slope = torch.where(linear, srgb_slope, 2 * target + 0.03)
+
+    def packed(values: Tensor) -> Tensor:
+        values = values.flatten(3).to(dtype)
+        return F.pad(values, (0, -values.shape[-1] % 8))
+
+    curve = (~capture.linear).to(dtype)
+    return Examples(packed(inputs), scale.to(dtype), packed(target - base), packed(limit), packed(slope), curve)

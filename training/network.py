@@ -1,0 +1,80 @@
+"""The network: 3x3 convolutions over cells, whose result gates a bank of linear filters."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from mosaics import Examples, Layout
+
+# Cells at a patch's edge that the loss leaves out, since their neighbours are missing.
+RIM = 2
+
+
+@dataclass(frozen=True)
+class Network:
+    """A shape. The weights are a list of matrices: front, hidden layers, bank, gates, gate biases, mix."""
+
+    tier: str
+    layout: Layout
+    channels: int
+    layers: int
+    filters: int
+    learning_rate: float
+    # Steps for each step of the others. Small networks soon stop improving.
+    pace: int = 1
+
+    @property
+    def name(self) -> str:
+        return f"{self.layout.name}_{self.tier}"
+
+    def shapes(self, multiple: int) -> list[tuple[int, int]]:
+        """Outputs and inputs of each matrix. Tensor cores need the outer ones padded to a multiple of 8."""
+        inputs, outputs = (n + -n % multiple for n in (self.layout.inputs, self.layout.outputs))
+        c, m = self.channels, self.filters
+        return [(c, inputs), *[(c, 9 * c)] * self.layers, (m, inputs), (m, c), (m, 1), (outputs, m + c)]
+
+    def initial_weights(self) -> list[Tensor]:
+        weights = [torch.randn(shape) / math.sqrt(shape[1]) for shape in self.shapes(8)]
+        for hidden in weights[1:-4]:
+            # Near the identity, so that a deep stack trains like a residual one.
+            hidden *= 0.5
+            hidden.view(self.channels, 9, self.channels)[:, 4] += 0.85 * torch.eye(self.channels)
+        weights[-2].fill_(0.7)
+        weights[-1] *= 0.02
+        return weights
+
+    def features(self, weights: list[Tensor], inputs: Tensor) -> Tensor:
+        features = F.linear(inputs, weights[0]).relu().permute(0, 3, 1, 2)
+        for hidden in weights[1:-4]:
+            kernel = hidden.view(self.channels, 3, 3, self.channels).permute(0, 3, 1, 2)
+            features = F.conv2d(features, kernel, padding=1).relu()
+        return features.permute(0, 2, 3, 1)
+
+    def corrections(self, weights: list[Tensor], inputs: Tensor, scale: Tensor) -> Tensor:
+        bank, gates, gate_biases, mix = weights[-4:]
+        features = self.features(weights, inputs)
+        activity = inputs[..., self.layout.window**2, None]
+        gated = F.linear(inputs, bank) * F.linear(features, gates, gate_biases[:, 0])
+        return F.linear(torch.cat([gated, features * activity], -1), mix) * scale
+
+    def mean_squared_errors(self, weights: list[Tensor], examples: Examples) -> Tensor:
+        """One per picture, in sRGB code values on a scale of 0..1."""
+        corrections = self.corrections(weights, examples.inputs, examples.scale)
+        error = corrections.clamp(-examples.limit, examples.limit) - examples.wanted
+        error = error * torch.addcmul(examples.slope, examples.curve, error.detach().relu())
+        error = error[:, RIM:-RIM, RIM:-RIM]
+        count = error.shape[1] * error.shape[2] * self.layout.outputs
+        return torch.linalg.vector_norm(error, dim=(1, 2, 3), dtype=torch.float32).pow(2) / count
+
+    def save(self, weights: list[Tensor], folder: Path) -> None:
+        """Channels, layers and filters as u16, then each matrix row by row as f16, all little-endian."""
+        header = b"".join(n.to_bytes(2, "little") for n in (self.channels, self.layers, self.filters))
+        matrices = [w[:rows, :columns] for w, (rows, columns) in zip(weights, self.shapes(1))]
+        # The biases become the gates' last column.
+        matrices[-3:-1] = [torch.cat(matrices[-3:-1], 1)]
+        values = torch.cat([matrix.flatten() for matrix in matrices])
+        (folder / f"{self.name}.bin").write_bytes(header + values.cpu().numpy().astype("<f2").tobytes())
