@@ -1,9 +1,5 @@
 // Where the layers of a learned tier keep their features, one vector of channels to a cell.
-// The text before this declares `real` (f32 or f16), the network's shape, and `RUN`: the quads of a
-// cell that lie together in memory, which is 4 if they are a row of a cooperative matrix.
-
-// Channels are handled in fours.
-alias Quad = vec4<real>;
+// `RUN` quads of a cell lie together in memory: 4 if they are a row of a cooperative matrix.
 
 @group(0) @binding(5) var<storage, read> features_in: array<Quad>;
 @group(0) @binding(6) var<storage, read_write> features_out: array<Quad>;
@@ -20,8 +16,8 @@ fn feature_index(cell: vec2<u32>, quad: u32) -> u32 {
     return (((quad / RUN) * size.y + cell.y) * size.x + cell.x) * RUN + quad % RUN;
 }
 
-fn read_features(cell: vec2<u32>) -> array<Quad, QUADS> {
-    var features: array<Quad, QUADS>;
+fn read_features(cell: vec2<u32>) -> Features {
+    var features: Features;
     for (var quad = 0u; quad < QUADS; quad++) {
         features[quad] = features_in[feature_index(cell, quad)];
     }
@@ -29,8 +25,8 @@ fn read_features(cell: vec2<u32>) -> array<Quad, QUADS> {
 }
 
 // The features of the 3x3 cells that start at `cell`.
-fn read_taps(cell: vec2<u32>) -> array<Quad, 9u * QUADS> {
-    var taps: array<Quad, 9u * QUADS>;
+fn read_taps(cell: vec2<u32>) -> Taps {
+    var taps: Taps;
     for (var tap = 0u; tap < 9u; tap++) {
         for (var quad = 0u; quad < QUADS; quad++) {
             taps[tap * QUADS + quad] = features_in[feature_index(cell + vec2(tap % 3u, tap / 3u), quad)];
@@ -39,19 +35,10 @@ fn read_taps(cell: vec2<u32>) -> array<Quad, 9u * QUADS> {
     return taps;
 }
 
-fn rectified(sums: array<Quad, QUADS>) -> array<Quad, QUADS> {
-    var features = sums;
-    for (var quad = 0u; quad < QUADS; quad++) {
-        features[quad] = max(features[quad], Quad());
-    }
-    return features;
-}
-
-fn write_features(cell: vec2<u32>, features: array<Quad, QUADS>) {
+fn write_features(cell: vec2<u32>, features: Features) {
     if all(cell < grid_size()) {
-        var quads = features;
         for (var quad = 0u; quad < QUADS; quad++) {
-            features_out[feature_index(cell, quad)] = quads[quad];
+            features_out[feature_index(cell, quad)] = features[quad];
         }
     }
 }

@@ -1,14 +1,14 @@
 // The last layer of a learned tier: features gate linear filters of the window, and a mix of the
 // results corrects a first guess at each colour of each site.
 
-@compute @workgroup_size(TILE.x, TILE.y)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) thread: vec3<u32>) {
-    let slot = group.xy * TILE + thread.xy;
-    let cell = vec2<i32>(slot);
-    var samples = stage(vec2<i32>(group.xy * TILE), thread.xy);
-    var features = last_features(slot);
-    let window = describe(cell, thread.xy);
-
+// Makes and stores a cell's pixels. `filtered` is the bank times the window's inputs.
+fn finish(
+    cell: vec2<i32>,
+    samples: Sites,
+    window: Window,
+    filtered: array<Quad, FILTER_QUADS>,
+    features: Features,
+) {
     var gate_inputs: array<Quad, QUADS + 1u>;
     var terms: array<Quad, FILTER_QUADS + QUADS>;
     for (var quad = 0u; quad < QUADS; quad++) {
@@ -17,7 +17,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) t
     }
     gate_inputs[QUADS] = Quad(1.0);
     var gates = times_gates(gate_inputs);
-    var filtered = times_bank(window.inputs);
     for (var quad = 0u; quad < FILTER_QUADS; quad++) {
         terms[quad] = filtered[quad] * gates[quad];
     }
@@ -26,7 +25,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) t
     for (var site = 0u; site < SITES; site++) {
         let offset = site_offset(site);
         let measured = colour_at(offset);
-        let detail = window_root(thread.xy, u32(offset.x) + MARGIN, u32(offset.y) + MARGIN) - window.mean[measured];
+        let detail = window.details[site];
         var colours: vec3<f32>;
         for (var colour = 0u; colour < 3u; colour++) {
             let output = 3u * site + colour;
@@ -38,9 +37,10 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) t
             let root = window.mean[colour] + detail + correction;
             colours[colour] = root * abs(root);
         }
-        if NOISY {
+        if NOISY && any(frame.noise_shot + frame.noise_read > vec3(0.0)) {
             colours += REMOVED_VARIANCE * window.seen * window.variance - window.pedestal;
         } else {
+            // The square of a root is a rounding away from the sample.
             colours[measured] = samples[site];
         }
         store(cell * i32(CELL) + offset, in_cell_order(cell, colours));

@@ -2,6 +2,7 @@
 
 mod network;
 mod products;
+mod unroll;
 
 pub use network::{
     EXTRAS, FLAT, LEASH, MARGIN, Matrix, NETWORKS, Network, PEDESTAL, REMOVED_VARIANCE, TINY,
@@ -14,7 +15,7 @@ use crate::{Overrides, Shader, Tier};
 pub struct Stages {
     pub front: Shader,
     pub hidden: Shader,
-    pub head: Shader,
+    pub back: Shader,
 }
 
 /// How the shaders hold their weights and features.
@@ -50,7 +51,7 @@ macro_rules! stages {
                 .with_variants(NOISE[$index / 3]),
             hidden: Shader::generated(concat!("demosaic/", $name, "/hidden"), || hidden($index, Form::$form))
                 .needs(TIERS),
-            head: Shader::generated(concat!("demosaic/", $name, "/head"), || head($index, Form::$form))
+            back: Shader::generated(concat!("demosaic/", $name, "/back"), || back($index, Form::$form))
                 .needs(TIERS)
                 .with_variants(NOISE[$index / 3]),
         }
@@ -63,14 +64,19 @@ macro_rules! forms {
             stages!(concat!($name, "/looped"), $index, Looped, []),
             stages!(concat!($name, "/single"), $index, Single, []),
             stages!(concat!($name, "/half"), $index, Half, [F16]),
-            stages!(concat!($name, "/matrices"), $index, Matrices, [F16, Subgroups, CooperativeMatrix]),
+            stages!(
+                concat!($name, "/matrices"),
+                $index,
+                Matrices,
+                [F16, Subgroups, CooperativeMatrix]
+            ),
         ]
     };
 }
 
 /// With and without noise, for Bayer and for X-Trans.
 const NOISE: [&[Overrides<'static>]; 2] =
-    [&[&[], &[("NOISY", 1.0)]], &[&[("XTRANS", 1.0)], &[("XTRANS", 1.0), ("NOISY", 1.0)]]];
+    [&[&[], &[("NOISY", 0.0)]], &[&[("XTRANS", 1.0)], &[("XTRANS", 1.0), ("NOISY", 0.0)]]];
 
 /// In the order of [`NETWORKS`], and of [`Form`].
 pub static SHADERS: [[Stages; 4]; 6] = [
@@ -82,28 +88,51 @@ pub static SHADERS: [[Stages; 4]; 6] = [
     forms!("xtrans_best", 5),
 ];
 
+/// The `fast` tier as a single pass in [`Form::Half`], for Bayer and for X-Trans.
+pub static FUSED: [Shader; 2] = [
+    Shader::generated("demosaic/bayer_fast/fused", || fused(0))
+        .needs(&[Tier::F16])
+        .with_variants(NOISE[0]),
+    Shader::generated("demosaic/xtrans_fast/fused", || fused(3))
+        .needs(&[Tier::F16])
+        .with_variants(NOISE[1]),
+];
+
 /// Every shader that some device runs.
 pub(crate) fn all() -> impl Iterator<Item = &'static Shader> {
-    let mut all = Vec::new();
+    let mut all: Vec<_> = FUSED.iter().collect();
     for (forms, network) in SHADERS.iter().zip(&NETWORKS) {
         for form in [Form::Looped, Form::Single, Form::Half, Form::Matrices] {
             let stages = &forms[form as usize];
             if form != Form::Matrices || network.suits_matrices() {
-                all.extend([&stages.front, &stages.head]);
-                all.extend((network.hidden.len() > 1 || !form.fuses(network)).then_some(&stages.hidden));
+                all.extend([&stages.front, &stages.back]);
+                all.extend(
+                    (network.hidden.len() > 1 || !form.fuses(network)).then_some(&stages.hidden),
+                );
             }
         }
     }
     all.into_iter()
 }
 
+const GRID: &str = include_str!("grid.wgsl");
+const WINDOW: &str = include_str!("window.wgsl");
+const TILE: &str = include_str!("tile.wgsl");
+const HEAD: &str = include_str!("head.wgsl");
+
 fn module(network: &Network, form: Form, parts: &[&str]) -> String {
     let start = match form {
         Form::Looped | Form::Single => "alias real = f32;\nconst RUN = 1u;\n",
         Form::Half => "enable f16;\nalias real = f16;\nconst RUN = 1u;\n",
-        Form::Matrices => "enable f16;\nenable wgpu_cooperative_matrix;\nalias real = f16;\nconst RUN = 4u;\n",
+        Form::Matrices => {
+            "enable f16;\nenable wgpu_cooperative_matrix;\nalias real = f16;\nconst RUN = 4u;\n"
+        }
     };
-    [start, &products::shape(network), PRELUDE, include_str!("grid.wgsl"), &parts.concat()].concat()
+    let mut counts = products::counts(network).to_vec();
+    // Each site's load and store is most of what a software driver has to compile.
+    counts.retain(|&(name, _)| form != Form::Looped || name != "SITES");
+    let stage = unroll::unroll(&[include_str!("features.wgsl"), &parts.concat()].concat(), &counts);
+    [start, &products::shape(network), PRELUDE, &stage].concat()
 }
 
 fn products_of(form: Form, matrices: &[(&str, &Matrix)]) -> String {
@@ -116,30 +145,38 @@ fn products_of(form: Form, matrices: &[(&str, &Matrix)]) -> String {
 fn front(index: usize, form: Form) -> String {
     let network = &NETWORKS[index];
     let product = products_of(form, &[("front", &network.front)]);
-    module(network, form, &[&product, include_str!("window.wgsl"), include_str!("front.wgsl")])
+    module(network, form, &[&product, GRID, WINDOW, TILE, include_str!("front.wgsl")])
 }
 
 fn hidden(index: usize, form: Form) -> String {
     let network = &NETWORKS[index];
     if form.fuses(network) {
         let layers = products::choice("hidden", &network.hidden[..network.hidden.len() - 1]);
-        module(network, form, &[&layers, include_str!("hidden_literal.wgsl")])
+        module(network, form, &[&layers, GRID, include_str!("hidden_literal.wgsl")])
     } else if form == Form::Matrices {
-        module(network, form, &[include_str!("hidden_matrix.wgsl")])
+        module(network, form, &[GRID, include_str!("hidden_matrix.wgsl")])
     } else {
-        module(network, form, &[include_str!("hidden_looped.wgsl")])
+        module(network, form, &[GRID, include_str!("hidden_looped.wgsl")])
     }
 }
 
-fn head(index: usize, form: Form) -> String {
+fn back(index: usize, form: Form) -> String {
     let network = &NETWORKS[index];
-    let mut matrices = vec![("bank", &network.bank), ("gates", &network.gates), ("mix", &network.mix)];
+    let mut matrices =
+        vec![("bank", &network.bank), ("gates", &network.gates), ("mix", &network.mix)];
     let mut features = "read_features(cell)";
     if form.fuses(network) {
         matrices.extend(network.hidden.last().map(|layer| ("hidden", layer)));
         features = "rectified(times_hidden(read_taps(cell)))";
     }
-    let last = format!("fn last_features(cell: vec2<u32>) -> array<Quad, QUADS> {{ return {features}; }}\n");
+    let last = format!("fn last_features(cell: vec2<u32>) -> Features {{ return {features}; }}\n");
     let products = products_of(form, &matrices);
-    module(network, form, &[&last, &products, include_str!("window.wgsl"), include_str!("head.wgsl")])
+    module(network, form, &[&last, &products, GRID, WINDOW, TILE, HEAD, include_str!("back.wgsl")])
+}
+
+fn fused(index: usize) -> String {
+    let Network { front, hidden, bank, gates, mix, .. } = &*NETWORKS[index];
+    let matrices = [("front", front), ("bank", bank), ("gates", gates), ("mix", mix)];
+    let products = products_of(Form::Half, &matrices) + &products::choice("hidden", hidden);
+    module(&NETWORKS[index], Form::Half, &[&products, WINDOW, HEAD, include_str!("fused.wgsl")])
 }

@@ -2,16 +2,24 @@
 
 use super::network::{FLAT, LEASH, MARGIN, Matrix, Network, PEDESTAL, REMOVED_VARIANCE, TINY};
 
-/// The constants that the stages are written in terms of.
-pub(super) fn shape(network: &Network) -> String {
-    let counts = [
+/// The sizes that the stages are written in terms of. Loops over them are unrolled.
+pub(super) fn counts(network: &Network) -> [(&'static str, usize); 10] {
+    [
         ("CELL", network.cell),
+        ("SITES", network.cell.pow(2)),
         ("MARGIN", MARGIN),
+        ("WINDOW", network.cell + 2 * MARGIN),
         ("LAYERS", network.hidden.len()),
         ("QUADS", network.channels() / 4),
+        ("RUNS", network.channels() / 16),
+        ("BATCH", network.channels().min(16) / 4),
         ("INPUT_QUADS", network.front.inputs.div_ceil(4)),
         ("FILTER_QUADS", network.bank.outputs() / 4),
-    ];
+    ]
+}
+
+/// Those sizes and the method's other constants.
+pub(super) fn shape(network: &Network) -> String {
     let numbers = [
         ("FLAT", FLAT),
         ("PEDESTAL", PEDESTAL),
@@ -19,7 +27,7 @@ pub(super) fn shape(network: &Network) -> String {
         ("LEASH", LEASH),
         ("TINY", TINY),
     ];
-    counts.map(|(name, value)| format!("const {name} = {value}u;\n")).concat()
+    counts(network).map(|(name, value)| format!("const {name} = {value}u;\n")).concat()
         + &numbers.map(|(name, value)| format!("const {name} = {value:e}f;\n")).concat()
 }
 
@@ -51,7 +59,7 @@ pub(super) fn choice(name: &str, matrices: &[Matrix]) -> String {
         let case = if index == 0 { "default".into() } else { format!("case {index}u") };
         cases += &format!("        {case} {{ return times_{name}{index}(x); }}\n");
     }
-    let signature = "(index: u32, x: array<Quad, 9u * QUADS>) -> array<Quad, QUADS>";
+    let signature = "(index: u32, x: Taps) -> Features";
     format!("{products}fn times_{name}{signature} {{\n    switch index {{\n{cases}    }}\n}}\n")
 }
 

@@ -1,19 +1,17 @@
 // Describes the samples around a cell by numbers that depend on neither exposure nor flat colour.
 // Half of the X-Trans cells are the others with red and blue swapped, and are treated as such.
 
-override NOISY: bool = false;
+// False only spares clean frames some work.
+override NOISY: bool = true;
 
-// A workgroup's cells, and those with the ring that their windows reach into.
-const TILE = vec2(32u, 8u);
-const STAGED = TILE + 2u;
-const SITES = CELL * CELL;
-const WINDOW = CELL + 2u * MARGIN;
-
-// One plane for each site of a cell, so that neighbouring threads read neighbouring words.
-var<workgroup> sh_roots: array<f32, SITES * STAGED.x * STAGED.y>;
+// A value for each site of a cell, and the roots of a window, row by row.
+alias Sites = array<f32, SITES>;
+alias Roots = array<f32, WINDOW * WINDOW>;
 
 struct Window {
     inputs: array<Quad, INPUT_QUADS>,
+    // The cell's own roots, each less the mean of its colour.
+    details: Sites,
     // What the inputs were divided by, and the mean deviation as a share of that.
     scale: f32,
     activity: f32,
@@ -41,59 +39,37 @@ fn site_offset(site: u32) -> vec2<i32> {
     return vec2(i32(site % CELL), i32(site / CELL));
 }
 
-fn staged_index(slot: vec2<u32>, site: u32) -> u32 {
-    return (site * STAGED.y + slot.y) * STAGED.x + slot.x;
-}
-
-// Stages the signed square roots of a cell's samples, and returns the samples.
-fn stage_cell(first: vec2<i32>, slot: vec2<u32>) -> array<f32, SITES> {
-    let cell = first + vec2<i32>(slot) - 1;
+fn load_samples(cell: vec2<i32>) -> Sites {
     let corner = cell * i32(CELL);
     let block = load_cell(corner);
-    let pedestal = pedestal_of(cell);
-    var samples: array<f32, SITES>;
+    var samples: Sites;
     for (var site = 0u; site < SITES; site++) {
-        let offset = site_offset(site);
         if CELL == 2u {
-            samples[site] = block[site];
+            samples[site] = block[site % 4u];
         } else {
-            samples[site] = load(corner + offset);
+            samples[site] = load(corner + site_offset(site));
         }
-        let raised = samples[site] + pedestal[colour_at(offset)];
-        sh_roots[staged_index(slot, site)] = raised * inverseSqrt(max(abs(raised), TINY * TINY));
     }
     return samples;
 }
 
-// Stages the tile whose first cell is `first`, and returns the samples of the thread's own cell.
-fn stage(first: vec2<i32>, thread: vec2<u32>) -> array<f32, SITES> {
-    let samples = stage_cell(first, thread + 1u);
-    let index = thread.y * TILE.x + thread.x;
-    if index < 2u * (STAGED.x + TILE.y) {
-        let in_row = vec2(index % STAGED.x, index / STAGED.x * (STAGED.y - 1u));
-        let in_column = vec2(index % 2u * (STAGED.x - 1u), index / 2u - STAGED.x + 1u);
-        stage_cell(first, select(in_column, in_row, index < 2u * STAGED.x));
-    }
-    workgroupBarrier();
-    return samples;
+// The signed square root of a sample on its pedestal.
+fn root_of(sample: f32, cell: vec2<i32>, site: u32) -> f32 {
+    let raised = sample + pedestal_of(cell)[colour_at(site_offset(site))];
+    return raised * inverseSqrt(max(abs(raised), TINY * TINY));
 }
 
 fn window_colour(x: u32, y: u32) -> u32 {
     return colour_at(vec2(i32(x), i32(y)) - i32(MARGIN));
 }
 
-fn window_root(thread: vec2<u32>, x: u32, y: u32) -> f32 {
-    let p = vec2(x, y) + (CELL - MARGIN);
-    return sh_roots[staged_index(thread, 0u) + staged_index(p / CELL, p.y % CELL * CELL + p.x % CELL)];
-}
-
-fn describe(cell: vec2<i32>, thread: vec2<u32>) -> Window {
+fn describe(cell: vec2<i32>, roots: Roots) -> Window {
     var values: array<f32, 4u * INPUT_QUADS>;
     var sums = vec3(0.0);
     var counts = vec3(0.0);
     for (var y = 0u; y < WINDOW; y++) {
         for (var x = 0u; x < WINDOW; x++) {
-            values[y * WINDOW + x] = window_root(thread, x, y);
+            values[y * WINDOW + x] = roots[y * WINDOW + x];
             sums[window_colour(x, y)] += values[y * WINDOW + x];
             counts[window_colour(x, y)] += 1.0;
         }
@@ -108,6 +84,12 @@ fn describe(cell: vec2<i32>, thread: vec2<u32>) -> Window {
         }
     }
     activity *= 1.0 / f32(WINDOW * WINDOW);
+
+    for (var y = 0u; y < CELL; y++) {
+        for (var x = 0u; x < CELL; x++) {
+            window.details[y * CELL + x] = values[(y + MARGIN) * WINDOW + x + MARGIN];
+        }
+    }
 
     var noise = 0.0;
     if NOISY {

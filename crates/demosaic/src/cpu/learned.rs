@@ -134,3 +134,41 @@ fn layers<S: Simd, const CELL: usize>(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::Level;
+
+    use super::*;
+    use crate::cpu::tile::OVERRUN;
+    use crate::noise::Variance;
+
+    /// The other tests run at the CPU's own level only, and the products' blocking depends on it.
+    #[test]
+    fn narrower_vectors_give_the_same_picture() {
+        #[allow(unused_mut)]
+        let mut levels = vec![Level::new(), Level::baseline()];
+        #[cfg(target_arch = "x86_64")]
+        levels.extend(Level::new().as_avx2().map(Level::Avx2));
+        for layout in [Layout::Bayer, Layout::XTrans] {
+            let twin = twin(Method::Balanced, layout);
+            let (width, height) = (102, 6);
+            let stride = width + 2 * twin.halo + OVERRUN;
+            let samples: Vec<f32> = (0..stride * (height + 2 * twin.halo))
+                .map(|i| (i * i % 251) as f32 / 251.0)
+                .collect();
+            let noise = Variance { shot: [2e-3, 1e-3, 3e-3], read: [4e-5, 1e-5, 9e-5] };
+            let picture = |&level| {
+                let mut planes = [(); 3].map(|()| vec![0.0; stride * height]);
+                let mut rgb = Rgb { planes: planes.each_mut().map(Vec::as_mut_slice), stride };
+                let tile = Tile { samples: &samples, stride, width, height, noise, level };
+                (twin.run)(&tile, &mut Vec::new(), &mut rgb);
+                planes.concat()
+            };
+            let pictures: Vec<_> = levels.iter().map(picture).collect();
+            for other in &pictures[1..] {
+                assert!(other.iter().zip(&pictures[0]).all(|(a, b)| (a - b).abs() < 1e-4));
+            }
+        }
+    }
+}

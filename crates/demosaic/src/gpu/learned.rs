@@ -3,15 +3,17 @@
 use half::f16;
 use twinpass_gpu_core::wgpu::{CooperativeScalarType, DeviceType};
 use twinpass_gpu_core::{Gpu, Tier};
-use twinpass_shaders::demosaic::learned::{Form, Matrix, NETWORKS, SHADERS};
+use twinpass_shaders::demosaic::learned::{FUSED, Form, Matrix, NETWORKS, SHADERS};
 
 use super::program::{Pass, Program, Slot};
 use crate::Method;
 use crate::cfa::Layout;
 
-/// The cells that a workgroup makes: with one to a thread, and with a column to a thread.
+/// The cells that a workgroup makes: in most passes, and in `hidden_looped.wgsl`.
 const TILE: [u32; 2] = [32, 8];
 const TALL_TILE: [u32; 2] = [32, 16];
+/// The columns that a workgroup of the single pass reads, and the rows that it makes.
+const STRIP: [u32; 2] = [128, 32];
 
 pub(super) fn program(gpu: &Gpu, method: Method, layout: Layout, noisy: bool) -> Program {
     let index = method.network(layout);
@@ -31,37 +33,64 @@ fn program_in(form: Form, index: usize, noisy: bool) -> Program {
     use Slot::{Mosaic, Next, Picture, Previous};
     let (network, stages) = (&NETWORKS[index], &SHADERS[index][form as usize]);
     let (cell, depth) = (network.cell as u32, network.hidden.len() as u32);
-    let pass = |shader, constant: Option<_>, tile: [u32; 2], layers_left, slots, values: Vec<f32>| {
-        let weights = if form.is_half() {
-            values.into_iter().flat_map(|value| f16::from_f32(value).to_le_bytes()).collect()
-        } else {
-            values.into_iter().flat_map(f32::to_le_bytes).collect()
+    let noise = Some(("NOISY", f64::from(noisy || form == Form::Looped)));
+    if form == Form::Half && index.is_multiple_of(3) && std::env::var_os("DL_NOFUSE").is_none() {
+        let strip = [STRIP[0] - 2 * (depth + 1), STRIP[1]].map(|cells| cells * cell);
+        let pass =
+            Pass { constants: noise.into_iter().collect(), ..Pass::new(FUSED[index / 3], strip) };
+        return Program::single(network.halo() as u32, pass);
+    }
+    let pass =
+        |shader, constant: Option<_>, tile: [u32; 2], layers_left, slots, values: Vec<f32>| {
+            let weights = if form.is_half() {
+                values.into_iter().flat_map(|value| f16::from_f32(value).to_le_bytes()).collect()
+            } else {
+                values.into_iter().flat_map(f32::to_le_bytes).collect()
+            };
+            Pass {
+                constants: constant.into_iter().collect(),
+                margin: layers_left * cell,
+                slots,
+                weights,
+                ..Pass::new(shader, tile.map(|cells| cells * cell))
+            }
         };
-        Pass {
-            constants: constant.into_iter().collect(),
-            margin: layers_left * cell,
-            slots,
-            weights,
-            ..Pass::new(shader, tile.map(|cells| cells * cell))
-        }
-    };
     let looped = |matrices: &[&Matrix]| {
-        matrices.iter().filter(|_| form == Form::Looped).flat_map(|matrix| block_order(matrix)).collect()
+        matrices
+            .iter()
+            .filter(|_| form == Form::Looped)
+            .flat_map(|matrix| block_order(matrix))
+            .collect()
     };
 
-    let noise = Some(("NOISY", f64::from(noisy)));
-    let mut passes = vec![pass(stages.front, noise, TILE, depth, &[Mosaic, Next], looped(&[&network.front]))];
+    let mut passes =
+        vec![pass(stages.front, noise, TILE, depth, &[Mosaic, Next], looped(&[&network.front]))];
     for (layer, left) in network.hidden.iter().zip((0..depth).rev()) {
-        if !form.fuses(network) {
-            let order = if form == Form::Matrices { matrix_order } else { looped_order };
-            passes.push(pass(stages.hidden, None, TALL_TILE, left, &[Previous, Next], order(layer)));
+        if form == Form::Matrices {
+            passes.push(pass(
+                stages.hidden,
+                None,
+                TILE,
+                left,
+                &[Previous, Next],
+                matrix_order(layer),
+            ));
+        } else if !form.fuses(network) {
+            passes.push(pass(
+                stages.hidden,
+                None,
+                TALL_TILE,
+                left,
+                &[Previous, Next],
+                looped_order(layer),
+            ));
         } else if left > 0 {
             let which = Some(("LAYER", f64::from(depth - 1 - left)));
             passes.push(pass(stages.hidden, which, TILE, left, &[Previous, Next], Vec::new()));
         }
     }
     let last = looped(&[&network.bank, &network.gates, &network.mix]);
-    passes.push(pass(stages.head, noise, TILE, 0, &[Mosaic, Previous, Picture], last));
+    passes.push(pass(stages.back, noise, TILE, 0, &[Mosaic, Previous, Picture], last));
 
     let cell_bytes = network.channels() as u32 * if form.is_half() { 2 } else { 4 };
     let scratch_bytes_per_pixel = cell_bytes.div_ceil(cell * cell);
@@ -88,29 +117,92 @@ fn block_order(matrix: &Matrix) -> impl Iterator<Item = f32> {
 
 /// A layer's weights as `hidden_looped.wgsl` reads them.
 fn looped_order(layer: &Matrix) -> Vec<f32> {
-    in_blocks(layer, 4, |index| (index / 16 * 4 + index % 4, index / 4 % 4))
+    let (channels, batch) = (layer.outputs(), layer.outputs().min(16));
+    let weight = |index| {
+        let [first, column, quad, row, group, input, output] =
+            digits(index, [channels / batch, 3, channels / 4, 3, batch / 4, 4, 4]);
+        layer.get(
+            first * batch + 4 * group + output,
+            (3 * row + column) * channels + 4 * quad + input,
+        )
+    };
+    (0..layer.values.len()).map(weight).collect()
 }
 
 /// A layer's weights as `hidden_matrix.wgsl` reads them.
 fn matrix_order(layer: &Matrix) -> Vec<f32> {
-    in_blocks(layer, 16, |index| (index / 16, index % 16))
+    let channels = layer.outputs();
+    let weight = |index| {
+        let [inputs, column, outputs, row, output, input] =
+            digits(index, [channels / 16, 3, channels / 16, 3, 16, 16]);
+        layer.get(16 * outputs + output, (3 * row + column) * channels + 16 * inputs + input)
+    };
+    (0..layer.values.len()).map(weight).collect()
 }
 
-/// By up to 16 outputs, column of taps, `inputs` channels and row of taps. `place` gives the output and
-/// the channel of each weight within such a block.
-fn in_blocks(layer: &Matrix, inputs: usize, place: fn(usize) -> (usize, usize)) -> Vec<f32> {
-    let channels = layer.outputs();
-    let mut weights = Vec::with_capacity(layer.values.len());
-    for first_output in (0..channels).step_by(16) {
-        for column in 0..3 {
-            for first_input in (0..channels).step_by(inputs) {
-                for row in 0..3 {
-                    let tap = (3 * row + column) * channels + first_input;
-                    let block = (0..channels.min(16) * inputs).map(place);
-                    weights.extend(block.map(|(output, input)| layer.get(first_output + output, tap + input)));
+/// The coordinates of element `index` of an array of this shape, whose last axis varies fastest.
+fn digits<const N: usize>(mut index: usize, mut shape: [usize; N]) -> [usize; N] {
+    for length in shape.iter_mut().rev() {
+        (index, *length) = (index / *length, index % *length);
+    }
+    shape
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use twinpass_gpu_core::testing;
+
+    use super::*;
+    use crate::gpu::pipeline::Loaded;
+    use crate::{Cfa, Demosaicer, Mosaic, Noise, Options, Plane, PlaneMut, demosaic};
+
+    /// A device picks one form, so the others are forced here. A software driver, which takes
+    /// seconds to compile literal weights, tries one network.
+    #[test]
+    fn every_form_that_the_device_can_run_matches_the_twin() {
+        let Some(gpu) = testing::gpu() else { return };
+        let software = gpu.info().device_type == DeviceType::Cpu;
+        let (width, height) = (203, 117);
+        let sample = |i: u32| {
+            let (x, y) = ((i % width) as f32, (i / width) as f32);
+            0.4 + 0.3 * ((x * x + y * y) * 0.004).sin()
+                + (i.wrapping_mul(2_654_435_761) >> 24) as f32 / 4e3
+        };
+        let samples: Vec<f32> = (0..width * height).map(sample).collect();
+        for (index, network) in NETWORKS.iter().enumerate().take(if software { 1 } else { 6 }) {
+            let cfa = [Cfa::RGGB, Cfa::XTRANS][index / 3];
+            let method = [Method::Fast, Method::Balanced, Method::Best][index % 3];
+            let noisy = index % 2 == 0;
+            let noise = if noisy { Noise::new(1e-3, 1e-5) } else { Noise::default() };
+            let options = Options { method, noise, ..Options::default() };
+            let mosaic = Mosaic::new(Plane::new(&samples, width, height).unwrap(), cfa);
+            let mut wanted = vec![[0f32; 3]; samples.len()];
+            demosaic(&mosaic, PlaneMut::new(&mut wanted, width, height).unwrap(), &options)
+                .unwrap();
+
+            // f16 has 11 bits, and its roundings add up over the layers.
+            let forms = [
+                (Form::Single, true, 1e-4),
+                (Form::Half, gpu.has(Tier::F16), 0.015),
+                (Form::Matrices, has_matrices(gpu) && network.suits_matrices(), 0.015),
+            ];
+            for (form, _, tolerance) in forms.into_iter().filter(|&(_, runs, _)| runs) {
+                let demosaicer = Demosaicer::new(gpu).unwrap();
+                let loaded = Arc::new(Loaded::new(gpu, program_in(form, index, noisy)).unwrap());
+                demosaicer.programs.lock().unwrap().insert((method, cfa.layout, noisy), loaded);
+                let mut got = vec![[0f32; 3]; samples.len()];
+                demosaicer
+                    .run(&mosaic, PlaneMut::new(&mut got, width, height).unwrap(), &options)
+                    .unwrap();
+                for (got, wanted) in got.as_flattened().iter().zip(wanted.as_flattened()) {
+                    assert!(
+                        (got - wanted).abs() < tolerance,
+                        "{method} on {cfa} as {form:?}: {got} for {wanted}"
+                    );
                 }
             }
         }
     }
-    weights
 }

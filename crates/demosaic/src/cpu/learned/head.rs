@@ -35,7 +35,13 @@ impl<'a> Head<'a> {
 
     /// Finds the corrections from the inputs, and from `features`, a plane for each channel.
     #[inline(always)]
-    pub(super) fn correct<S: Simd>(&mut self, simd: S, weights: &Weights, features: &[f32], grid: Grid) {
+    pub(super) fn correct<S: Simd>(
+        &mut self,
+        simd: S,
+        weights: &Weights,
+        features: &[f32],
+        grid: Grid,
+    ) {
         let channels = weights.network.channels();
         let (filtered, rest) = self.terms.split_at_mut(self.gates.len());
         for (channel, term) in rest[..channels].iter_mut().enumerate() {
@@ -43,7 +49,12 @@ impl<'a> Head<'a> {
         }
         let (inputs, gates) = (self.inputs.as_flattened(), self.gates.as_flattened_mut());
         weights.gates.apply(simd, (rest.as_flattened(), &BLOCK_STARTS), f32::MIN, (gates, BLOCK));
-        weights.bank.apply(simd, (inputs, &BLOCK_STARTS), f32::MIN, (filtered.as_flattened_mut(), BLOCK));
+        weights.bank.apply(
+            simd,
+            (inputs, &BLOCK_STARTS),
+            f32::MIN,
+            (filtered.as_flattened_mut(), BLOCK),
+        );
         for (term, gate) in filtered.iter_mut().zip(&*self.gates) {
             multiply(simd, term, gate);
         }
@@ -56,16 +67,25 @@ impl<'a> Head<'a> {
 
     /// Turns the corrections into colours, for the block whose windows start in cell `first`.
     #[inline(always)]
-    pub(super) fn finish<S: Simd>(&mut self, simd: S, roots: &Roots<'_>, first: usize, grid: Grid, noisy: bool) {
+    pub(super) fn finish<S: Simd>(
+        &mut self,
+        simd: S,
+        roots: &Roots<'_>,
+        first: usize,
+        grid: Grid,
+        noisy: bool,
+    ) {
         let Windows { scale, mean, sigma, offset } = &self.windows;
         let sites = grid.cell * grid.cell;
         for (site, colours) in self.colours.chunks_exact_mut(3).take(sites).enumerate() {
             let measured = grid.layout.colour(site % grid.cell, site / grid.cell);
             for lane in (0..BLOCK).step_by(S::f32s::LEN) {
-                let detail = vector(simd, roots.at_site(first, site), lane) - vector(simd, &mean[measured], lane);
+                let detail = vector(simd, roots.at_site(first, site), lane)
+                    - vector(simd, &mean[measured], lane);
                 let mut rgb = [detail; 3];
                 for (c, value) in rgb.iter_mut().enumerate() {
-                    let mut correction = vector(simd, &colours[c], lane) * vector(simd, scale, lane);
+                    let mut correction =
+                        vector(simd, &colours[c], lane) * vector(simd, scale, lane);
                     if c == measured {
                         let leash = vector(simd, &sigma[c], lane) * LEASH;
                         correction = correction.min(leash).max(-leash);
@@ -92,10 +112,16 @@ impl<'a> Head<'a> {
 
     /// Writes `count` cells' colours from pixel `(x, y)` on.
     #[inline(always)]
-    pub(super) fn scatter<const CELL: usize>(&self, [x, y]: [usize; 2], count: usize, rgb: &mut Rgb<'_>) {
+    pub(super) fn scatter<const CELL: usize>(
+        &self,
+        [x, y]: [usize; 2],
+        count: usize,
+        rgb: &mut Rgb<'_>,
+    ) {
         for (c, plane) in rgb.planes.iter_mut().enumerate() {
             for row in 0..CELL {
-                let sites: [_; CELL] = std::array::from_fn(|i| &self.colours[3 * (row * CELL + i) + c]);
+                let sites: [_; CELL] =
+                    std::array::from_fn(|i| &self.colours[3 * (row * CELL + i) + c]);
                 let mut cells = [[0.0; CELL]; BLOCK];
                 for (lane, cell) in cells.iter_mut().enumerate() {
                     for (value, site) in cell.iter_mut().zip(sites) {

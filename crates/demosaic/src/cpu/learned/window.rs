@@ -48,7 +48,11 @@ pub(super) struct Windows {
 
 impl<'a> Roots<'a> {
     #[inline(always)]
-    pub(super) fn new<const CELL: usize>(grid: Grid, tile: &Tile<'_>, planes: &'a mut [f32]) -> Self {
+    pub(super) fn new<const CELL: usize>(
+        grid: Grid,
+        tile: &Tile<'_>,
+        planes: &'a mut [f32],
+    ) -> Self {
         let Grid { layout, pitch, plane, .. } = grid;
         let pedestals = tile.noise.read.map(|variance| PEDESTAL * variance.sqrt());
         let (sites, rest) = planes.split_at_mut(CELL * CELL * plane);
@@ -63,7 +67,8 @@ impl<'a> Roots<'a> {
         for (site, (roots, samples)) in by_site.enumerate() {
             let (x, y) = (site % CELL, site / CELL);
             for (row, samples) in samples.chunks_exact_mut(pitch).take(grid.rows).enumerate() {
-                let cells = tile.samples[(row * CELL + y) * tile.stride + x..].as_chunks::<CELL>().0;
+                let cells =
+                    tile.samples[(row * CELL + y) * tile.stride + x..].as_chunks::<CELL>().0;
                 samples.iter_mut().zip(cells).for_each(|(sample, cell)| *sample = cell[0]);
             }
             let colour = layout.colour(x, y);
@@ -158,9 +163,11 @@ impl<'a> Roots<'a> {
             let (mut variances, mut pedestals, mut sigma) = ([zero; 3], [zero; 3], zero);
             for c in 0..3 {
                 let bright = swapped.select(zero + shot[2 - c], zero + shot[c]) * 0.25;
-                pedestals[c] = swapped.select(zero + read[2 - c].sqrt(), zero + read[c].sqrt()) * PEDESTAL;
+                pedestals[c] =
+                    swapped.select(zero + read[2 - c].sqrt(), zero + read[c].sqrt()) * PEDESTAL;
                 let dark = pedestals[c] * (0.25 / (PEDESTAL * PEDESTAL));
-                let darkness = pedestals[c] / (mean[c] * mean[c]).max(pedestals[c]).max(TINY * TINY);
+                let darkness =
+                    pedestals[c] / (mean[c] * mean[c]).max(pedestals[c]).max(TINY * TINY);
                 variances[c] = bright * (zero + 1.0 - darkness) + dark * darkness;
                 let deviation = variances[c].sqrt();
                 deviation.store_slice(&mut windows.sigma[c][lanes.clone()]);
