@@ -118,6 +118,13 @@ impl Gpu {
     }
 }
 
+/// A `Gpu` equals its clones. Comparing devices would not do: those of different instances can be equal.
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl fmt::Debug for Gpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Gpu").field(&self.info().name).finish()
