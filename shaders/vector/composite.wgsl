@@ -13,8 +13,11 @@
 override CLIPS: bool = true;
 override LAYERS: bool = true;
 override SHADERS: bool = true;
+override POLYLINES: bool = true;
 
 const PAINTERS = 64u;
+// How many commands' segments are fetched at once.
+const AHEAD = 32u;
 // A level of the stack holds 16 bits a channel.
 const LEVEL_WORDS = 2u * PAINTERS;
 // Alpha below this rounds to zero in 8 bits.
@@ -26,6 +29,22 @@ fn pack_pair(a: vec4f, b: vec4f) -> vec4u {
 
 fn unpack_color(words: vec2u) -> vec4f {
     return vec4f(unpack2x16unorm(words.x), unpack2x16unorm(words.y));
+}
+
+fn save_matrix(at: u32, matrix: mat4x4f) {
+    stack[at] = bitcast<vec4u>(matrix[0]);
+    stack[at + PAINTERS] = bitcast<vec4u>(matrix[1]);
+    stack[at + 2u * PAINTERS] = bitcast<vec4u>(matrix[2]);
+    stack[at + 3u * PAINTERS] = bitcast<vec4u>(matrix[3]);
+}
+
+fn load_matrix(at: u32) -> mat4x4f {
+    return mat4x4f(
+        bitcast<vec4f>(stack[at]),
+        bitcast<vec4f>(stack[at + PAINTERS]),
+        bitcast<vec4f>(stack[at + 2u * PAINTERS]),
+        bitcast<vec4f>(stack[at + 3u * PAINTERS]),
+    );
 }
 
 fn over(under: vec4f, source: vec4f, covered: f32) -> vec4f {
@@ -54,17 +73,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
 
     var colors = mat4x4f(frame.background, frame.background, frame.background, frame.background);
     var sums = vec4i();
+    var depths = mat4x4f();
     var index = tile.first;
-    // How many of the command's segments are in `sums`.
+    // How many of the command's segments are in `sums` or `depths`.
     var summed = 0u;
     var hidden_until = 0u;
     var top = state + select(0u, RESUME_LEVELS * LEVEL_WORDS, resumes);
     if frame.resumed != 0u {
-        for (var at = 0u; at < 4u; at++) {
-            colors = mat4x4f(colors[1], colors[2], colors[3], bitcast<vec4f>(stack[state + at * PAINTERS]));
-        }
-        sums = bitcast<vec4i>(stack[state + 4u * PAINTERS]);
-        let cursor = stack[state + 5u * PAINTERS];
+        colors = load_matrix(state);
+        depths = load_matrix(state + 4u * PAINTERS);
+        sums = bitcast<vec4i>(stack[state + 8u * PAINTERS]);
+        let cursor = stack[state + 9u * PAINTERS];
         index = cursor.x;
         summed = cursor.y;
         hidden_until = cursor.z;
@@ -74,16 +93,24 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     var fuel = i32(FUEL);
     var next = commands[index];
     while index < tile.first + tile.count && fuel > 0 {
+        if (index - tile.first) % AHEAD == 0u {
+            // Each thread touches a later command's segments, so that they come from memory together and not in turn.
+            // The last word of `room` is zero, which a compiler cannot know.
+            let ahead = commands[min(index + local % AHEAD, tile.first + tile.count - 1u)].entry;
+            let last = ahead.first_segment + clamp(ahead.segments, 1u, 8u) - 1u;
+            fuel -= i32((segments[ahead.first_segment].x | segments[last].x) & frame.room[1].w);
+        }
         let command = next;
         // Loaded early, so that the wait overlaps this command's work.
         next = commands[index + 1u];
         let shown = !CLIPS || command.entry.draw >= hidden_until;
+        let by_distance = POLYLINES && command.radius > 0.0;
         if shown {
             let count = min(command.entry.segments - summed, u32(fuel));
             let first = command.entry.first_segment + summed;
-            if command.radius > 0.0 {
+            if by_distance {
                 for (var at = first; at < first + count; at++) {
-                    sums = max(sums, segment_depth(segments[at], corner, command.radius + FRINGE));
+                    depths = add_depths(depths, segments[at], corner, command.radius);
                 }
             } else {
                 for (var at = first; at < first + count; at++) {
@@ -96,7 +123,14 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
                 break;
             }
         }
-        let covered = coverage(sums, command);
+        var covered = outline_coverage(sums, command);
+        if by_distance {
+            covered = polyline_coverage(depths, command.radius);
+            depths = mat4x4f();
+        }
+        if (command.flags & DRAW_ALIASED) != 0u {
+            covered = floor(covered + 0.5);
+        }
         sums = vec4i();
         summed = 0u;
         fuel -= i32(command_cost(command.flags));
@@ -156,12 +190,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     }
 
     if resumes {
-        stack[state] = bitcast<vec4u>(colors[0]);
-        stack[state + PAINTERS] = bitcast<vec4u>(colors[1]);
-        stack[state + 2u * PAINTERS] = bitcast<vec4u>(colors[2]);
-        stack[state + 3u * PAINTERS] = bitcast<vec4u>(colors[3]);
-        stack[state + 4u * PAINTERS] = bitcast<vec4u>(sums);
-        stack[state + 5u * PAINTERS] = vec4u(index, summed, hidden_until, top);
+        save_matrix(state, colors);
+        save_matrix(state + 4u * PAINTERS, depths);
+        stack[state + 8u * PAINTERS] = bitcast<vec4u>(sums);
+        stack[state + 9u * PAINTERS] = vec4u(index, summed, hidden_until, top);
     }
     if all(pixel < frame.size) {
         store_pixels(pixel, mat4x4f(finished(colors[0]), finished(colors[1]), finished(colors[2]), finished(colors[3])));

@@ -22,7 +22,11 @@ fn segment_area(segment: vec2u, corner: vec2f) -> vec4i {
     // Below a crossing of the tile's left side, the whole row winds differently.
     let beside = select(vec2f(), 1.0 - rows, segment >= vec2u(0x80000000u));
     let height = rows.y - rows.x;
-    let slope = (end.x - start.x) / select(end.y - start.y, 1.0, height == 0.0);
+    let rounder = ROUNDER + beside.y - beside.x;
+    if height == 0.0 {
+        return vec4i(bitcast<i32>(rounder) - bitcast<i32>(ROUNDER));
+    }
+    let slope = (end.x - start.x) / (end.y - start.y);
     let xs = start.x + (rows - start.y) * slope;
     let left = min(xs.x, xs.y);
     let width = max(xs.x, xs.y) - left;
@@ -34,32 +38,50 @@ fn segment_area(segment: vec2u, corner: vec2f) -> vec4i {
     let first_within = clamp(-left, 0.0, width);
     let first_lead = first_within * first_within * ramp + max(-left - width, 0.0);
     let areas = leads - vec4f(first_lead, leads.xyz);
-    return bitcast<vec4i>(areas * height + (ROUNDER + beside.y - beside.x)) - bitcast<i32>(ROUNDER);
+    return bitcast<vec4i>(areas * height + rounder) - bitcast<i32>(ROUNDER);
 }
 
-// How far the squared distance from each pixel's centre to a polyline's segment is below that of the reach.
-fn segment_depth(segment: vec2u, corner: vec2f, reach: f32) -> vec4i {
+// A polyline is shaded at four points in each pixel, this far from its centre along both axes. With one, a dense chart
+// would come out too light: a pixel would show only its nearest segment, and not their union.
+const SAMPLE_OFFSET = 0.25;
+
+fn deeper(depths: vec4f, xs: vec4f, y: f32, along: vec2f, toward: vec2f, reach: f32) -> vec4f {
+    let share = saturate(xs * toward.x + y * toward.y);
+    let dx = xs - share * along.x;
+    let dy = y - share * along.y;
+    return max(depths, reach * reach - dx * dx - dy * dy);
+}
+
+// Each sample keeps how far the square of its least distance from a polyline is below that of the reach.
+fn add_depths(depths: mat4x4f, segment: vec2u, corner: vec2f, radius: f32) -> mat4x4f {
     let offset = corner + 0.5 - vec2f(unpack_halves(segment.x)) / UNIT;
     let along = vec2f(unpack_halves(segment.y)) / UNIT;
     let toward = along / max(dot(along, along), 1e-12);
-    let xs = offset.x + vec4f(0.0, 1.0, 2.0, 3.0);
-    let share = saturate(xs * toward.x + offset.y * toward.y);
-    let dx = xs - share * along.x;
-    let dy = offset.y - share * along.y;
-    // Floats above zero compare as their bits do, and those below zero are negative as integers too.
-    return bitcast<vec4i>(reach * reach - dx * dx - dy * dy);
+    let left = offset.x + (vec4f(0.0, 1.0, 2.0, 3.0) - SAMPLE_OFFSET);
+    let right = offset.x + (vec4f(0.0, 1.0, 2.0, 3.0) + SAMPLE_OFFSET);
+    let reach = radius + SAMPLE_OFFSET;
+    return mat4x4f(
+        deeper(depths[0], left, offset.y - SAMPLE_OFFSET, along, toward, reach),
+        deeper(depths[1], right, offset.y - SAMPLE_OFFSET, along, toward, reach),
+        deeper(depths[2], left, offset.y + SAMPLE_OFFSET, along, toward, reach),
+        deeper(depths[3], right, offset.y + SAMPLE_OFFSET, along, toward, reach),
+    );
 }
 
-fn coverage(sums: vec4i, command: Command) -> vec4f {
-    var covered: vec4f;
-    if command.radius > 0.0 {
-        let reach = command.radius + FRINGE;
-        covered = saturate(reach - sqrt(max(reach * reach - bitcast<vec4f>(sums), vec4f())));
-    } else if (command.flags & DRAW_EVEN_ODD) != 0u {
+fn sample_coverage(depths: vec4f, reach: f32) -> vec4f {
+    return saturate((reach - sqrt(max(reach * reach - depths, vec4f()))) / (2.0 * SAMPLE_OFFSET));
+}
+
+fn polyline_coverage(depths: mat4x4f, radius: f32) -> vec4f {
+    let reach = radius + SAMPLE_OFFSET;
+    let upper = sample_coverage(depths[0], reach) + sample_coverage(depths[1], reach);
+    return 0.25 * (upper + sample_coverage(depths[2], reach) + sample_coverage(depths[3], reach));
+}
+
+fn outline_coverage(sums: vec4i, command: Command) -> vec4f {
+    if (command.flags & DRAW_EVEN_ODD) != 0u {
         let winding = sums + command.entry.winding * WHOLE;
-        covered = vec4f(abs(((winding + WHOLE) & vec4i(2 * WHOLE - 1)) - WHOLE)) / f32(WHOLE);
-    } else {
-        covered = min(abs(vec4f(sums) / f32(WHOLE) + f32(command.entry.winding)), vec4f(1.0));
+        return vec4f(abs(((winding + WHOLE) & vec4i(2 * WHOLE - 1)) - WHOLE)) / f32(WHOLE);
     }
-    return select(covered, floor(covered + 0.5), (command.flags & DRAW_ALIASED) != 0u);
+    return min(abs(vec4f(sums) / f32(WHOLE) + f32(command.entry.winding)), vec4f(1.0));
 }

@@ -27,6 +27,17 @@ const MARGIN = 4.0;
 // The longest line, in units. It fits 16 bits from any tile that it touches, and no thread walks far along it.
 const MAX_STEP = 96 * 256;
 
+// Whether the scene has any `EDGE_SPINE`.
+override POLYLINES: bool = true;
+
+// A workgroup gathers this many lines and asks for their room at once, for updates of one counter queue up.
+const GATHERED = 1000u;
+var<workgroup> sh_lines: array<Line, GATHERED>;
+var<workgroup> sh_asked: atomic<u32>;
+// Where the first request that did not fit would have started.
+var<workgroup> sh_refused: atomic<u32>;
+var<workgroup> sh_first: u32;
+
 var<private> draw: u32;
 // The draw's tiles, in units from the band's corner.
 var<private> low: vec2i;
@@ -55,17 +66,30 @@ fn store(start_px: vec2f, end_px: vec2f) {
     }
     let step = end - start;
     let pieces = max(abs(step.x), abs(step.y)) / MAX_STEP + 1;
-    let first = allocate(LINES, u32(pieces));
-    if first == NO_ROOM {
-        return;
+    var first = atomicAdd(&sh_asked, u32(pieces));
+    let gathered = first + u32(pieces) <= GATHERED;
+    if !gathered {
+        atomicMin(&sh_refused, first);
+        first = allocate(LINES, u32(pieces));
+        if first == NO_ROOM {
+            return;
+        }
     }
     var at = start;
-    for (var piece = 1; piece < pieces; piece++) {
-        let next = start + vec2i(round(vec2f(step) * (f32(piece) / f32(pieces))));
-        lines[first + u32(piece)] = Line(at, pack_halves(next - at), draw);
+    for (var piece = 1; piece <= pieces; piece++) {
+        var next = end;
+        if piece < pieces {
+            next = start + vec2i(round(vec2f(step) * (f32(piece) / f32(pieces))));
+        }
+        let line = Line(at, pack_halves(next - at), draw);
+        if gathered {
+            sh_lines[first] = line;
+        } else {
+            lines[first] = line;
+        }
         at = next;
+        first++;
     }
-    lines[first] = Line(at, pack_halves(end - at), draw);
 }
 
 // The point of a line where coordinate x has this value, or the end itself if it has.
@@ -99,13 +123,9 @@ fn add_line(start: vec2f, end: vec2f) {
         path = mat4x2f(vec2f(enters.x, top.y), enters, leaves, vec2f(leaves.x, bottom.y));
         count = 3u;
     }
-    loop {
+    for (; count > 0u; count--) {
         store(path[0], path[1]);
         path = mat4x2f(path[1], path[2], path[3], path[3]);
-        continuing {
-            count--;
-            break if count == 0u;
-        }
     }
 }
 
@@ -210,16 +230,18 @@ fn sweep(pen: Pen, bar: Bar, next: Bar) {
 fn add_side(pen: Pen, start: vec2f, curve: mat4x2f, end: vec2f) {
     let chords = chords_of(curve, min(sqrt(pen.radius), 8.0));
     var bar = Bar(curve[0], unit_or(pen.rounded * (start - curve[0]), vec2f(1.0, 0.0)), start);
+    let straight_enough = 1.0 - 0.5 * pen.turn * pen.turn;
     for (var index = 1u; index <= chords.count; index++) {
         var next = Bar(curve[3], unit_or(pen.rounded * (end - curve[3]), bar.normal), end);
         if index < chords.count {
             let centre = chord_point(chords, index);
             let normal = unit_or(left_of(pen.rounded * chord_direction(chords, index)), bar.normal);
-            next = Bar(centre, normal, centre + pen.axes * normal);
+            let outward = 1.0 + (1.0 - max(dot(normal, bar.normal), straight_enough)) / 6.0;
+            next = Bar(centre, normal, centre + pen.axes * normal * outward);
         }
         let first = bar;
         var angle = 0.0;
-        if dot(bar.normal, next.normal) < 1.0 - 0.5 * pen.turn * pen.turn {
+        if dot(bar.normal, next.normal) < straight_enough {
             angle = angle_between(bar.normal, next.normal);
         }
         let steps = steps_for(angle, pen);
@@ -267,12 +289,7 @@ fn add_sleeve(pen: Pen, index: u32, tag: u32) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
-    let index = item_index(group, groups, local);
-    if index >= frame.points {
-        return;
-    }
+fn add_edge(index: u32) {
     let tag = tags[index];
     let kind = tag & EDGE_KIND;
     draw = tag >> EDGE_DRAW_SHIFT;
@@ -298,7 +315,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
         let curve = mat4x2f(point_at(index + 1u), point_at(index + 2u), point_at(index + 3u), point_at(index + 4u));
         if !misses(curve, 1.5 * pen.radius) {
             add_side(pen, start, curve, end);
-            check_loops();
             return;
         }
     } else if kind == EDGE_SPINE {
@@ -322,5 +338,25 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
     }
 }
 
-// Whether the scene has any `EDGE_SPINE`.
-override POLYLINES: bool = true;
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
+    if local == 0u {
+        atomicStore(&sh_asked, 0u);
+        atomicStore(&sh_refused, GATHERED);
+    }
+    workgroupBarrier();
+    let index = item_index(group, groups, local);
+    if index < frame.points {
+        add_edge(index);
+    }
+    workgroupBarrier();
+    let count = min(atomicLoad(&sh_asked), atomicLoad(&sh_refused));
+    if local == 0u && count > 0u {
+        sh_first = allocate(LINES, count);
+    }
+    workgroupBarrier();
+    for (var line = local; line < count && sh_first != NO_ROOM; line += THREADS) {
+        lines[sh_first + line] = sh_lines[line];
+    }
+    check_loops();
+}

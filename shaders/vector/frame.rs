@@ -18,19 +18,20 @@ pub const FLATTEN: Shader = stage!("flatten", "loops.wgsl", "counts.wgsl", "flat
 pub const EXTENTS: Shader =
     stage!("extents", "loops.wgsl", "counts.wgsl", "touch.wgsl", "tiling.wgsl", "extents.wgsl");
 /// Makes a cell for each of those tiles.
-pub const CELLS: Shader = stage!("cells", "loops.wgsl", "counts.wgsl", "cells.wgsl");
+pub const CELLS: Shader = stage!("cells", "loops.wgsl", "counts.wgsl", "sums.wgsl", "cells.wgsl");
 /// Counts each cell's segments.
 pub const COUNT: Shader =
     stage!("count", "loops.wgsl", "counts.wgsl", "touch.wgsl", "tiling.wgsl", "count.wgsl");
 /// Sums the counts and the winding numbers.
-pub const SCAN: Shader = stage!("scan", "loops.wgsl", "counts.wgsl", "scan.wgsl");
+pub const SCAN: Shader = stage!("scan", "loops.wgsl", "counts.wgsl", "sums.wgsl", "scan.wgsl");
 /// Writes each cell's segments.
 pub const SCATTER: Shader =
     stage!("scatter", "loops.wgsl", "counts.wgsl", "touch.wgsl", "tiling.wgsl", "scatter.wgsl");
 /// Puts each tile's cells in paint order.
 pub const ORDER: Shader = stage!("order", "loops.wgsl", "counts.wgsl", "rank.wgsl", "order.wgsl");
 
-const PAINTERS: &[Overrides<'_>] = &[&[], &[("CLIPS", 0.0), ("LAYERS", 0.0), ("SHADERS", 0.0)]];
+const PAINTERS: &[Overrides<'_>] =
+    &[&[], &[("CLIPS", 0.0), ("LAYERS", 0.0), ("SHADERS", 0.0), ("POLYLINES", 0.0)]];
 
 /// Paints the tiles into a texture.
 pub const COMPOSITE_TEXTURE: Shader = stage!(

@@ -7,8 +7,6 @@
 @group(0) @binding(5) var<storage, read_write> cells: array<Cell>;
 
 var<workgroup> sh_cells: u32;
-// The sums of winding numbers and of segments.
-var<workgroup> sh_sums: array<vec2u, THREADS>;
 // The winding number that the first cell's row brings from earlier workgroups.
 var<workgroup> sh_carry: atomic<i32>;
 var<workgroup> sh_first_segment: u32;
@@ -36,16 +34,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
             atomicAdd(&sh_carry, winding);
         }
     }
-    var sums = vec2u(u32(cell.winding), cell.segments);
-    sh_sums[local] = sums;
-    for (var span = 1u; span < THREADS; span *= 2u) {
-        workgroupBarrier();
-        if local >= span {
-            sums += sh_sums[local - span];
-        }
-        workgroupBarrier();
-        sh_sums[local] = sums;
-    }
+    let sums = sum_up_to(local, vec2u(u32(cell.winding), cell.segments));
     if local == THREADS - 1u {
         sh_first_segment = allocate(SEGMENTS, sums.y);
     }

@@ -5,8 +5,6 @@ const TILE = 16u;
 const UNIT = 256.0;
 const TILE_SHIFT = 12u;
 const TILE_UNITS = 4096;
-// How far from its segment a polyline that is shaded by distance reaches a pixel's centre, beyond its radius.
-const FRINGE = 0.5;
 
 // The buffers that are sized by counting, as indices into `Frame.room` and `Counts.needed`.
 const ROWS = 0u;
@@ -150,7 +148,7 @@ struct AtomicTile {
 
 const TILE_RESUMES = 0x80000000u;
 // The levels of `stack` that keep a tile's state from one pass to the next.
-const RESUME_LEVELS = 3u;
+const RESUME_LEVELS = 5u;
 // Loop iterations of one pass over a tile. lavapipe silently ends all of a thread's loops after 65,535.
 const FUEL = 48000u;
 

@@ -44,8 +44,8 @@ fn walk() {
     let step = unpack_halves(line.step);
     let end = line.start + step;
     if place.radius > 0.0 {
-        // The reach is measured to a pixel's centre, and the tile's side is half a pixel nearer.
-        touch_tiles(line.start, end, i32((place.radius + FRINGE - 0.5) * UNIT), 0u, low, high);
+        // The fringe of antialiasing is no wider than the gap between a tile's side and its outermost samples.
+        touch_tiles(line.start, end, i32(place.radius * UNIT), 0u, low, high);
         return;
     }
 

@@ -313,7 +313,9 @@ impl Flattener<'_> {
                     chords.point(index),
                     pen.rounded(chords.direction(index)).left().unit_or(bar.normal),
                 );
-                Bar { centre, normal, tip: centre + pen.offset(normal) }
+                // The tip is moved out as the centre is, by a twelfth of the square of the turn.
+                let outward = 1.0 + (1.0 - normal.dot(bar.normal).max(straight_enough)) / 6.0;
+                Bar { centre, normal, tip: centre + pen.offset(normal) * outward }
             } else {
                 Bar {
                     centre: points[3],

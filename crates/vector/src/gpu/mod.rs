@@ -4,12 +4,15 @@ mod plan;
 mod prepared;
 mod stages;
 
+use std::sync::Arc;
+
 use kurbo::Affine;
 #[cfg(not(target_family = "wasm"))]
 use twinpass_gpu_core::block_on;
 use twinpass_gpu_core::{Buffer, Gpu, PlaneMut, wgpu};
 
 use self::plan::{Band, Counts};
+use self::prepared::Precedent;
 pub use self::prepared::PreparedScene;
 use self::stages::Target;
 use crate::tile::TILE;
@@ -40,6 +43,7 @@ const BATCH_TILES: u32 = 1 << 17;
 #[derive(Clone, Debug)]
 pub struct Renderer {
     gpu: Gpu,
+    precedent: Arc<Precedent>,
 }
 
 /// A frame that [`Renderer::encode`] has recorded. Submit the encoder, and then ask for the frame's status.
@@ -67,7 +71,7 @@ impl Renderer {
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
         let allowed = gpu.limits().max_storage_buffers_per_shader_stage.into();
         Gpu::check_limit("the renderer", "max_storage_buffers_per_shader_stage", 7, allowed)?;
-        Ok(Self { gpu: gpu.clone() })
+        Ok(Self { gpu: gpu.clone(), precedent: Arc::default() })
     }
 
     /// Outlines a scene's strokes and uploads it.
@@ -75,7 +79,7 @@ impl Renderer {
     /// Points are kept in `f32`, so a view can enlarge them until 1/10,000,000 of their distance from the scene's origin
     /// shows. Joins and arcs are exact to 1/100 of a unit, or of the stroke's width if that is less than a unit.
     pub fn prepare(&self, scene: &Scene) -> Result<PreparedScene, Error> {
-        PreparedScene::new(&self.gpu, scene, Affine::IDENTITY, None)
+        PreparedScene::new(self, scene, Affine::IDENTITY, None)
     }
 
     /// Draws a scene once, into memory. The picture is [`render`](crate::render)'s, to within rounding.
@@ -97,7 +101,7 @@ impl Renderer {
         options: &Options,
     ) -> Result<(), Error> {
         options.check(out.size())?;
-        let scene = PreparedScene::new(&self.gpu, scene, options.transform, Some(out.size()))?;
+        let scene = PreparedScene::new(self, scene, options.transform, Some(out.size()))?;
         self.draw_whole(&scene, Affine::IDENTITY, out.size(), Output::Memory(out), options).await
     }
 
@@ -181,7 +185,7 @@ impl Renderer {
     }
 
     fn check(&self, scene: &PreparedScene, size: [u32; 2], options: &Options) -> Result<(), Error> {
-        if scene.0.gpu.device() != self.gpu.device() {
+        if scene.0.gpu != self.gpu {
             return Err(Error::OtherDevice);
         }
         options.check(size)

@@ -108,8 +108,12 @@ pub(super) fn record(
 
     let has = |flag: u32| f64::from(scene.flags & flag != 0);
     let flatteners = [("POLYLINES", has(flag::POLYLINE))];
-    let painters =
-        [("CLIPS", has(flag::CLIP)), ("LAYERS", has(flag::LAYER)), ("SHADERS", has(flag::SHADER))];
+    let painters = [
+        ("CLIPS", has(flag::CLIP)),
+        ("LAYERS", has(flag::LAYER)),
+        ("SHADERS", has(flag::SHADER)),
+        flatteners[0],
+    ];
     let each = |items: u32| gpu.spread(items.div_ceil(THREADS));
     let (each_line, each_tile) = (each(room[plan::LINES]), [band.size[0], band.size[1], 1]);
     let paints = [&tiles, &commands, &segments, &stack, &paint_data, &picture];

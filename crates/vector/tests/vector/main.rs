@@ -7,6 +7,9 @@ mod groups;
 mod inputs;
 mod paints;
 mod picture;
+mod stroke_tiles;
 mod strokes;
 #[cfg(feature = "svg")]
 mod svg;
+#[cfg(feature = "gpu")]
+mod twins;

@@ -1,0 +1,380 @@
+//! The GPU against the CPU twin on random scenes, in bands, under views, and through every entry point.
+
+use proptest::prelude::*;
+use twinpass_gpu_core::block_on;
+use twinpass_gpu_core::testing::{self, seeded};
+use twinpass_vector::kurbo::{Affine, BezPath, Cap, Circle, Join, PathEl, Point, Rect, Stroke};
+use twinpass_vector::peniko::{BlendMode, Color, Compose, Fill, Gradient, Mix};
+use twinpass_vector::{
+    Alpha, CoreError, Error, Gpu, Mask, Options, PlaneMut, Renderer, Scene, Status, render, wgpu,
+};
+
+use crate::picture::{BLUE, RED, fill, polyline};
+
+/// The GPU rounds lines to 1/256 of a pixel, which is about a level for each edge in a pixel, and the two may cut a
+/// curve into a different number of chords, each within 1/15 of a pixel of it.
+const LINE_LEVELS: u8 = 5;
+const CURVE_LEVELS: u8 = 24;
+
+type Pixels = Vec<[u8; 4]>;
+
+fn pixels(
+    [width, height]: [u32; 2],
+    draw: impl FnOnce(PlaneMut<'_, [u8; 4]>) -> Result<(), Error>,
+) -> Pixels {
+    // Rows are padded, and the padding must be left alone.
+    let stride = width as usize + 3;
+    let mut padded = vec![[7; 4]; stride * height as usize];
+    draw(PlaneMut::with_stride(&mut padded, width, height, stride).unwrap()).unwrap();
+    assert!(padded.chunks(stride).all(|row| row[width as usize..] == [[7; 4]; 3]));
+    padded.chunks(stride).flat_map(|row| &row[..width as usize]).copied().collect()
+}
+
+fn options(transform: Affine) -> Options {
+    let mut options = Options::default();
+    (options.transform, options.alpha) = (transform, Alpha::Premultiplied);
+    options
+}
+
+#[track_caller]
+fn assert_near(got: &Pixels, want: &Pixels, levels: u8) {
+    assert_eq!(got.len(), want.len());
+    for (index, (got, want)) in got.iter().zip(want).enumerate() {
+        let near = got.iter().zip(want).all(|(got, want)| got.abs_diff(*want) <= levels);
+        assert!(near, "pixel {index} is {got:?}, not {want:?}");
+    }
+}
+
+#[track_caller]
+fn assert_twins(gpu: &Gpu, scene: &Scene, size: [u32; 2], options: &Options, levels: u8) -> Pixels {
+    let got = pixels(size, |out| Renderer::new(gpu)?.run(scene, out, options));
+    assert_near(&got, &pixels(size, |out| render(scene, out, options)), levels);
+    got
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Fill(Fill, Color, BezPath),
+    Gradient(Color, BezPath),
+    Stroke(Stroke, Affine, Color, BezPath),
+    Clip(Fill, BezPath),
+    Layer(BlendMode, f32),
+    Mask,
+    Pop,
+}
+
+fn point() -> impl Strategy<Value = Point> {
+    let coordinate = || prop_oneof![10 => -20.0..100.0, 5 => (-1..6).prop_map(|tile| f64::from(tile) * 16.0), 1 => -3e3..3e3];
+    (coordinate(), coordinate()).prop_map(Point::from)
+}
+
+fn path(curves: bool) -> impl Strategy<Value = BezPath> {
+    let element = (0..8, point(), point(), point()).prop_map(move |(kind, a, b, c)| match kind {
+        0 => PathEl::MoveTo(a),
+        1 => PathEl::ClosePath,
+        2..5 if curves => PathEl::CurveTo(a, b, c),
+        _ => PathEl::LineTo(a),
+    });
+    (point(), prop::collection::vec(element, 1..7))
+        .prop_map(|(start, rest)| [PathEl::MoveTo(start)].into_iter().chain(rest).collect())
+}
+
+fn transform() -> impl Strategy<Value = Affine> {
+    let skewed = (0.0..6.3, 0.4..2.5, -2.5..2.5_f64).prop_map(|(angle, x, y)| {
+        Affine::translate((40.0, 40.0))
+            * Affine::rotate(angle)
+            * Affine::scale_non_uniform(x, y + 0.3 * y.signum())
+            * Affine::translate((-40.0, -40.0))
+    });
+    prop_oneof![Just(Affine::IDENTITY), skewed]
+}
+
+fn steps(curves: bool) -> impl Strategy<Value = Vec<Step>> {
+    use prop::sample::select;
+    let color = || {
+        (any::<[u8; 3]>(), select(vec![255, 255, 90]))
+            .prop_map(|([r, g, b], a)| Color::from_rgba8(r, g, b, a))
+    };
+    let rule = || select(vec![Fill::NonZero, Fill::EvenOdd]);
+    let (joins, caps) =
+        (vec![Join::Miter, Join::Bevel, Join::Round], vec![Cap::Butt, Cap::Square, Cap::Round]);
+    let kinds = if curves { 3 } else { 2 };
+    let style = (
+        0.1..14.0,
+        select(joins[..kinds].to_vec()),
+        select(caps[..kinds].to_vec()),
+        select(vec![vec![], vec![], vec![9.0, 5.0]]),
+    )
+        .prop_map(|(width, join, cap, dashes)| {
+            Stroke::new(width).with_join(join).with_caps(cap).with_dashes(1.0, dashes)
+        });
+    let blends: Vec<BlendMode> = vec![
+        Mix::Normal.into(),
+        Mix::Multiply.into(),
+        Compose::Xor.into(),
+        Compose::SrcIn.into(),
+        Compose::Copy.into(),
+    ];
+    let step = prop_oneof![
+        4 => (rule(), color(), path(curves)).prop_map(|(rule, color, path)| Step::Fill(rule, color, path)),
+        1 => (color(), path(curves)).prop_map(|(color, path)| Step::Gradient(color, path)),
+        4 => (style, transform(), color(), path(curves)).prop_map(|(style, map, color, path)| Step::Stroke(style, map, color, path)),
+        2 => (rule(), path(curves)).prop_map(|(rule, path)| Step::Clip(rule, path)),
+        1 => (select(blends), 0.3..1.0_f32).prop_map(|(blend, opacity)| Step::Layer(blend, opacity)),
+        1 => Just(Step::Mask),
+        4 => Just(Step::Pop),
+    ];
+    prop::collection::vec(step, 0..14)
+}
+
+fn scene(steps: &[Step]) -> Scene {
+    let (mut scene, here) = (Scene::new(), Affine::IDENTITY);
+    for step in steps {
+        match step {
+            Step::Fill(rule, color, path) => scene.fill(*rule, here, color, None, path),
+            Step::Gradient(color, path) => scene.fill(
+                Fill::NonZero,
+                here,
+                &Gradient::new_linear((0.0, 0.0), (80.0, 30.0)).with_stops([*color, BLUE]),
+                None,
+                path,
+            ),
+            Step::Stroke(style, transform, color, path) => {
+                scene.stroke(style, *transform, color, None, path)
+            }
+            Step::Clip(rule, path) => scene.push_clip(*rule, here, path),
+            Step::Layer(blend, opacity) => scene.push_layer(*blend, *opacity),
+            Step::Mask => scene.push_mask(Mask::Luminance),
+            Step::Pop => scene.pop().or(Ok(())),
+        }
+        .unwrap();
+    }
+    while scene.pop().is_ok() {}
+    scene
+}
+
+proptest! {
+    #![proptest_config(seeded(48))]
+
+    #[test]
+    fn lines_match_the_twin(steps in steps(false), size in [1..90_u32, 1..90]) {
+        for gpu in testing::gpus() {
+            assert_twins(gpu, &scene(&steps), size, &options(Affine::IDENTITY), LINE_LEVELS);
+        }
+    }
+
+    #[test]
+    fn curves_match_the_twin(steps in steps(true), size in [1..90_u32, 1..90], view in transform()) {
+        let Some(gpu) = testing::gpu() else { return Ok(()) };
+        assert_twins(gpu, &scene(&steps), size, &options(view), CURVE_LEVELS);
+    }
+
+    #[test]
+    fn a_prepared_scene_matches_the_twin_under_any_view(steps in steps(true), views in [transform(), transform()]) {
+        let Some(gpu) = testing::gpu() else { return Ok(()) };
+        let (scene, renderer) = (scene(&steps), Renderer::new(gpu).unwrap());
+        let prepared = renderer.prepare(&scene).unwrap();
+        for options in views.map(options) {
+            let got = pixels([80, 70], |out| renderer.read(&prepared, out, &options));
+            assert_near(&got, &pixels([80, 70], |out| render(&scene, out, &options)), CURVE_LEVELS);
+        }
+    }
+
+    #[test]
+    fn bands_do_not_change_a_bit(steps in steps(true), view in transform()) {
+        let (Some(gpu), Some(tiny)) = (testing::gpu(), testing::tiny_gpu()) else { return Ok(()) };
+        let (scene, options) = (scene(&steps), options(Affine::scale(2.0) * view));
+        let [whole, banded] = [gpu, tiny].map(|gpu| pixels([170, 150], |out| Renderer::new(gpu)?.run(&scene, out, &options)));
+        assert_near(&banded, &whole, 0);
+    }
+}
+
+/// A noisy series across 100 pixels.
+fn series(points: u32) -> BezPath {
+    let point = |index: u32| {
+        let x = 100.0 * f64::from(index) / f64::from(points);
+        (x, 24.0 + 14.0 * (x / 7.0).sin() + f64::from(index * 7919 % 101) / 25.0)
+    };
+    polyline(&(0..points).map(point).collect::<Vec<_>>())
+}
+
+#[test]
+fn long_polylines_match_the_twin_at_every_width() {
+    let Some(gpu) = testing::gpu() else { return };
+    for (points, width, cap) in [
+        (200, 1.0, Cap::Butt),
+        (200, 4.0, Cap::Square),
+        (9000, 2.0, Cap::Round),
+        (9000, 9.0, Cap::Round),
+    ] {
+        let scene = crate::picture::stroked(
+            &Stroke::new(width).with_caps(cap),
+            Affine::IDENTITY,
+            &series(points),
+        );
+        // Hundreds of outlines overlap in a pixel of the widest, and each is rounded.
+        let levels = if width > 4.0 { CURVE_LEVELS } else { LINE_LEVELS };
+        assert_twins(gpu, &scene, [104, 48], &options(Affine::IDENTITY), levels);
+    }
+}
+
+#[test]
+fn a_tile_with_more_work_than_one_pass_may_do_is_whole() {
+    let Some(gpu) = testing::gpu() else { return };
+    // 70,000 segments in one path, and then 9,000 paths in a clip, all in one tile. The last of each shows.
+    let mut points: Vec<_> =
+        (0..70_000).map(|index| (2.0 + f64::from(index % 2), 2.0 + f64::from(index % 3))).collect();
+    points.push((14.0, 3.0));
+    let mut scene =
+        crate::picture::stroked(&Stroke::new(2.0), Affine::IDENTITY, &polyline(&points));
+    scene.push_clip(Fill::NonZero, Affine::IDENTITY, &Rect::new(0.0, 8.0, 12.0, 16.0)).unwrap();
+    for index in (0..9000).rev() {
+        fill(
+            &mut scene,
+            if index == 0 { RED } else { BLUE },
+            &Rect::new(f64::from(index % 5), 9.0, 15.0, 14.0),
+        );
+    }
+    scene.pop().unwrap();
+    let got = assert_twins(gpu, &scene, [20, 16], &options(Affine::IDENTITY), LINE_LEVELS);
+    assert_eq!(
+        [got[2 * 20 + 13], got[10 * 20 + 11], got[10 * 20 + 12]],
+        [[255; 4], [255, 0, 0, 255], [0; 4]]
+    );
+}
+
+fn texture(
+    gpu: &Gpu,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::Texture {
+    gpu.device().create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: usage | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+    })
+}
+
+fn target(gpu: &Gpu, size: [u32; 2]) -> wgpu::Texture {
+    texture(gpu, size, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::STORAGE_BINDING)
+}
+
+fn download(gpu: &Gpu, texture: &wgpu::Texture) -> Pixels {
+    let mut job = gpu.job();
+    let download = job.download_texture(texture).unwrap();
+    job.submit().unwrap();
+    block_on(download.to_vec()).unwrap()
+}
+
+/// Translucent discs inside 12 layers: more stack than a first frame sets aside.
+fn layered() -> Scene {
+    let mut scene = Scene::new();
+    for level in 0..12 {
+        scene.push_layer(Mix::Normal, 0.95).unwrap();
+        fill(
+            &mut scene,
+            [RED, BLUE][level % 2].with_alpha(0.5),
+            &Circle::new((32.0, 32.0), 40.0 - 2.0 * level as f64),
+        );
+    }
+    while scene.pop().is_ok() {}
+    scene
+}
+
+#[test]
+fn encode_asks_for_a_redraw_until_the_picture_is_whole() {
+    for gpu in testing::gpu().into_iter().chain(testing::tiny_gpu()) {
+        let (renderer, size) = (Renderer::new(gpu).unwrap(), [61, 63]);
+        let prepared = renderer.prepare(&layered()).unwrap();
+        // Two views in one encoder.
+        let views = [Affine::IDENTITY, Affine::translate((9.5, -3.0))]
+            .map(|view| (options(view), target(gpu, size)));
+        let rounds = (1..10).find(|_| {
+            let mut encoder = gpu.device().create_command_encoder(&Default::default());
+            let frames = views.each_ref().map(|(options, target)| {
+                renderer.encode(&mut encoder, &prepared, target, options).unwrap()
+            });
+            gpu.queue().submit([encoder.finish()]);
+            frames.map(|frame| frame.status().unwrap()) == [Status::Complete; 2]
+        });
+        assert!(matches!(rounds, Some(2..)), "whole after {rounds:?} rounds");
+        for (options, target) in &views {
+            let encoded = download(gpu, target);
+            assert_near(
+                &encoded,
+                &pixels(size, |out| render(&layered(), out, options)),
+                CURVE_LEVELS,
+            );
+            renderer.draw(&renderer.prepare(&layered()).unwrap(), target, options).unwrap();
+            assert_near(&download(gpu, target), &encoded, 0);
+        }
+    }
+}
+
+#[test]
+fn misuse_is_a_typed_error() {
+    let (Some(gpu), Some(tiny)) = (testing::gpu(), testing::tiny_gpu()) else { return };
+    let (renderer, options) = (Renderer::new(gpu).unwrap(), Options::default());
+    let prepared = renderer.prepare(&layered()).unwrap();
+    let unbound =
+        texture(gpu, [8, 8], wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::COPY_DST);
+    let floats =
+        texture(gpu, [8, 8], wgpu::TextureFormat::R32Float, wgpu::TextureUsages::STORAGE_BINDING);
+    for wrong in [unbound, floats] {
+        assert!(matches!(renderer.draw(&prepared, &wrong, &options), Err(Error::Target(_))));
+    }
+    let other = Renderer::new(tiny).unwrap();
+    assert!(matches!(
+        other.draw(&prepared, &target(tiny, [8, 8]), &options),
+        Err(Error::OtherDevice)
+    ));
+
+    let frame =
+        renderer.encode(gpu.job().encoder(), &prepared, &target(gpu, [8, 8]), &options).unwrap();
+    assert!(matches!(frame.status(), Err(Error::Core(CoreError::NotSubmitted))));
+
+    // The tiny device has room for 32 levels of one tile.
+    let mut deep = Scene::new();
+    (0..40).for_each(|_| deep.push_layer(Mix::Normal, 0.9).unwrap());
+    fill(&mut deep, RED, &Rect::new(20.0, 20.0, 30.0, 30.0));
+    while deep.pop().is_ok() {}
+    let error = other.run(&deep, PlaneMut::new(&mut [[0; 4]; 48 * 48], 48, 48).unwrap(), &options);
+    assert!(matches!(error, Err(Error::TileTooFull { x: 16, y: 16, .. })), "{error:?}");
+}
+
+#[test]
+fn a_destroyed_device_is_an_error() {
+    let Some(gpu) = testing::open(|_| ()) else { return };
+    let (renderer, target) = (Renderer::new(&gpu).unwrap(), target(&gpu, [8, 8]));
+    let prepared = renderer.prepare(&layered()).unwrap();
+    gpu.device().destroy();
+    assert!(matches!(
+        renderer.draw(&prepared, &target, &Options::default()),
+        Err(Error::Core(CoreError::DeviceLost))
+    ));
+    assert!(matches!(renderer.prepare(&layered()), Err(Error::Core(CoreError::DeviceLost))));
+}
+
+#[test]
+fn threads_share_a_prepared_scene_and_memory_stays_flat() {
+    let Some(gpu) = testing::open(|_| ()) else { return };
+    let renderer = Renderer::new(&gpu).unwrap();
+    let prepared = renderer.prepare(&layered()).unwrap();
+    let read = || pixels([40, 40], |out| renderer.read(&prepared, out, &Options::default()));
+    let first = read();
+    read();
+    let pooled = gpu.pooled_bytes();
+    (0..50).for_each(|_| assert_near(&read(), &first, 0));
+    assert_eq!(gpu.pooled_bytes(), pooled);
+    std::thread::scope(|scope| {
+        (0..3).for_each(|_| {
+            drop(scope.spawn(|| (0..5).for_each(|_| assert_near(&read(), &first, 0))))
+        })
+    });
+}
