@@ -5,7 +5,7 @@
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
-/// The buffers of one stage's tasks. The same task of the next frame takes each again, so none
+/// One stage's buffers, most often one for each task. The same task of the next frame takes each again, so none
 /// grows beyond what its own share of a scene needs.
 pub(crate) struct Spare<T>(Mutex<Vec<T>>);
 

@@ -1,5 +1,6 @@
 //! A parsed scene in no renderer's own form, so that each is timed from the same start.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
@@ -22,15 +23,36 @@ pub(super) enum Step {
 pub(super) struct Drawing {
     pub(super) size: Size,
     pub(super) steps: Vec<(Affine, Step)>,
+    /// The steps in runs that close all that they open.
+    parts: Vec<Range<usize>>,
+    /// It has enough path elements to be recorded in parallel.
+    large: bool,
 }
 
 impl Drawing {
+    pub(super) fn new(size: Size, steps: Vec<(Affine, Step)>) -> Self {
+        let (mut parts, mut start, mut depth, mut elements) = (Vec::new(), 0, 0, 0);
+        for (index, (_, step)) in steps.iter().enumerate() {
+            match step {
+                Step::Fill(_, _, path) | Step::Stroke(_, _, path) => {
+                    elements += path.elements().len()
+                }
+                Step::PushClip(..) | Step::PushOpacity(_) => depth += 1,
+                Step::PopClip | Step::PopOpacity => depth -= 1,
+            }
+            if depth == 0 {
+                parts.push(std::mem::replace(&mut start, index + 1)..index + 1);
+            }
+        }
+        Self { size, steps, parts, large: elements >= 10_000 }
+    }
+
     /// Reads an SVG of solid colours, simple clips and group opacity, which every peer can draw.
     pub(super) fn from_svg(data: &[u8]) -> anyhow::Result<Self> {
         let document = Document::parse(data, &Options::default())?;
-        let mut drawing = Self { size: document.size(), steps: Vec::new() };
+        let mut drawing = Self::new(document.size(), Vec::new());
         drawing.add_group(document.tree().root(), Affine::IDENTITY)?;
-        Ok(drawing)
+        Ok(Self::new(drawing.size, drawing.steps))
     }
 
     /// The transform that fits the drawing into a picture.
@@ -40,9 +62,27 @@ impl Drawing {
         )
     }
 
+    /// Records the drawing on all threads, if it is large.
     pub(super) fn record(&self, scene: &mut Scene, fit: Affine) -> Result<(), Error> {
+        if !self.large || rayon::current_num_threads() == 1 {
+            return self.record_serially(scene, fit);
+        }
         scene.clear();
-        self.steps.iter().try_for_each(|(transform, step)| match step {
+        scene.par_extend(&self.parts, |scene, part| self.record_steps(scene, fit, part.clone()))
+    }
+
+    pub(super) fn record_serially(&self, scene: &mut Scene, fit: Affine) -> Result<(), Error> {
+        scene.clear();
+        self.record_steps(scene, fit, 0..self.steps.len())
+    }
+
+    fn record_steps(
+        &self,
+        scene: &mut Scene,
+        fit: Affine,
+        steps: Range<usize>,
+    ) -> Result<(), Error> {
+        self.steps[steps].iter().try_for_each(|(transform, step)| match step {
             Step::Fill(rule, color, path) => {
                 scene.fill(*rule, fit * *transform, color, None, &**path)
             }

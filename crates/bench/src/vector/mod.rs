@@ -12,7 +12,8 @@ mod vello;
 
 use anyhow::{Context, ensure};
 use twinpass_gpu_core::{Gpu, PlaneMut, block_on, wgpu};
-use twinpass_vector::{Alpha, Options, Renderer, Scene};
+use twinpass_vector::kurbo::Affine;
+use twinpass_vector::{Alpha, Error, Options, Renderer, Scene};
 
 use self::drawing::Drawing;
 use crate::harness::{Bench, Sample};
@@ -142,21 +143,23 @@ impl Suite<'_> {
         self.check(case, "the GPU against the twin", &picture, Some(&twin));
         self.check(case, "the GPU against vello_cpu", &picture, independent.as_ref());
         drop(prepared);
-        let whole = bench.time_host(gpu, || {
-            case.drawing.record(&mut scene, fit)?;
-            Ok(renderer.draw(&renderer.prepare(&scene)?, &target, &options)?)
-        })?;
+        let mut time_whole = |record: fn(&Drawing, &mut Scene, Affine) -> Result<(), Error>| {
+            bench.time_host(gpu, || {
+                record(case.drawing, &mut scene, fit)?;
+                Ok(renderer.draw(&renderer.prepare(&scene)?, &target, &options)?)
+            })
+        };
+        let (serial, whole) = (time_whole(Drawing::record_serially)?, time_whole(Drawing::record)?);
+        self.check(case, "the GPU after a new upload", &download(gpu, &target)?, Some(&twin));
         let theirs = self.gpu_peer(case, gpu)?;
-        bench.report(
-            &format!("{}, prepared", case.name),
-            drawn,
-            theirs.map(|(name, [drawn, _])| (name, drawn)),
-        );
-        bench.report(
-            &format!("{}, with preparation", case.name),
-            whole,
-            theirs.map(|(name, [_, whole])| (name, whole)),
-        );
+        for (row, ours, theirs_at) in [
+            ("prepared", drawn, 0),
+            ("with preparation", whole, 1),
+            ("recorded serially", serial, 1),
+        ] {
+            let beside = theirs.map(|(name, samples)| (name, samples[theirs_at]));
+            bench.report(&format!("{}, {row}", case.name), ours, beside);
+        }
         Ok(())
     }
 

@@ -25,7 +25,7 @@ pub(super) fn make(maker: Maker, load: f64) -> Drawing {
     let mut sketch = Sketch { steps: Vec::new(), state: 1 };
     sketch.fill(Color::WHITE, &Rect::new(0.0, 0.0, WIDTH, HEIGHT));
     maker(&mut sketch, load);
-    Drawing { size: Size::new(WIDTH, HEIGHT), steps: sketch.steps }
+    Drawing::new(Size::new(WIDTH, HEIGHT), sketch.steps)
 }
 
 /// A drawing under way, and its random stream.

@@ -54,7 +54,7 @@ pub fn render(scene: &Scene, out: PlaneMut<'_, [u8; 4]>, options: &Options) -> R
         level: Level::new(),
     };
     out.par_bands(TILE as u32).with_max_len(1).for_each(|(top, row)| composite(&picture, top, row));
-    scene.spare_edges.keep(outlines.parts);
+    outlines.recycle(scene);
     scene.spare_rows.keep(lines);
     Ok(())
 }

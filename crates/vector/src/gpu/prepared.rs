@@ -113,7 +113,7 @@ impl PreparedScene {
             plans: precedent.follow([outlines.point_count(), draws.len()]),
         };
         job.submit()?;
-        scene.spare_edges.keep(outlines.parts);
+        outlines.recycle(scene);
         Ok(Self(Arc::new(prepared)))
     }
 }

@@ -11,9 +11,9 @@ use crate::{Error, Scene};
 pub(super) const FAR: f32 = 1e18;
 
 pub(super) const EMPTY: [f32; 4] = [FAR, FAR, -FAR, -FAR];
-const EVERYWHERE: [f32; 4] = [-FAR, -FAR, FAR, FAR];
+pub(super) const EVERYWHERE: [f32; 4] = [-FAR, -FAR, FAR, FAR];
 
-fn intersect(a: [f32; 4], b: [f32; 4]) -> [f32; 4] {
+pub(super) fn intersect(a: [f32; 4], b: [f32; 4]) -> [f32; 4] {
     let both = [a[0].max(b[0]), a[1].max(b[1]), a[2].min(b[2]), a[3].min(b[3])];
     if both[0] < both[2] && both[1] < both[3] { both } else { EMPTY }
 }

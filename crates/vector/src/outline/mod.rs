@@ -91,7 +91,7 @@ pub(crate) struct Edges {
 #[derive(Debug)]
 pub(crate) struct Outlines {
     pub(crate) draws: Vec<Draw>,
-    /// In paint order. Each part was made by one task. They can go to [`Scene::spare_edges`] afterwards.
+    /// In paint order. Each part was made by one task.
     pub(crate) parts: Vec<Edges>,
 }
 
@@ -110,7 +110,7 @@ impl Outlines {
         let window =
             picture.map(|[width, height]| Rect::new(0.0, 0.0, width.into(), height.into()));
         let limits = DashLimits::new(window);
-        let mut draws = vec![Draw::default(); scene.items.len()];
+        let mut draws = scene.spare_draws.take(scene.items.len());
         let tasks = tasks(scene, &mut draws);
         let spares = scene.spare_edges.take(tasks.len());
         let parts = (tasks, spares)
@@ -124,8 +124,16 @@ impl Outlines {
                 Ok(writer.into_edges())
             })
             .collect::<Result<_, Error>>()?;
-        bounds::nest(scene, &mut draws)?;
+        if scene.clip_depth + scene.layer_depth > 0 {
+            bounds::nest(scene, &mut draws)?;
+        }
         Ok(Self { draws, parts })
+    }
+
+    /// Gives the memory back for the scene's next picture.
+    pub(crate) fn recycle(self, scene: &Scene) {
+        scene.spare_draws.keep(self.draws);
+        scene.spare_edges.keep(self.parts);
     }
 
     pub(crate) fn point_count(&self) -> usize {
@@ -212,6 +220,8 @@ fn outline(
     }
     if draw.flags & (flag::CLIP | flag::LAYER) != 0 {
         writer.mark();
+    } else {
+        draw.bounds = bounds::intersect(draw.bounds, bounds::EVERYWHERE);
     }
     Ok(draw)
 }

@@ -26,9 +26,12 @@ pub(crate) struct Paints {
     pub(crate) stops: Vec<Stop>,
     /// The pixels of every image, row by row: premultiplied, with red in the low byte.
     pub(crate) texels: Vec<u32>,
-    /// Where each image starts in `texels`, by its blob, format and kind of alpha.
-    known_images: HashMap<(u64, u8, u8), u32>,
+    /// Where each image starts in `texels`.
+    known_images: HashMap<ImageKey, u32>,
 }
+
+/// An image's blob, format and kind of alpha.
+type ImageKey = (u64, u8, u8);
 
 /// A paint that varies with position.
 #[derive(Clone, Debug)]
@@ -70,6 +73,7 @@ pub(crate) struct Stop {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Image {
+    key: ImageKey,
     /// Where it starts in `texels`.
     pub(crate) first_texel: u32,
     pub(crate) size: [u32; 2],
@@ -84,6 +88,29 @@ impl Paints {
         self.stops.clear();
         self.texels.clear();
         self.known_images.clear();
+    }
+
+    /// Adds another scene's shaders after this one's. An image that both have is kept once.
+    pub(super) fn append(&mut self, other: &Self) -> Result<(), Error> {
+        check_limit("gradient stops", self.stops.len() + other.stops.len(), Scene::MAX_STOPS)?;
+        let first_stop = self.stops.len() as u32;
+        self.stops.extend_from_slice(&other.stops);
+        for mut shader in other.shaders.iter().cloned() {
+            match &mut shader.kind {
+                ShaderKind::Linear(ramp)
+                | ShaderKind::Radial { ramp, .. }
+                | ShaderKind::Sweep { ramp, .. } => {
+                    ramp.stops = ramp.stops.start + first_stop..ramp.stops.end + first_stop;
+                }
+                ShaderKind::Image(image) => {
+                    let texels = &other.texels[image.first_texel as usize..]
+                        [..(image.size[0] * image.size[1]) as usize];
+                    image.first_texel = self.store_texels(image.key, texels.iter().copied())?;
+                }
+            }
+            self.shaders.push(shader);
+        }
+        Ok(())
     }
 
     /// The paint for a brush that `to_scene` places. `None` if it paints nothing.
@@ -231,8 +258,10 @@ impl Paints {
         check_finite("a brush transform's coefficient", to_scene.as_coeffs())?;
         let sampler = brush.sampler;
         check_finite("an image's opacity", [sampler.alpha.into()])?;
+        let key = (brush.image.data.id(), brush.image.format as u8, brush.image.alpha_type as u8);
         let image = Image {
-            first_texel: self.add_texels(brush.image)?,
+            key,
+            first_texel: self.add_texels(key, brush.image)?,
             size: [brush.image.width, brush.image.height],
             extend: [sampler.x_extend, sampler.y_extend],
             quality: sampler.quality,
@@ -241,7 +270,7 @@ impl Paints {
         Ok(self.add_shader(to_scene, ShaderKind::Image(image), false))
     }
 
-    fn add_texels(&mut self, image: &ImageData) -> Result<u32, Error> {
+    fn add_texels(&mut self, key: ImageKey, image: &ImageData) -> Result<u32, Error> {
         let bytes = image.data.data();
         if bytes.is_empty()
             || image.format.size_in_bytes(image.width, image.height) != Some(bytes.len())
@@ -252,20 +281,35 @@ impl Paints {
                 bytes: bytes.len(),
             });
         }
-        let key = (image.data.id(), image.format as u8, image.alpha_type as u8);
+        let (swapped, straight) =
+            (image.format == ImageFormat::Bgra8, image.alpha_type == ImageAlphaType::Alpha);
+        self.store_texels(
+            key,
+            bytes.as_chunks().0.iter().map(|&[r, g, b, a]: &[u8; 4]| {
+                let [r, g, b] = (if swapped { [b, g, r] } else { [r, g, b] }).map(|c| {
+                    if straight {
+                        ((u16::from(c) * u16::from(a) + 127) / 255) as u8
+                    } else {
+                        c.min(a)
+                    }
+                });
+                u32::from_le_bytes([r, g, b, a])
+            }),
+        )
+    }
+
+    /// Where an image starts in `texels`. They are read only if it is new.
+    fn store_texels(
+        &mut self,
+        key: ImageKey,
+        texels: impl ExactSizeIterator<Item = u32>,
+    ) -> Result<u32, Error> {
         if let Some(&first) = self.known_images.get(&key) {
             return Ok(first);
         }
-        check_limit("image pixels", self.texels.len() + bytes.len() / 4, Scene::MAX_IMAGE_PIXELS)?;
+        check_limit("image pixels", self.texels.len() + texels.len(), Scene::MAX_IMAGE_PIXELS)?;
         let first = self.texels.len() as u32;
-        let (swapped, straight) =
-            (image.format == ImageFormat::Bgra8, image.alpha_type == ImageAlphaType::Alpha);
-        self.texels.extend(bytes.as_chunks().0.iter().map(|&[r, g, b, a]: &[u8; 4]| {
-            let [r, g, b] = (if swapped { [b, g, r] } else { [r, g, b] }).map(|c| {
-                if straight { ((u16::from(c) * u16::from(a) + 127) / 255) as u8 } else { c.min(a) }
-            });
-            u32::from_le_bytes([r, g, b, a])
-        }));
+        self.texels.extend(texels);
         self.known_images.insert(key, first);
         Ok(first)
     }

@@ -1,6 +1,7 @@
 //! The scene builder: checks what it is given and records it as a display list.
 
 pub(crate) mod brush;
+mod join;
 pub(crate) mod list;
 mod path;
 
@@ -12,7 +13,7 @@ use self::list::{Item, Layer, LayerSource, Path, StrokeStyle};
 use crate::Error;
 use crate::cpu::Rows;
 use crate::error::{check_finite, check_length, check_limit};
-use crate::outline::Edges;
+use crate::outline::{Draw, Edges};
 use crate::spare::Spare;
 
 /// A drawing: fills, strokes, clips and layers in paint order.
@@ -51,7 +52,9 @@ pub struct Scene {
     /// The most clips that are ever open at once.
     pub(crate) clip_depth: usize,
     pub(crate) spare_edges: Spare<Edges>,
+    pub(crate) spare_draws: Spare<Draw>,
     pub(crate) spare_rows: Spare<Rows>,
+    spare_scenes: Spare<Scene>,
     /// The pop of each push that is still open, outermost first.
     open: Vec<Item>,
     open_layers: usize,

@@ -1,8 +1,11 @@
 //! Clips, layers and masks whose right picture is known.
 
-use twinpass_vector::kurbo::{Affine, BezPath, Rect, Shape};
-use twinpass_vector::peniko::{BlendMode, Color, Compose, Fill, Mix};
-use twinpass_vector::{Mask, Scene};
+use twinpass_vector::kurbo::{Affine, BezPath, Rect, Shape, Stroke};
+use twinpass_vector::peniko::{
+    BlendMode, Color, Compose, Fill, Gradient, ImageAlphaType, ImageBrush, ImageData, ImageFormat,
+    Mix,
+};
+use twinpass_vector::{Error, Mask, Scene};
 
 use crate::picture::{BLUE, GREEN, RED, fill, pictures};
 
@@ -121,6 +124,53 @@ fn a_clip_follows_its_fill_rule_and_an_empty_one_hides_everything() {
         fill(&mut scene, RED, &PAGE);
         pop(&mut scene, 1);
         pictures(&scene, [48, 48]).iter().for_each(|picture| picture.expect_ink(ink, 0.0));
+    }
+}
+
+#[test]
+fn parts_recorded_in_parallel_give_the_picture_of_a_loop() {
+    let images = [[255, 0, 0, 255], [0, 255, 0, 128]].map(|texel| {
+        let (format, alpha_type) = (ImageFormat::Rgba8, ImageAlphaType::Alpha);
+        ImageBrush::new(ImageData {
+            data: texel.to_vec().into(),
+            format,
+            alpha_type,
+            width: 1,
+            height: 1,
+        })
+    });
+    let record = |scene: &mut Scene, &part: &u8| {
+        let place = Affine::translate((f64::from(part % 8) * 5.0, f64::from(part / 8) * 5.0));
+        let (cell, color) = (Rect::new(0.0, 0.0, 8.0, 8.0), Color::from_rgb8(4 * part, 90, 200));
+        let dashed = Stroke::new(1.5).with_dashes(0.0, [f64::from(part % 3), 3.0]);
+        scene.push_clip(Fill::NonZero, place, &cell.to_rounded_rect(3.0))?;
+        scene.push_layer(BlendMode::default(), 0.9)?;
+        scene.fill(
+            Fill::NonZero,
+            place,
+            &Gradient::new_radial((4.0, 4.0), 5.0).with_stops([color, RED]),
+            None,
+            &cell,
+        )?;
+        scene.stroke(
+            &dashed,
+            place,
+            &images[usize::from(part % 7 / 4)],
+            None,
+            &cell.inset(-2.0),
+        )?;
+        scene.pop().and_then(|()| scene.pop())
+    };
+    let parts: Vec<u8> = (0..64).collect();
+    let (mut looped, mut joined) = (Scene::new(), Scene::new());
+    parts.iter().try_for_each(|part| record(&mut looped, part)).unwrap();
+    for half in parts.chunks(32) {
+        joined.par_extend(half, record).unwrap();
+    }
+    let unbalanced = joined.par_extend(&parts, |scene, _| scene.push_layer(Mix::Multiply, 1.0));
+    assert!(matches!(unbalanced, Err(Error::UnmatchedPush { open: 1 })));
+    for (looped, joined) in pictures(&looped, [48, 48]).iter().zip(pictures(&joined, [48, 48])) {
+        assert!(looped.ink() > 1000.0 && looped.pixels == joined.pixels, "{}", looped.backend);
     }
 }
 
