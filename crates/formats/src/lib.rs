@@ -4,6 +4,8 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
+#[cfg(feature = "dilate")]
+pub mod flow;
 pub mod picture;
 #[cfg(feature = "demosaic")]
 pub mod sensor;

@@ -1,8 +1,6 @@
 //! Each rule at 4K, beside a copy that moves the same bytes.
 
 mod inputs;
-#[path = "../../../cli/src/dilate/pfm.rs"]
-mod pfm;
 mod textures;
 
 use std::time::Instant;
@@ -125,21 +123,27 @@ fn time_pass(
     Ok(Sample { median: sample.median / REPEATS, ..sample })
 }
 
-/// The host time of recording one pass. Each is submitted, as in a frame loop.
+/// Reports the host time of recording one pass: just after waiting for the device, when the caches
+/// are cold, and as one of [`REPEATS`] in a row.
 fn time_recording(
     bench: &Bench,
     gpu: &Gpu,
+    name: &str,
     record: impl Fn(&mut wgpu::CommandEncoder) -> anyhow::Result<()>,
-) -> anyhow::Result<Sample> {
-    bench.time_gpu(gpu, Clock::GpuHost, || {
-        let mut job = gpu.job();
-        let encoder = job.encoder();
-        let start = Instant::now();
-        record(encoder)?;
-        let elapsed = start.elapsed();
-        block_on(job.finish())?;
-        Ok(elapsed)
-    })
+) -> anyhow::Result<()> {
+    for (row, passes) in [("encode", 1), ("encode-in-a-row", REPEATS)] {
+        let sample = bench.time_gpu(gpu, Clock::GpuHost, || {
+            let mut job = gpu.job();
+            let encoder = job.encoder();
+            let start = Instant::now();
+            (0..passes).try_for_each(|_| record(encoder))?;
+            let elapsed = start.elapsed();
+            block_on(job.finish())?;
+            Ok(elapsed / passes)
+        })?;
+        bench.report(&format!("{name}/{row}"), sample, None);
+    }
+    Ok(())
 }
 
 /// A frame in buffers on the device, and the time of copying it.
@@ -173,12 +177,14 @@ impl<'a> Resident<'a> {
         bench.report(&case.name, time_pass(bench, gpu, record)?, Some(("copy", *floor)));
         let mut job = gpu.job();
         let result = job.download_image(out)?;
+        // The next case must not pass on this one's result.
+        out.buffer().clear(job.encoder());
         job.submit()?;
         case.check(&block_on(result.to_vec())?)?;
         if !case.is_headline() {
             return Ok(());
         }
-        bench.report(&format!("{}/encode", case.name), time_recording(bench, gpu, record)?, None);
+        time_recording(bench, gpu, &case.name, record)?;
 
         let ((depth, motion), [width, height]) = (case.frame.planes()?, case.frame.size);
         let mut out = case.frame.motion.clone();

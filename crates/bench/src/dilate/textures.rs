@@ -51,7 +51,7 @@ pub(super) fn time(bench: &Bench, case: &Case<'_>, floor: Sample) -> anyhow::Res
             Ok(dilator.encode_textures(encoder, &depth, &motion, &out, &case.options)?)
         };
         bench.report(&name, time_pass(bench, gpu, record)?, Some(("copy", floor)));
-        bench.report(&format!("{name}/encode"), time_recording(bench, gpu, record)?, None);
+        time_recording(bench, gpu, &name, record)?;
         let mut job = gpu.job();
         let result = job.download_texture(&out)?;
         job.submit()?;

@@ -1,8 +1,9 @@
 //! The demo: a 1080p frame of a ball behind a wire fence, and a close look at one part of it.
 
 use twinpass_dilate::{DepthKind, Dilator, Gpu, Options};
+use twinpass_formats::flow::Grid;
 
-use super::frame::{Grid, Wanted, dilate};
+use super::frame::{Wanted, dilate};
 use super::preview;
 use crate::demo::{Report, timed};
 use crate::output::Output;

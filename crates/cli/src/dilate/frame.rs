@@ -1,28 +1,7 @@
 //! Dilates one frame in memory, on either backend.
 
-use twinpass_dilate::{Dilator, Extras, Options, Plane, PlaneMut, dilate_with};
-
-/// An image without padding, top row first.
-#[derive(Clone)]
-pub(super) struct Grid<T> {
-    pub(super) size: [u32; 2],
-    pub(super) values: Vec<T>,
-}
-
-impl<T: Clone> Grid<T> {
-    pub(super) fn filled(size: [u32; 2], value: T) -> Self {
-        Self { size, values: vec![value; size[0] as usize * size[1] as usize] }
-    }
-
-    fn plane(&self) -> Plane<'_, T> {
-        Plane::new(&self.values, self.size[0], self.size[1]).expect("the values fill the size")
-    }
-
-    fn plane_mut(&mut self) -> PlaneMut<'_, T> {
-        PlaneMut::new(&mut self.values, self.size[0], self.size[1])
-            .expect("the values fill the size")
-    }
-}
+use twinpass_dilate::{Dilator, Extras, Options, dilate_with};
+use twinpass_formats::flow::Grid;
 
 /// Which optional outputs to make.
 #[derive(Clone, Copy, Default)]

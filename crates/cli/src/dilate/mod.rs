@@ -1,11 +1,8 @@
 //! `twinpass dilate`.
 
 mod args;
-mod blender;
 mod demo;
-mod flo;
 mod frame;
-mod pfm;
 mod preview;
 mod targets;
 
@@ -13,11 +10,12 @@ use std::path::Path;
 
 use anyhow::{Context as _, bail, ensure};
 use twinpass_dilate::{DepthKind, Dilator, Options};
+use twinpass_formats::flow::blender::{Exr, Layer};
+use twinpass_formats::flow::{Grid, flo, pfm};
 
 pub(crate) use self::args::Args;
-use self::blender::Exr;
 pub(crate) use self::demo::demo;
-use self::frame::{Dilated, Grid, Wanted};
+use self::frame::{Dilated, Wanted};
 use self::targets::{Targets, write_flo};
 use crate::backend::Context;
 use crate::batch::Batch;
@@ -64,14 +62,14 @@ struct Sequence<'a> {
 impl Sequence<'_> {
     fn read_previous_depth(&self, path: &Path) -> anyhow::Result<Grid<f32>> {
         if self.args.frames.is_empty() {
-            return read_pfm(path);
+            return read(path, pfm::parse);
         }
-        let exr = read_exr(path)?;
+        let exr = read(path, Exr::decode)?;
         let depth = self.layers(&exr, true).and_then(|layers| exr.depth(&layers[0]));
         depth.with_context(|| path.display().to_string())
     }
 
-    fn layers(&self, exr: &Exr, need_one: bool) -> anyhow::Result<Vec<blender::Layer>> {
+    fn layers(&self, exr: &Exr, need_one: bool) -> anyhow::Result<Vec<Layer>> {
         let layers = exr.layers(self.args.layer.as_deref())?;
         let names: Vec<_> = layers.iter().map(|layer| &layer.name).collect();
         ensure!(!need_one || layers.len() == 1, "pick one of the layers {names:?} with --layer");
@@ -85,12 +83,12 @@ impl Sequence<'_> {
         options.sky_camera =
             self.args.camera.get(index).map(|path| args::read_camera(path)).transpose()?;
         if let Some(path) = self.args.frames.get(index) {
-            let exr = read_exr(path)?;
+            let exr = read(path, Exr::decode)?;
             let done = self.process_exr(exr, previous.as_ref(), &options, targets);
             return done.with_context(|| path.display().to_string());
         }
         let (depth_path, motion_path) = (&self.args.depth[index], &self.args.motion[index]);
-        let (depth, motion) = (read_pfm(depth_path)?, read_flo(motion_path)?);
+        let (depth, motion) = (read(depth_path, pfm::parse)?, read(motion_path, flo::parse)?);
         let result = self
             .dilate(depth, &motion, previous.as_ref(), &options, targets)
             .with_context(|| format!("{} with {}", motion_path.display(), depth_path.display()))?;
@@ -156,16 +154,4 @@ fn read<T, E: Into<anyhow::Error>>(
     parse(&read_file(path)?)
         .map_err(Into::into)
         .with_context(|| format!("cannot decode {}", path.display()))
-}
-
-fn read_exr(path: &Path) -> anyhow::Result<Exr> {
-    read(path, Exr::decode)
-}
-
-fn read_pfm(path: &Path) -> anyhow::Result<Grid<f32>> {
-    read(path, pfm::parse).map(|pfm| Grid { size: pfm.size, values: pfm.values })
-}
-
-fn read_flo(path: &Path) -> anyhow::Result<Grid<[f32; 2]>> {
-    read(path, flo::parse).map(|flo| Grid { size: flo.size, values: flo.vectors })
 }

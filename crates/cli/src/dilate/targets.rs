@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use png::{BitDepth, ColorType};
+use twinpass_formats::flow::{Grid, flo, pfm};
 
 use super::args::Args;
-use super::frame::{Dilated, Grid};
-use super::{flo, pfm, preview};
+use super::frame::Dilated;
+use super::preview;
 use crate::exit::Usage;
 use crate::output::{Output, Outputs, extension};
 use crate::png_writer;
@@ -67,7 +68,7 @@ impl Targets {
             preview::write(output, [before, &result.motion], to_pixels)?;
         }
         if let Some((output, depth)) = self.depth.as_ref().zip(result.depth.as_ref()) {
-            output.write(|file| Ok(pfm::write(file, depth.size, &depth.values)?))?;
+            output.write(|file| Ok(pfm::write(file, depth)?))?;
         }
         if let Some((output, offset)) = self.offset.as_ref().zip(result.offset.as_ref()) {
             let values = offset.values.iter().map(|offset| offset.map(f32::from)).collect();
@@ -94,7 +95,7 @@ impl Targets {
 }
 
 pub(super) fn write_flo(output: &Output, flow: &Grid<[f32; 2]>) -> anyhow::Result<()> {
-    output.write(|file| Ok(flo::write(file, flow.size, &flow.values)?))
+    output.write(|file| Ok(flo::write(file, flow)?))
 }
 
 /// What a frame's outputs are named after.

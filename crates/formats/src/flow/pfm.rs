@@ -3,15 +3,10 @@
 
 use std::io::{self, Write};
 
-/// A one-channel image, top row first.
-#[derive(Debug)]
-pub(crate) struct Pfm {
-    pub(crate) size: [u32; 2],
-    pub(crate) values: Vec<f32>,
-}
+use super::Grid;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub(crate) enum Error {
+pub enum Error {
     #[error("not a PFM file: it does not start with Pf or PF")]
     Magic,
     #[error("the PFM header has no valid {0}")]
@@ -27,7 +22,7 @@ pub(crate) enum Error {
 }
 
 /// Reads a grey map, or a colour one whose three channels are equal, as some tools save depth.
-pub(crate) fn parse(bytes: &[u8]) -> Result<Pfm, Error> {
+pub fn parse(bytes: &[u8]) -> Result<Grid<f32>, Error> {
     let (channels, mut rest) = match bytes {
         [b'P', b'f', rest @ ..] => (1, rest),
         [b'P', b'F', rest @ ..] => (3, rest),
@@ -61,7 +56,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Pfm, Error> {
     for row in samples.rchunks_exact(width as usize * channels) {
         values.extend(row.chunks_exact(channels).map(|pixel| decode(pixel[0])));
     }
-    Ok(Pfm { size: [width, height], values })
+    Ok(Grid { size: [width, height], values })
 }
 
 /// Takes the next word of the header, after any blanks and comment lines.
@@ -75,14 +70,11 @@ fn field<T: std::str::FromStr>(rest: &mut &[u8]) -> Option<T> {
     std::str::from_utf8(word).ok()?.parse().ok()
 }
 
-/// Writes a little-endian grey map from rows that start at the top.
-pub(crate) fn write(
-    out: &mut dyn Write,
-    [width, height]: [u32; 2],
-    values: &[f32],
-) -> io::Result<()> {
+/// Writes a little-endian grey map.
+pub fn write(out: &mut dyn Write, map: &Grid<f32>) -> io::Result<()> {
+    let Grid { size: [width, height], values } = map;
     write!(out, "Pf\n{width} {height}\n-1.0\n")?;
-    values.rchunks_exact(width as usize).try_for_each(|row| {
+    values.rchunks_exact(*width as usize).try_for_each(|row| {
         out.write_all(&row.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>())
     })
 }

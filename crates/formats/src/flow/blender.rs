@@ -9,26 +9,26 @@ use exr::prelude::{
 };
 use twinpass_dilate::MAX_SIDE;
 
-use super::frame::Grid;
+use super::Grid;
 
 /// Of all channels together: a 16K frame with 30 float channels.
 const MAX_DECODED_BYTES: u64 = 16 << 30;
 
 /// A channel, as the index of its part and its index there.
-type Channel = (usize, usize);
+pub type Channel = (usize, usize);
 
 /// A view layer that has both passes.
-pub(super) struct Layer {
-    pub(super) name: String,
+pub struct Layer {
+    pub name: String,
     depth: Channel,
-    pub(super) to_previous: [Channel; 2],
-    pub(super) to_next: Option<[Channel; 2]>,
+    pub to_previous: [Channel; 2],
+    pub to_next: Option<[Channel; 2]>,
 }
 
-pub(super) struct Exr(FlatImage);
+pub struct Exr(FlatImage);
 
 impl Exr {
-    pub(super) fn decode(bytes: &[u8]) -> anyhow::Result<Self> {
+    pub fn decode(bytes: &[u8]) -> anyhow::Result<Self> {
         ensure!(bytes.starts_with(&exr::meta::magic_number::BYTES), "not an EXR file");
         check_extent(bytes)?;
         let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
@@ -37,7 +37,7 @@ impl Exr {
     }
 
     /// The layers with both passes, or the one called `wanted`. There is at least one.
-    pub(super) fn layers(&self, wanted: Option<&str>) -> anyhow::Result<Vec<Layer>> {
+    pub fn layers(&self, wanted: Option<&str>) -> anyhow::Result<Vec<Layer>> {
         let names = self.channel_names();
         let mut passes = BTreeMap::<String, BTreeMap<(&str, &str), Channel>>::new();
         for (name, channel) in &names {
@@ -114,24 +114,24 @@ impl Exr {
         Ok(Grid { size: [size.width() as u32, size.height() as u32], values })
     }
 
-    pub(super) fn depth(&self, layer: &Layer) -> anyhow::Result<Grid<f32>> {
+    pub fn depth(&self, layer: &Layer) -> anyhow::Result<Grid<f32>> {
         self.channel(layer.depth)
     }
 
     /// In a half file, Blender's sky at 1e10 is cut to the greatest half.
-    pub(super) fn sky_depth(&self, layer: &Layer) -> Option<f32> {
+    pub fn sky_depth(&self, layer: &Layer) -> Option<f32> {
         matches!(self.samples(layer.depth), FlatSamples::F16(_)).then(|| f16::MAX.to_f32())
     }
 
     /// Two channels of the Vector pass, with y turned to run down.
-    pub(super) fn motion(&self, [x, y]: [Channel; 2]) -> anyhow::Result<Grid<[f32; 2]>> {
+    pub fn motion(&self, [x, y]: [Channel; 2]) -> anyhow::Result<Grid<[f32; 2]>> {
         let (x, y) = (self.channel(x)?, self.channel(y)?);
         ensure!(x.size == y.size, "the channels of the Vector pass differ in size");
         let values = x.values.iter().zip(&y.values).map(|(&x, &y)| [x, -y]).collect();
         Ok(Grid { size: x.size, values })
     }
 
-    pub(super) fn set_motion(&mut self, channels: [Channel; 2], motion: &Grid<[f32; 2]>) {
+    pub fn set_motion(&mut self, channels: [Channel; 2], motion: &Grid<[f32; 2]>) {
         for (axis, (part, index)) in channels.into_iter().enumerate() {
             let values = motion.values.iter().map(|&[x, y]| [x, -y][axis]);
             let samples = &mut self.0.layer_data[part].channel_data.list[index].sample_data;
@@ -142,7 +142,7 @@ impl Exr {
         }
     }
 
-    pub(super) fn write(mut self, out: &mut dyn Write) -> anyhow::Result<()> {
+    pub fn write(mut self, out: &mut dyn Write) -> anyhow::Result<()> {
         for part in &mut self.0.layer_data {
             // A second lossy pass would change every channel, and smear the new edges.
             if part.encoding.compression.may_loose_data() {

@@ -3,16 +3,12 @@
 
 use std::io::{self, Write};
 
+use super::Grid;
+
 const MAGIC: &[u8; 4] = b"PIEH";
 
-#[derive(Debug)]
-pub(crate) struct Flo {
-    pub(crate) size: [u32; 2],
-    pub(crate) vectors: Vec<[f32; 2]>,
-}
-
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub(crate) enum Error {
+pub enum Error {
     #[error("not a .flo file: it does not start with PIEH")]
     Magic,
     #[error("truncated: the .flo header has no size")]
@@ -27,7 +23,7 @@ pub(crate) enum Error {
     Trailing(usize),
 }
 
-pub(crate) fn parse(bytes: &[u8]) -> Result<Flo, Error> {
+pub fn parse(bytes: &[u8]) -> Result<Grid<[f32; 2]>, Error> {
     let rest = bytes.strip_prefix(MAGIC).ok_or(Error::Magic)?;
     let (&size, body) = rest.split_first_chunk::<8>().ok_or(Error::Header)?;
     let [width, height] = bytemuck::cast::<_, [[u8; 4]; 2]>(size).map(i32::from_le_bytes);
@@ -44,14 +40,14 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Flo, Error> {
         return Err(Error::Trailing(after.len()));
     }
     let pairs: &[[[u8; 4]; 2]] = bytemuck::cast_slice(pixels);
-    let vectors = pairs.iter().map(|pair| pair.map(f32::from_le_bytes)).collect();
-    Ok(Flo { size: [width, height], vectors })
+    let values = pairs.iter().map(|pair| pair.map(f32::from_le_bytes)).collect();
+    Ok(Grid { size: [width, height], values })
 }
 
-pub(crate) fn write(out: &mut dyn Write, size: [u32; 2], vectors: &[[f32; 2]]) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, flow: &Grid<[f32; 2]>) -> io::Result<()> {
     out.write_all(MAGIC)?;
-    out.write_all(size.map(u32::to_le_bytes).as_flattened())?;
-    vectors.chunks_exact(size[0] as usize).try_for_each(|row| {
+    out.write_all(flow.size.map(u32::to_le_bytes).as_flattened())?;
+    flow.values.chunks_exact(flow.size[0] as usize).try_for_each(|row| {
         let values = row.as_flattened().iter();
         out.write_all(&values.flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>())
     })
