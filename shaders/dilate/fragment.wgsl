@@ -11,9 +11,6 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec2f {
     if COPY_PADDING && !in_image(pixel) {
         return load_motion(pixel);
     }
-    var choice = gather(pixel, dilate_search(depth_pixel(pixel), params.depth_size, params.scale), true);
-    if is_spoilt(pixel, choice) {
-        choice = choose_again(pixel);
-    }
-    return final_motion(pixel, choice);
+    let offset = dilate_search(depth_pixel(pixel), params.depth_size, params.scale);
+    return final_motion(pixel, gather_checked(pixel, offset));
 }

@@ -11,23 +11,30 @@ fn dilate_motion_is_finite(sample: vec2i) -> bool {
     return is_finite(load_motion(motion_pixel(sample)));
 }
 
+// A packed offset from a depth pixel, cut to the image.
+fn clamp_offset(own: vec2i, offset: i32) -> i32 {
+    let inside = dilate_clamp(own + dilate_unpack(offset), params.depth_size) - own;
+    return dilate_pack(inside.x, inside.y);
+}
+
 fn gather(pixel: vec2i, offset: i32, snap_silhouettes: bool) -> Choice {
     let own = depth_pixel(pixel);
-    let sample = dilate_clamp(own + dilate_unpack(offset), params.depth_size);
+    let sample = own + dilate_unpack(offset);
     var source = motion_pixel(sample);
     if UPSCALED && offset == 0 && !(snap_silhouettes && on_silhouette(own)) {
-        source = dilate_clamp(pixel, params.size);
+        source = pixel;
     }
     return Choice(sample, source, load_motion(source));
 }
 
-// Whether the default rule has picked another pixel's NaN or infinity.
-fn is_spoilt(pixel: vec2i, choice: Choice) -> bool {
-    return DILATE_RULE == DILATE_DEFAULT && !is_finite(choice.motion) && any(choice.source != pixel);
-}
-
-fn choose_again(pixel: vec2i) -> Choice {
-    return gather(pixel, dilate_scan_default(depth_pixel(pixel), params.depth_size, params.scale, true), false);
+// `gather` for any offset, choosing again if the default rule picked another pixel's NaN or infinity.
+fn gather_checked(pixel: vec2i, offset: i32) -> Choice {
+    let own = depth_pixel(pixel);
+    let choice = gather(pixel, clamp_offset(own, offset), true);
+    if DILATE_RULE != DILATE_DEFAULT || is_finite(choice.motion) || all(choice.source == pixel) {
+        return choice;
+    }
+    return gather(pixel, dilate_scan_default(own, params.depth_size, params.scale, true), false);
 }
 
 fn final_motion(pixel: vec2i, choice: Choice) -> Motion {

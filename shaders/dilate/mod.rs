@@ -4,32 +4,28 @@
 
 use crate::{Overrides, Shader};
 
+/// The text of these files, one after the other.
 macro_rules! join {
-    ($($file:literal),+) => { concat!($(include_str!($file)),+) };
+    ($($file:literal)+) => { concat!($(include_str!(concat!($file, ".wgsl"))),+) };
 }
 
 /// A variant of the pass: the rule, and then these files.
 macro_rules! pass {
-    ($name:expr, $($file:literal),+) => {
+    ($name:expr, $($file:literal)+) => {
         Shader::new(
             concat!("dilate/", $name),
-            join!(
-                "scan.wgsl", "sky_search.wgsl", "params.wgsl", "resolution.wgsl",
-                "sky_motion.wgsl", "gather.wgsl", $($file),+
-            ),
+            join!("scan" "sky_search" "params" "resolution" "sky_motion" "gather" $($file)+),
         )
         .with_variants(VARIANTS)
     };
 }
 
-/// A compute variant without and with the optional outputs.
-macro_rules! compute_passes {
-    ($name:literal, $extras:literal, $($file:literal),+) => {
-        [
-            pass!($name, "tile.wgsl", "sky_fill.wgsl", "no_extras.wgsl", $($file),+),
-            pass!(concat!($name, "_extras"), "tile.wgsl", "sky_fill.wgsl", "extras.wgsl", $extras, $($file),+),
-        ]
-    };
+/// tile.wgsl without and with the optional outputs.
+macro_rules! tiles {
+    ($name:literal, $extras:literal, $($io:literal)+) => {[
+        pass!($name, "window" "sky_fill" "tile" "no_extras" $($io)+),
+        pass!(concat!($name, "_extras"), "window" "sky_fill" "tile" "extras" $extras $($io)+),
+    ]};
 }
 
 /// Between them, these take every branch on an override.
@@ -40,46 +36,29 @@ const VARIANTS: &[Overrides<'static>] = &[
 ];
 
 /// The rule for users' shaders. It lacks the constants that `twinpass_dilate::wgsl` writes.
-pub const EXPORT: &str = join!("scan.wgsl", "sky_search.wgsl", "export.wgsl");
+pub const EXPORT: &str = join!("scan" "sky_search" "export");
 
-pub const BUFFERS_F16: [Shader; 2] = compute_passes!(
-    "buffers_f16",
-    "io/buffer_extras.wgsl",
-    "io/buffers.wgsl",
-    "io/motion_f16.wgsl"
-);
-pub const BUFFERS_F32: [Shader; 2] = compute_passes!(
-    "buffers_f32",
-    "io/buffer_extras.wgsl",
-    "io/buffers.wgsl",
-    "io/motion_f32.wgsl"
-);
-pub const TEXTURES_RG16: [Shader; 2] = compute_passes!(
-    "textures_rg16",
-    "io/texture_extras.wgsl",
-    "io/textures.wgsl",
-    "io/store_rg16.wgsl"
-);
-pub const TEXTURES_RG32: [Shader; 2] = compute_passes!(
-    "textures_rg32",
-    "io/texture_extras.wgsl",
-    "io/textures.wgsl",
-    "io/store_rg32.wgsl"
-);
-pub const TEXTURE_EXTRAS: Shader = pass!(
-    "texture_extras",
-    "tile.wgsl",
-    "sky_fill.wgsl",
-    "extras.wgsl",
-    "io/texture_extras.wgsl",
-    "io/textures.wgsl",
-    "io/store_nothing.wgsl"
-);
-pub const FRAGMENT: Shader = pass!("fragment", "fragment.wgsl", "io/textures.wgsl");
+pub const BLOCKS_F16: Shader =
+    pass!("blocks_f16", "window" "sky_fill" "block" "io/buffers" "io/motion_f16");
+pub const BLOCKS_F32: Shader =
+    pass!("blocks_f32", "window" "sky_fill" "block" "io/buffers" "io/motion_f32");
+pub const BUFFERS_F16: [Shader; 2] =
+    tiles!("buffers_f16", "io/buffer_extras", "io/buffers" "io/store_buffer" "io/motion_f16");
+pub const BUFFERS_F32: [Shader; 2] =
+    tiles!("buffers_f32", "io/buffer_extras", "io/buffers" "io/store_buffer" "io/motion_f32");
+pub const TEXTURES_RG16: [Shader; 2] =
+    tiles!("textures_rg16", "io/texture_extras", "io/textures" "io/store_rg16");
+pub const TEXTURES_RG32: [Shader; 2] =
+    tiles!("textures_rg32", "io/texture_extras", "io/textures" "io/store_rg32");
+pub const TEXTURE_EXTRAS: Shader =
+    tiles!("textures", "io/texture_extras", "io/textures" "io/store_nothing")[1];
+pub const FRAGMENT: Shader = pass!("fragment", "fragment" "io/textures");
 
 /// `TEXTURES_RG16` is left out, since core WebGPU has no such storage format. It differs from
 /// `TEXTURES_RG32` in that word alone.
 pub const ALL: &[Shader] = &[
+    BLOCKS_F16,
+    BLOCKS_F32,
     BUFFERS_F16[0],
     BUFFERS_F16[1],
     BUFFERS_F32[0],

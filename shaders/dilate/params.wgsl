@@ -8,6 +8,12 @@ override UPSCALED: bool = false;
 override SKY_MOTION: bool = false;
 override COPY_PADDING: bool = false;
 
+// A workgroup takes a tile, and each thread this many of its pixels.
+const TILE_WIDTH = 64;
+const TILE_HEIGHT = 32;
+const COLUMN = 8;
+const THREADS = TILE_WIDTH * TILE_HEIGHT / COLUMN;
+
 // Where an image lies. In a texture, `origin` is its first texel. In a buffer, pixel (x, y) is
 // element `origin.x + y * stride + x`; that wraps, so a binding may start at any row.
 struct Place {

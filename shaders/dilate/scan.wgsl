@@ -65,6 +65,15 @@ fn dilate_is_sky(depth: f32, scale: DilateScale) -> bool {
     return dilate_nearness(depth, scale) == scale.sky_level;
 }
 
+// An offset in one word, so that choosing between two is one instruction.
+fn dilate_pack(dx: i32, dy: i32) -> i32 {
+    return dy * 0x10000 + dx;
+}
+
+fn dilate_unpack(offset: i32) -> vec2i {
+    return vec2i((offset << 16u) >> 16u, (offset + 0x8000) >> 16u);
+}
+
 fn dilate_row(pixel: vec2i, dy: i32, size: vec2i, scale: DilateScale) -> vec3f {
     return vec3f(
         dilate_nearness(dilate_tap(pixel, vec2i(-1, dy), size), scale),
@@ -73,28 +82,15 @@ fn dilate_row(pixel: vec2i, dy: i32, size: vec2i, scale: DilateScale) -> vec3f {
     );
 }
 
-fn dilate_max3(v: vec3f) -> f32 {
-    return max(max(v.x, v.y), v.z);
-}
-
-// An offset in one word, so that choosing between two is one instruction.
-fn dilate_pack(dx: i32, dy: i32) -> i32 {
-    return dy * 256 + dx;
-}
-
-fn dilate_unpack(offset: i32) -> vec2i {
-    return vec2i((offset << 24u) >> 24u, (offset + 128) >> 8u);
-}
-
-// `dilate_scan_default` at radius 1. It works by rows, which the pixels of a column then share.
+// `dilate_scan_default` at radius 1, which reads each tap once.
 fn dilate_scan_3x3(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
     let above = dilate_row(pixel, -1, size, scale);
     let level = dilate_row(pixel, 0, size, scale);
     let below = dilate_row(pixel, 1, size, scale);
-    let nearest = dilate_max3(vec3f(dilate_max3(above), dilate_max3(level), dilate_max3(below)));
+    let columns = max(max(above, level), below);
+    let nearest = max(max(columns.x, columns.y), columns.z);
     let bar = max(nearest * scale.tie, dilate_bar(dilate_tap(pixel, vec2i(0), size), scale.step, scale));
-    var offset = 0;
-    offset = select(offset, dilate_pack(1, 1), below.z > bar);
+    var offset = select(0, dilate_pack(1, 1), below.z > bar);
     offset = select(offset, dilate_pack(-1, 1), below.x > bar);
     offset = select(offset, dilate_pack(1, -1), above.z > bar);
     offset = select(offset, dilate_pack(-1, -1), above.x > bar);
@@ -138,7 +134,18 @@ fn dilate_scan_default(pixel: vec2i, size: vec2i, scale: DilateScale, finite_onl
     return offset;
 }
 
-// The nearest tap so far of a preset's scan, with depth signed so that greater is nearer.
+// What a tap must exceed under a preset, for the centre's depth signed so that greater is nearer.
+fn dilate_threshold(centre: f32, size: vec2i, scale: DilateScale) -> f32 {
+    if DILATE_RULE != DILATE_D4R {
+        return centre;
+    }
+    // d4r rounds the product before it adds. A zero that the compiler cannot see keeps them unfused.
+    let zero = bitcast<u32>(size.x) >> 31u;
+    let product = bitcast<f32>(bitcast<u32>(centre * select(0.98f, 1.02f, scale.sign > 0.0)) | zero);
+    return product + DILATE_D4R_EPSILON;
+}
+
+// The nearest tap so far of a preset's scan.
 struct DilateBest {
     depth: f32,
     offset: i32,
@@ -174,18 +181,10 @@ fn dilate_scan_preset(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
     }
     for (var dy = -DILATE_RADIUS; dy <= DILATE_RADIUS; dy++) {
         for (var dx = -DILATE_RADIUS; dx <= DILATE_RADIUS; dx++) {
-            if dx != 0 || dy != 0 {
-                best = dilate_visit(best, dx, dy, pixel, size, scale);
-            }
+            best = dilate_visit(best, dx, dy, pixel, size, scale);
         }
     }
-    if DILATE_RULE == DILATE_FSR2 {
-        return best.offset;
-    }
-    // d4r rounds the product before it adds. A zero that the compiler cannot see keeps them unfused.
-    let zero = bitcast<u32>(size.x) >> 31u;
-    let product = bitcast<f32>(bitcast<u32>(centre * select(0.98f, 1.02f, scale.sign > 0.0)) | zero);
-    return select(0, best.offset, best.depth > product + DILATE_D4R_EPSILON);
+    return select(0, best.offset, best.depth > dilate_threshold(centre, size, scale));
 }
 
 // The packed offset to the pixel's source, which may point past the image's edge.

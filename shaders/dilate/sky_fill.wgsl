@@ -97,39 +97,71 @@ fn write_keys(job: i32) {
     }
 }
 
-// Replaces the offsets of this thread's sky pixels, one bit of `sky` each, where a donor is in reach.
-fn fill_sky(corner: vec2i, in_tile: vec2i, thread: i32, sky: u32, offsets: ptr<function, array<i32, COLUMN>>) {
-    if thread == 0 {
-        atomicStore(&sh_has_sky, 0u);
-        atomicStore(&sh_has_foreground, 0u);
+// Call first, while nothing waits for memory.
+fn start_sky_fill(thread: u32) {
+    if DILATE_SKY != DILATE_SKY_OFF {
+        if thread == 0u {
+            atomicStore(&sh_has_sky, 0u);
+            atomicStore(&sh_has_foreground, 0u);
+        }
+        workgroupBarrier();
     }
-    workgroupBarrier();
-    if sky != 0u {
+}
+
+// Returns whether any sky in the tile may have a donor, and if so prepares `donor_key`.
+fn find_donors(corner: vec2i, thread: u32, has_sky: bool) -> bool {
+    if DILATE_SKY == DILATE_SKY_OFF {
+        return false;
+    }
+    if has_sky {
         atomicStore(&sh_has_sky, 1u);
     }
     if workgroupUniformLoad(&sh_has_sky) == 0u {
-        return;
+        return false;
     }
-    for (var job = thread; job < PARTS * (DONOR_COLUMNS + 2 * run_halo()); job += THREADS) {
+    for (var job = i32(thread); job < PARTS * (DONOR_COLUMNS + 2 * run_halo()); job += THREADS) {
         read_part(corner, job);
     }
     if workgroupUniformLoad(&sh_has_foreground) == 0u {
-        return;
+        return false;
     }
-    for (var job = thread; job < DONOR_COLUMNS * TILE_HEIGHT / COLUMN; job += THREADS) {
+    for (var job = i32(thread); job < DONOR_COLUMNS * TILE_HEIGHT / COLUMN; job += THREADS) {
         write_keys(job);
     }
     workgroupBarrier();
-    if sky == 0u {
-        return;
+    return true;
+}
+
+// The key of the best donor for a pixel of the tile.
+fn donor_key(in_tile: vec2i) -> i32 {
+    var best = DILATE_NO_DONOR;
+    for (var dx = -DILATE_SKY_REACH; dx <= DILATE_SKY_REACH; dx++) {
+        best = min(best, sh_keys[in_tile.y][in_tile.x + DILATE_SKY_REACH + dx] + dilate_key_x(dx));
     }
-    for (var i = 0; i < COLUMN; i++) {
-        var best = DILATE_NO_DONOR;
-        for (var dx = -DILATE_SKY_REACH; dx <= DILATE_SKY_REACH; dx++) {
-            best = min(best, sh_keys[in_tile.y + i][in_tile.x + DILATE_SKY_REACH + dx] + dilate_key_x(dx));
-        }
-        if (sky & (1u << u32(i))) != 0u {
-            (*offsets)[i] = dilate_donor_offset(best, (*offsets)[i]);
-        }
+    return best;
+}
+
+// The same for four pixels side by side, which share most of their columns.
+fn donor_keys(in_tile: vec2i) -> vec4i {
+    let row = &sh_keys[in_tile.y];
+    var best = vec4i(DILATE_NO_DONOR);
+    var columns = vec4i(0, (*row)[in_tile.x], (*row)[in_tile.x + 1], (*row)[in_tile.x + 2]);
+    for (var dx = -DILATE_SKY_REACH; dx <= DILATE_SKY_REACH; dx++) {
+        columns = vec4i(columns.yzw, (*row)[in_tile.x + 3 + DILATE_SKY_REACH + dx]);
+        best = min(best, columns + dilate_key_x(dx));
     }
+    return best;
+}
+
+// One pixel's offset on its own, given the result of `find_donors`.
+fn search_in_tile(corner: vec2i, in_tile: vec2i, has_donors: bool) -> i32 {
+    let own = depth_pixel(corner + in_tile);
+    if UPSCALED {
+        return dilate_search(own, params.depth_size, params.scale);
+    }
+    let scanned = dilate_scan(own, params.depth_size, params.scale);
+    if has_donors && dilate_is_sky(dilate_tap(own, vec2i(0), params.depth_size), params.scale) {
+        return dilate_donor_offset(donor_key(in_tile), scanned);
+    }
+    return scanned;
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use twinpass_gpu_core::{Dispatch, Image, Kernel, wgpu};
-use twinpass_shaders::dilate::{BUFFERS_F16, BUFFERS_F32};
+use twinpass_shaders::dilate::{BLOCKS_F16, BLOCKS_F32, BUFFERS_F16, BUFFERS_F32};
 
 use super::bands::{self, Area, Band, Capacity};
 use super::grid::Grid;
@@ -11,6 +11,9 @@ use super::params::{Params, overrides, slot};
 use super::{Dilator, check_aliasing};
 use crate::plan::{ExtraSizes, Plan};
 use crate::{Error, Motion, Options};
+
+/// block.wgsl adds up a few strides as `f32`, which must stay exact.
+const MAX_BLOCK_STRIDE: usize = 1 << 20;
 
 /// Optional outputs of the pass, in buffers with `STORAGE` usage. See [`Extras`](crate::Extras).
 #[derive(Clone, Copy, Debug, Default)]
@@ -92,7 +95,10 @@ impl Dilator {
             ..Capacity::UNBOUND
         };
         let parts = bands::previous_parts(plan, rows(&[slot::PREVIOUS_DEPTH]))?;
-        let pass = BufferPass::new::<M>(self, plan, &area)?;
+        let mut vectored = grids.iter().filter(|grid| matches!(grid.slot, slot::DEPTH | slot::OUT));
+        let in_fours = vectored.all(|grid| grid.is_in_fours(plan.depth_viewport.size()))
+            && motion.stride() <= MAX_BLOCK_STRIDE;
+        let pass = BufferPass::new::<M>(self, plan, &area, in_fours)?;
         let mut dispatches = Vec::new();
         for band in bands::split(plan, &area, capacity)? {
             for part in &parts {
@@ -110,24 +116,28 @@ pub(super) struct BufferPass<'a> {
     plan: &'a Plan,
     area: &'a Area,
     kernel: Kernel,
+    is_blocked: bool,
 }
 
 impl<'a> BufferPass<'a> {
+    /// `in_fours` says that depth and the output allow vector loads and stores.
     pub(super) fn new<M: Motion>(
         dilator: &'a Dilator,
         plan: &'a Plan,
         area: &'a Area,
+        in_fours: bool,
     ) -> Result<Self, Error> {
-        let shaders = if size_of::<M>() == size_of::<u32>() { &BUFFERS_F16 } else { &BUFFERS_F32 };
-        let shader = &shaders[usize::from(plan.has_extras())];
-        Ok(Self {
-            dilator,
-            plan,
-            area,
-            kernel: dilator.gpu.kernel(shader, &overrides(plan, area))?,
-        })
+        let is_half = size_of::<M>() == size_of::<u32>();
+        let (blocks, tiles) =
+            if is_half { (BLOCKS_F16, BUFFERS_F16) } else { (BLOCKS_F32, BUFFERS_F32) };
+        let is_blocked =
+            in_fours && plan.search.is_3x3() && !plan.needs_sources() && !area.has_padding;
+        let shader = if is_blocked { blocks } else { tiles[usize::from(plan.has_extras())] };
+        let kernel = dilator.gpu.kernel(&shader, &overrides(plan, area))?;
+        Ok(Self { dilator, plan, area, kernel, is_blocked })
     }
 
+    /// `grids` starts with depth.
     pub(super) fn bind(
         &self,
         grids: &[Grid<'_>],
@@ -147,6 +157,9 @@ impl<'a> BufferPass<'a> {
                 _ => &band.image_rows,
             };
             bindings.push(grid.bind(gpu, rows, &mut params));
+        }
+        if self.is_blocked {
+            bindings.push((slot::FOUR_DEPTHS, bindings[0].1.clone()));
         }
         if self.plan.has_extras() {
             let absent = slot::EXTRAS.filter(|&slot| grids.iter().all(|grid| grid.slot != slot));

@@ -42,6 +42,15 @@ impl<'a> Grid<'a> {
         }
     }
 
+    /// Whether the viewport's rows, `size` in all, can be read and written in aligned fours.
+    pub(super) fn is_in_fours(&self, [width, height]: [u32; 2]) -> bool {
+        let last_row = (self.origin[1] + i64::from(height) - 1) as u64;
+        let row_end = self.origin[0] as u64 + u64::from(width.next_multiple_of(4));
+        self.origin[0] % 4 == 0
+            && self.stride.is_multiple_of(4)
+            && last_row * self.stride + row_end <= self.len
+    }
+
     /// Rows that one binding can hold, wherever they start.
     pub(super) fn capacity(&self, gpu: &Gpu) -> u32 {
         if self.len * self.element_bytes <= gpu.max_binding_bytes() {
@@ -73,7 +82,8 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// Bytes to which a binding's start is aligned, which is a whole number of any element.
+/// Bytes to which a binding's start is aligned, which is a whole number of fours of any element.
 fn alignment(gpu: &Gpu) -> u64 {
-    u64::from(gpu.limits().min_storage_buffer_offset_alignment).max(size_of::<[f32; 2]>() as u64)
+    u64::from(gpu.limits().min_storage_buffer_offset_alignment)
+        .max(size_of::<[[f32; 2]; 4]>() as u64)
 }

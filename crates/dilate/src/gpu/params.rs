@@ -9,7 +9,7 @@ use crate::depth::DepthScale;
 use crate::plan::{ExtraSizes, Plan};
 use crate::resolution::GridMap;
 
-/// The size of a workgroup's tile in tile.wgsl.
+/// The size of a workgroup's tile.
 const TILE: [u32; 2] = [64, 32];
 
 /// The bindings, as the files in `io/` number them.
@@ -23,6 +23,8 @@ pub(super) mod slot {
     pub(crate) const OUT_OFFSET: u32 = 6;
     pub(crate) const OUT_DISOCCLUSION: u32 = 7;
     pub(crate) const OUT_TILE_MAX: u32 = 8;
+    /// Depth again, for block.wgsl.
+    pub(crate) const FOUR_DEPTHS: u32 = 9;
     pub(crate) const EXTRAS: std::ops::RangeInclusive<u32> = PREVIOUS_DEPTH..=OUT_TILE_MAX;
 
     /// What errors call the image in a slot.

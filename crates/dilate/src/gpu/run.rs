@@ -82,7 +82,8 @@ impl Dilator {
             };
             let part_rows = previous.map_or(u32::MAX, |previous| self.rows_in_binding(previous));
             let parts = bands::previous_parts(plan, part_rows)?;
-            let pass = BufferPass::new::<M>(self, plan, &area)?;
+            let in_fours = Image::<M>::padded_stride(motion.width()).is_multiple_of(4);
+            let pass = BufferPass::new::<M>(self, plan, &area, in_fours)?;
 
             let mut job = self.gpu.job();
             let upload_part =
