@@ -22,13 +22,17 @@ const LEVELS: usize = 8;
 const FLAT_SHARE: usize = 25;
 const MIN_FLAT: usize = 24;
 
-/// A frame is clean if, with its brightest sample scaled to 1, its variance at its mean level `v` is
+/// Noise is faint if, with its brightest sample scaled to 1, its variance at its mean level `v` is
 /// under `CLEAN_SHOT * v` and its signal to noise ratio there is over `CLEAN_SNR`. The grain of
 /// finished photographs stays below that.
 const CLEAN_SHOT: f32 = 2.6e-4;
 const CLEAN_SNR: f32 = 12.0;
-/// If even the flattest level is this far from white, the frame is all detail and shows no noise.
-const MAX_TEXTURE: f32 = 3.0;
+/// The flattest blocks of pure noise have a texture of 0.5 to 0.6. A level with no more than this,
+/// of whose variance the fitted line explains at least `EXPLAINED`, shows the sensor and nothing else.
+const PURE_TEXTURE: f32 = 0.7;
+const EXPLAINED: f32 = 0.75;
+/// If no level looks more like white noise than this, the frame is all detail and shows no noise.
+const MAX_TEXTURE: f32 = 1.3;
 /// Fewer than 25 electrons at white is a random pattern, not a sensor.
 const MAX_SHOT: f32 = 0.04;
 /// Several equal samples at the top of a block, above this share of the frame's brightest, are
@@ -57,9 +61,14 @@ struct Block {
 }
 
 impl Measure {
-    /// About 1 or less for white noise, and more for detail.
+    /// About 1 for white noise, less once blocks are chosen for it, and more for detail.
     fn texture(&self) -> f32 {
         self.rest / self.variance
+    }
+
+    /// How much of the variance `noise` accounts for.
+    fn share(&self, noise: Noise) -> f32 {
+        (noise.shot * self.level + noise.read) / self.variance
     }
 }
 
@@ -84,8 +93,16 @@ pub(super) fn estimate(mosaic: &Mosaic<'_>) -> Noise {
     }
     let noise = fit(&levels);
     let variance = noise.shot * mean + noise.read;
-    let visible = variance > (CLEAN_SHOT * peak * mean).min((mean / CLEAN_SNR).powi(2));
-    if visible && variance < MAX_SHOT * mean.max(0.25) { noise } else { Noise::NONE }
+    let strong = variance > (CLEAN_SHOT * peak * mean).min((mean / CLEAN_SNR).powi(2));
+    let plausible = variance < MAX_SHOT * mean.max(0.25);
+    if plausible && (strong || speckles_shadows(noise, &levels)) { noise } else { Noise::NONE }
+}
+
+/// Whether faint noise is unmistakably a sensor's, and strong enough to see in the shadows.
+fn speckles_shadows(noise: Noise, levels: &[Measure]) -> bool {
+    let pure = |level: &&Measure| level.texture() < PURE_TEXTURE && level.share(noise) > EXPLAINED;
+    levels.iter().filter(pure).count() >= LEVELS * 3 / 4
+        && levels[0].variance > (levels[0].level / CLEAN_SNR).powi(2)
 }
 
 fn measure_blocks(mosaic: &Mosaic<'_>) -> Vec<Block> {
@@ -176,18 +193,16 @@ fn fit(levels: &[Measure]) -> Noise {
         let shot = (b.variance - a.variance) / (b.level - a.level);
         Noise::new(shot, a.variance - shot * a.level)
     });
-    let share =
-        |noise: Noise, level: &Measure| (noise.shot * level.level + noise.read) / level.variance;
     let lower = |noise: Noise| {
         let excess =
-            levels.iter().map(|level| share(noise, level)).fold(f32::MIN_POSITIVE, f32::max);
+            levels.iter().map(|level| level.share(noise)).fold(f32::MIN_POSITIVE, f32::max);
         Noise::new(noise.shot / excess, noise.read / excess)
     };
     let closeness = |noise: &Noise| {
         let noise = Noise::new(noise.shot, noise.read * READ_DISCOUNT);
         levels
             .iter()
-            .map(|level| share(noise, level) / level.texture().max(0.8).powi(4))
+            .map(|level| level.share(noise) / level.texture().max(0.8).powi(4))
             .sum::<f32>()
     };
     let lines = through_two.filter(|noise| noise.shot >= 0.0 && noise.read >= 0.0);

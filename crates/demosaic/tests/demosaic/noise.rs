@@ -70,6 +70,17 @@ fn scaling_the_frame_only_scales_the_estimate() {
 }
 
 #[test]
+fn faint_noise_counts_only_where_it_shows_in_shadows() {
+    let truth = Noise::new(1e-4, 5e-7);
+    let steps =
+        |darkest: f32| move |_, y: u32| [darkest + 0.6 * ((y / 48) as f32 / 7.0).powi(3); 3];
+    for cfa in PATTERNS {
+        assert_close(estimate(cfa, truth, [-1.0, 1.0], steps(0.002)), truth, &[0.002, 0.3]);
+        assert_eq!(estimate(cfa, truth, [-1.0, 1.0], steps(0.2)), Noise::NONE);
+    }
+}
+
+#[test]
 fn clipped_areas_do_not_hide_noise() {
     let truth = Noise::new(1e-3, 1e-5);
     let blown = |x, y| if y < 40 { [3.0; 3] } else { chart(x, y) };
