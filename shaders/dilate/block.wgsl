@@ -1,6 +1,6 @@
 // The compute pass for the common case: a 3x3 rule, motion as the only output, and buffers whose
 // rows start on a multiple of four pixels. Each thread takes 4x2 pixels with vector loads and
-// stores. The pass is bound by its instructions and not by memory, and this saves a tenth of them.
+// stores, which takes fewer instructions than tile.wgsl.
 
 @group(0) @binding(3) var<storage, read_write> out_motion: array<FourMotions>;
 // The same memory as `in_depth`.
@@ -8,46 +8,55 @@
 
 const BLOCK = vec2i(4, 2);
 
-// Four taps of a row, with those to their left and right.
+// Four values of a row, with those to their left and right.
 struct Strip {
     left: f32,
     middle: vec4f,
     right: f32,
-    is_sky: vec4<bool>,
 }
 
-fn load_strip(first: vec2i) -> Strip {
-    let last = params.size - 1;
-    let at = vec2i(min(first.x, last.x & ~3), clamp(first.y, 0, last.y));
-    var depth = in_four_depths[element(params.places[DEPTH], at) / 4u];
-    let left = dilate_depth(vec2i(max(at.x - 1, 0), at.y));
-    let right = dilate_depth(vec2i(min(at.x + 4, last.x), at.y));
-    // Where the image ends within the four, `right` is its last pixel.
-    depth = select(depth, vec4f(right), vec4(false, at.x + vec3i(1, 2, 3) > vec3i(last.x)));
+// `index` is the element of the first of the four. Loads out of bounds are harmless.
+fn load_strip(index: u32) -> Strip {
+    return Strip(in_depth[index - 1u], in_four_depths[index / 4u], in_depth[index + 4u]);
+}
+
+fn cut_strip(strip: Strip, first: vec2i) -> Strip {
     return Strip(
-        window_tap(left),
-        vec4f(window_tap(depth.x), window_tap(depth.y), window_tap(depth.z), window_tap(depth.w)),
-        window_tap(right),
-        vec4(window_is_sky(depth.x), window_is_sky(depth.y), window_is_sky(depth.z), window_is_sky(depth.w)),
+        select(params.outside_depth, strip.left, in_image(first - vec2i(1, 0))),
+        select(vec4f(params.outside_depth), strip.middle, vec4(in_image(first)) & (first.x + vec4i(0, 1, 2, 3) < vec4i(params.size.x))),
+        select(params.outside_depth, strip.right, in_image(first + vec2i(4, 0))),
     );
 }
 
+fn strip_taps(depth: Strip) -> Strip {
+    let four = depth.middle;
+    let taps = vec4f(window_tap(four.x), window_tap(four.y), window_tap(four.z), window_tap(four.w));
+    return Strip(window_tap(depth.left), taps, window_tap(depth.right));
+}
+
+fn four_are_sky(depth: vec4f) -> vec4<bool> {
+    return vec4(window_is_sky(depth.x), window_is_sky(depth.y), window_is_sky(depth.z), window_is_sky(depth.w));
+}
+
 fn nearer(a: Strip, b: Strip) -> Strip {
-    return Strip(max(a.left, b.left), max(a.middle, b.middle), max(a.right, b.right), a.is_sky);
+    return Strip(max(a.left, b.left), max(a.middle, b.middle), max(a.right, b.right));
+}
+
+fn pick(above: vec3f, level: vec3f, below: vec3f, nearest: f32) -> i32 {
+    let stride = i32(params.places[MOTION].stride);
+    return dilate_pick_3x3(DilateWindow(above, level, below, nearest), stride, params.size, params.scale);
 }
 
 // The elements from each of four pixels to its source. `columns` is the nearest of the three rows.
-fn scan_strip(first: vec2i, a: Strip, b: Strip, c: Strip, columns: Strip) -> vec4i {
+fn scan_strip(a: Strip, b: Strip, c: Strip, columns: Strip) -> vec4i {
     let pairs = max(columns.middle.xz, columns.middle.yw);
     let nearest = max(pairs.xxyy, vec4f(columns.left, columns.middle.zy, columns.right));
-    let x = Window(vec3f(a.left, a.middle.xy), vec3f(b.left, b.middle.xy), vec3f(c.left, c.middle.xy), nearest.x);
-    let y = Window(a.middle.xyz, b.middle.xyz, c.middle.xyz, nearest.y);
-    let z = Window(a.middle.yzw, b.middle.yzw, c.middle.yzw, nearest.z);
-    let w = Window(vec3f(a.middle.zw, a.right), vec3f(b.middle.zw, b.right), vec3f(c.middle.zw, c.right), nearest.w);
-    let stride = f32(params.places[MOTION].stride);
-    let steps = Steps(-1.0, 1.0, select(0.0, -stride, first.y > 0), stride);
-    let first_steps = Steps(select(0.0, -1.0, first.x > 0), 1.0, steps.up, stride);
-    return vec4i(pick(x, first_steps), pick(y, steps), pick(z, steps), pick(w, steps));
+    return vec4i(
+        pick(vec3f(a.left, a.middle.xy), vec3f(b.left, b.middle.xy), vec3f(c.left, c.middle.xy), nearest.x),
+        pick(a.middle.xyz, b.middle.xyz, c.middle.xyz, nearest.y),
+        pick(a.middle.yzw, b.middle.yzw, c.middle.yzw, nearest.z),
+        pick(vec3f(a.middle.zw, a.right), vec3f(b.middle.zw, b.right), vec3f(c.middle.zw, c.right), nearest.w),
+    );
 }
 
 fn gather_strip(first: vec2i, steps: vec4i) -> array<Motion, 4> {
@@ -55,32 +64,38 @@ fn gather_strip(first: vec2i, steps: vec4i) -> array<Motion, 4> {
     return array<Motion, 4>(in_motion[sources.x], in_motion[sources.y], in_motion[sources.z], in_motion[sources.w]);
 }
 
-fn fill_strip(in_tile: vec2i, is_sky: vec4<bool>, steps: vec4i) -> vec4i {
-    if !any(is_sky) {
-        return steps;
-    }
+fn fill_strip(corner: vec2i, in_tile: vec2i, scanned: array<Motion, 4>) -> array<Motion, 4> {
+    let first = corner + in_tile;
+    let is_sky = four_are_sky(in_four_depths[element(params.places[DEPTH], first) / 4u]);
     let keys = donor_keys(in_tile);
+    let is_filled = is_sky & (keys < vec4i(DILATE_NO_DONOR));
     let dx = ((keys >> vec4u(8u)) & vec4i(0xff)) - DILATE_SKY_REACH;
     let dy = (keys & vec4i(0xff)) - DILATE_SKY_REACH;
-    return select(steps, dy * i32(params.places[MOTION].stride) + dx, is_sky & (keys < vec4i(DILATE_NO_DONOR)));
+    let donated = gather_strip(first, select(vec4i(0), dy * i32(params.places[MOTION].stride) + dx, is_filled));
+    return array<Motion, 4>(
+        select(scanned[0], donated[0], is_filled.x),
+        select(scanned[1], donated[1], is_filled.y),
+        select(scanned[2], donated[2], is_filled.z),
+        select(scanned[3], donated[3], is_filled.w),
+    );
 }
 
-fn strip_is_finite(motion: array<Motion, 4>) -> bool {
-    return has_no_carry(carry(motion[0]) | carry(motion[1]) | carry(motion[2]) | carry(motion[3]));
+fn strip_carries(motion: array<Motion, 4>) -> u32 {
+    return carry(motion[0]) | carry(motion[1]) | carry(motion[2]) | carry(motion[3]);
 }
 
-fn store_strip(first: vec2i, motion: array<Motion, 4>) {
+// Stores those of four pixels that are to be written.
+fn store_part(first: vec2i, motion: array<Motion, 4>) {
     let index = element(params.places[OUT], first) / 4u;
     let count = params.size.x - first.x;
-    if first.y >= params.end.y || count <= 0 {
-        return;
-    }
-    if count >= 4 {
-        out_motion[index] = join_motions(motion);
-    } else {
+    if first.y < params.end.y && count > 0 {
         let old = split_motions(out_motion[index]);
-        let kept = array<Motion, 4>(motion[0], select(old[1], motion[1], count > 1), select(old[2], motion[2], count > 2), old[3]);
-        out_motion[index] = join_motions(kept);
+        out_motion[index] = join_motions(array<Motion, 4>(
+            motion[0],
+            select(old[1], motion[1], count > 1),
+            select(old[2], motion[2], count > 2),
+            select(old[3], motion[3], count > 3),
+        ));
     }
 }
 
@@ -96,22 +111,31 @@ fn main(
     let down = vec2i(0, 1);
     start_sky_fill(thread);
 
-    let strips = array(load_strip(upper - down), load_strip(upper), load_strip(upper + down), load_strip(upper + 2 * down));
-    let own_rows = nearer(strips[1], strips[2]);
-    let upper_steps = scan_strip(upper, strips[0], strips[1], strips[2], nearer(own_rows, strips[0]));
-    let lower_steps = scan_strip(upper + down, strips[1], strips[2], strips[3], nearer(own_rows, strips[3]));
-    var upper_motion = gather_strip(upper, upper_steps);
-    var lower_motion = gather_strip(upper + down, lower_steps);
+    let index = element(params.places[DEPTH], upper);
+    let stride = params.places[DEPTH].stride;
+    var depth = array(load_strip(index - stride), load_strip(index), load_strip(index + stride), load_strip(index + 2u * stride));
+    if any(upper == vec2i(0)) || any(upper + BLOCK >= params.size) {
+        depth = array(
+            cut_strip(depth[0], upper - down),
+            cut_strip(depth[1], upper),
+            cut_strip(depth[2], upper + down),
+            cut_strip(depth[3], upper + 2 * down),
+        );
+    }
+    let taps = array(strip_taps(depth[0]), strip_taps(depth[1]), strip_taps(depth[2]), strip_taps(depth[3]));
+    let own_rows = nearer(taps[1], taps[2]);
+    var upper_motion = gather_strip(upper, scan_strip(taps[0], taps[1], taps[2], nearer(own_rows, taps[0])));
+    var lower_motion = gather_strip(upper + down, scan_strip(taps[1], taps[2], taps[3], nearer(own_rows, taps[3])));
 
-    let has_sky = any(strips[1].is_sky | strips[2].is_sky);
+    let has_sky = any(four_are_sky(depth[1].middle) | four_are_sky(depth[2].middle));
     let has_donors = find_donors(corner, thread, has_sky);
     if has_donors && has_sky {
-        upper_motion = gather_strip(upper, fill_strip(in_tile, strips[1].is_sky, upper_steps));
-        lower_motion = gather_strip(upper + down, fill_strip(in_tile + down, strips[2].is_sky, lower_steps));
+        upper_motion = fill_strip(corner, in_tile, upper_motion);
+        lower_motion = fill_strip(corner, in_tile + down, lower_motion);
     }
 
-    let holds = DILATE_RULE != DILATE_DEFAULT || (strip_is_finite(upper_motion) & strip_is_finite(lower_motion));
-    if !(holds & window_was_valid()) {
+    let is_clean = has_no_carry(strip_carries(upper_motion) | strip_carries(lower_motion));
+    if DILATE_RULE == DILATE_DEFAULT && !(is_clean & window_was_valid()) {
         for (var i = 0; i < COLUMN; i++) {
             let inside = min(in_tile + vec2i(i % BLOCK.x, i / BLOCK.x), params.size - 1 - corner);
             let motion = gather_checked(corner + inside, search_in_tile(corner, inside, has_donors)).motion;
@@ -120,6 +144,11 @@ fn main(
             lower_motion = array<Motion, 4>(lower_motion[1], lower_motion[2], lower_motion[3], motion);
         }
     }
-    store_strip(upper, upper_motion);
-    store_strip(upper + down, lower_motion);
+    if all(upper + BLOCK <= params.end) {
+        out_motion[element(params.places[OUT], upper) / 4u] = join_motions(upper_motion);
+        out_motion[element(params.places[OUT], upper + down) / 4u] = join_motions(lower_motion);
+    } else {
+        store_part(upper, upper_motion);
+        store_part(upper + down, lower_motion);
+    }
 }

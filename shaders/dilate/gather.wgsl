@@ -17,11 +17,12 @@ fn clamp_offset(own: vec2i, offset: i32) -> i32 {
     return dilate_pack(inside.x, inside.y);
 }
 
-fn gather(pixel: vec2i, offset: i32, snap_silhouettes: bool) -> Choice {
+// `offset` leads from the pixel's depth sample to one inside the image.
+fn gather(pixel: vec2i, offset: i32, is_on_silhouette: bool) -> Choice {
     let own = depth_pixel(pixel);
     let sample = own + dilate_unpack(offset);
     var source = motion_pixel(sample);
-    if UPSCALED && offset == 0 && !(snap_silhouettes && on_silhouette(own)) {
+    if UPSCALED && offset == 0 && !is_on_silhouette {
         source = pixel;
     }
     return Choice(sample, source, load_motion(source));
@@ -30,7 +31,7 @@ fn gather(pixel: vec2i, offset: i32, snap_silhouettes: bool) -> Choice {
 // `gather` for any offset, choosing again if the default rule picked another pixel's NaN or infinity.
 fn gather_checked(pixel: vec2i, offset: i32) -> Choice {
     let own = depth_pixel(pixel);
-    let choice = gather(pixel, clamp_offset(own, offset), true);
+    let choice = gather(pixel, clamp_offset(own, offset), UPSCALED && on_silhouette(own));
     if DILATE_RULE != DILATE_DEFAULT || is_finite(choice.motion) || all(choice.source == pixel) {
         return choice;
     }

@@ -23,8 +23,8 @@ macro_rules! pass {
 /// tile.wgsl without and with the optional outputs.
 macro_rules! tiles {
     ($name:literal, $extras:literal, $($io:literal)+) => {[
-        pass!($name, "window" "sky_fill" "tile" "no_extras" $($io)+),
-        pass!(concat!($name, "_extras"), "window" "sky_fill" "tile" "extras" $extras $($io)+),
+        pass!($name, "window" "sky_fill" "column" "tile" "no_extras" $($io)+),
+        pass!(concat!($name, "_extras"), "window" "sky_fill" "column" "tile" "extras" $extras $($io)+),
     ]};
 }
 

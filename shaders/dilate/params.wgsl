@@ -54,6 +54,8 @@ struct Params {
     tile_shift: u32,
     // The WANTS_ bits of extras.wgsl.
     wanted: u32,
+    // A depth that is never a source, for taps outside the image.
+    outside_depth: f32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

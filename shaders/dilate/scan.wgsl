@@ -74,30 +74,93 @@ fn dilate_unpack(offset: i32) -> vec2i {
     return vec2i((offset << 16u) >> 16u, (offset + 0x8000) >> 16u);
 }
 
-fn dilate_row(pixel: vec2i, dy: i32, size: vec2i, scale: DilateScale) -> vec3f {
-    return vec3f(
-        dilate_nearness(dilate_tap(pixel, vec2i(-1, dy), size), scale),
-        dilate_nearness(dilate_tap(pixel, vec2i(0, dy), size), scale),
-        dilate_nearness(dilate_tap(pixel, vec2i(1, dy), size), scale),
-    );
+// The nearest tap so far of a preset's scan, with depth signed so that greater is nearer.
+struct DilateBest {
+    depth: f32,
+    offset: i32,
 }
 
-// `dilate_scan_default` at radius 1, which reads each tap once.
+fn dilate_nearer(best: DilateBest, depth: f32, offset: i32) -> DilateBest {
+    let wins = depth > best.depth;
+    return DilateBest(select(best.depth, depth, wins), select(best.offset, offset, wins));
+}
+
+// What a preset's tap must exceed. Starting from d4r's threshold leaves the same winner as testing
+// the winner against it.
+fn dilate_start(centre: f32, size: vec2i, scale: DilateScale) -> DilateBest {
+    if DILATE_RULE != DILATE_D4R {
+        return DilateBest(centre, 0);
+    }
+    // d4r rounds the product before it adds. A zero that the compiler cannot see keeps them unfused.
+    let zero = bitcast<u32>(size.x) >> 31u;
+    let product = bitcast<f32>(bitcast<u32>(centre * select(0.98f, 1.02f, scale.sign > 0.0)) | zero);
+    return DilateBest(max(centre, product + DILATE_D4R_EPSILON), 0);
+}
+
+// Three rows of taps: nearness under the default rule, and else signed depth.
+struct DilateWindow {
+    above: vec3f,
+    level: vec3f,
+    below: vec3f,
+    // The greatest of the nine. Only the default rule reads it.
+    nearest: f32,
+}
+
+// Any rule at radius 1 but Bevy's, for a centre that is valid. Returns `dy * stride + dx`.
+fn dilate_pick_3x3(taps: DilateWindow, stride: i32, size: vec2i, scale: DilateScale) -> i32 {
+    let centre = taps.level.y;
+    if DILATE_RULE == DILATE_DEFAULT {
+        let bar = max(taps.nearest * scale.tie, select(scale.sky_level, centre * scale.step, centre > scale.sky_level));
+        var offset = select(0, stride + 1, taps.below.z > bar);
+        offset = select(offset, stride - 1, taps.below.x > bar);
+        offset = select(offset, -stride + 1, taps.above.z > bar);
+        offset = select(offset, -stride - 1, taps.above.x > bar);
+        offset = select(offset, stride, taps.below.y > bar);
+        offset = select(offset, 1, taps.level.z > bar);
+        offset = select(offset, -1, taps.level.x > bar);
+        return select(offset, -stride, taps.above.y > bar);
+    }
+    var best = dilate_start(centre, size, scale);
+    if DILATE_RULE == DILATE_FSR2 {
+        best = dilate_nearer(best, taps.level.z, 1);
+        best = dilate_nearer(best, taps.below.y, stride);
+        best = dilate_nearer(best, taps.above.y, -stride);
+        best = dilate_nearer(best, taps.level.x, -1);
+        best = dilate_nearer(best, taps.below.x, stride - 1);
+        best = dilate_nearer(best, taps.below.z, stride + 1);
+        best = dilate_nearer(best, taps.above.x, -stride - 1);
+        return dilate_nearer(best, taps.above.z, -stride + 1).offset;
+    }
+    best = dilate_nearer(best, taps.above.x, -stride - 1);
+    best = dilate_nearer(best, taps.above.y, -stride);
+    best = dilate_nearer(best, taps.above.z, -stride + 1);
+    best = dilate_nearer(best, taps.level.x, -1);
+    best = dilate_nearer(best, taps.level.z, 1);
+    best = dilate_nearer(best, taps.below.x, stride - 1);
+    best = dilate_nearer(best, taps.below.y, stride);
+    return dilate_nearer(best, taps.below.z, stride + 1).offset;
+}
+
+fn dilate_row(pixel: vec2i, dy: i32, size: vec2i, scale: DilateScale) -> vec3f {
+    let depth = vec3f(
+        dilate_tap(pixel, vec2i(-1, dy), size),
+        dilate_tap(pixel, vec2i(0, dy), size),
+        dilate_tap(pixel, vec2i(1, dy), size),
+    );
+    if DILATE_RULE != DILATE_DEFAULT {
+        return depth * scale.sign;
+    }
+    return vec3f(dilate_nearness(depth.x, scale), dilate_nearness(depth.y, scale), dilate_nearness(depth.z, scale));
+}
+
 fn dilate_scan_3x3(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
     let above = dilate_row(pixel, -1, size, scale);
     let level = dilate_row(pixel, 0, size, scale);
     let below = dilate_row(pixel, 1, size, scale);
     let columns = max(max(above, level), below);
-    let nearest = max(max(columns.x, columns.y), columns.z);
-    let bar = max(nearest * scale.tie, dilate_bar(dilate_tap(pixel, vec2i(0), size), scale.step, scale));
-    var offset = select(0, dilate_pack(1, 1), below.z > bar);
-    offset = select(offset, dilate_pack(-1, 1), below.x > bar);
-    offset = select(offset, dilate_pack(1, -1), above.z > bar);
-    offset = select(offset, dilate_pack(-1, -1), above.x > bar);
-    offset = select(offset, dilate_pack(0, 1), below.y > bar);
-    offset = select(offset, dilate_pack(1, 0), level.z > bar);
-    offset = select(offset, dilate_pack(-1, 0), level.x > bar);
-    return select(offset, dilate_pack(0, -1), above.y > bar);
+    let taps = DilateWindow(above, level, below, max(max(columns.x, columns.y), columns.z));
+    let is_invalid = DILATE_RULE == DILATE_DEFAULT && taps.level.y == DILATE_INVALID;
+    return select(dilate_pick_3x3(taps, dilate_pack(0, 1), size, scale), 0, is_invalid);
 }
 
 fn dilate_candidate(pixel: vec2i, size: vec2i, scale: DilateScale, finite_only: bool) -> f32 {
@@ -134,32 +197,12 @@ fn dilate_scan_default(pixel: vec2i, size: vec2i, scale: DilateScale, finite_onl
     return offset;
 }
 
-// What a tap must exceed under a preset, for the centre's depth signed so that greater is nearer.
-fn dilate_threshold(centre: f32, size: vec2i, scale: DilateScale) -> f32 {
-    if DILATE_RULE != DILATE_D4R {
-        return centre;
-    }
-    // d4r rounds the product before it adds. A zero that the compiler cannot see keeps them unfused.
-    let zero = bitcast<u32>(size.x) >> 31u;
-    let product = bitcast<f32>(bitcast<u32>(centre * select(0.98f, 1.02f, scale.sign > 0.0)) | zero);
-    return product + DILATE_D4R_EPSILON;
-}
-
-// The nearest tap so far of a preset's scan.
-struct DilateBest {
-    depth: f32,
-    offset: i32,
-}
-
 fn dilate_visit(best: DilateBest, dx: i32, dy: i32, pixel: vec2i, size: vec2i, scale: DilateScale) -> DilateBest {
-    let depth = dilate_tap(pixel, vec2i(dx, dy), size) * scale.sign;
-    let wins = depth > best.depth;
-    return DilateBest(select(best.depth, depth, wins), select(best.offset, dilate_pack(dx, dy), wins));
+    return dilate_nearer(best, dilate_tap(pixel, vec2i(dx, dy), size) * scale.sign, dilate_pack(dx, dy));
 }
 
 fn dilate_scan_preset(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
-    let centre = dilate_tap(pixel, vec2i(0), size) * scale.sign;
-    var best = DilateBest(centre, 0);
+    var best = dilate_start(dilate_tap(pixel, vec2i(0), size) * scale.sign, size, scale);
     if DILATE_RULE == DILATE_BEVY {
         best = dilate_visit(best, -DILATE_RADIUS, DILATE_RADIUS, pixel, size, scale);
         best = dilate_visit(best, DILATE_RADIUS, DILATE_RADIUS, pixel, size, scale);
@@ -167,24 +210,20 @@ fn dilate_scan_preset(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
         return dilate_visit(best, DILATE_RADIUS, -DILATE_RADIUS, pixel, size, scale).offset;
     }
     if DILATE_RULE == DILATE_FSR2 {
-        best = dilate_visit(best, 1, 0, pixel, size, scale);
-        best = dilate_visit(best, 0, 1, pixel, size, scale);
-        best = dilate_visit(best, 0, -1, pixel, size, scale);
-        best = dilate_visit(best, -1, 0, pixel, size, scale);
-        best = dilate_visit(best, -1, 1, pixel, size, scale);
-        best = dilate_visit(best, 1, 1, pixel, size, scale);
-        best = dilate_visit(best, -1, -1, pixel, size, scale);
-        best = dilate_visit(best, 1, -1, pixel, size, scale);
-        if DILATE_RADIUS == 1 {
-            return best.offset;
-        }
+        // A larger radius extends FSR2's own order.
+        let inner = dilate_scan_3x3(pixel, size, scale);
+        best = DilateBest(dilate_tap(pixel, dilate_unpack(inner), size) * scale.sign, inner);
     }
     for (var dy = -DILATE_RADIUS; dy <= DILATE_RADIUS; dy++) {
         for (var dx = -DILATE_RADIUS; dx <= DILATE_RADIUS; dx++) {
             best = dilate_visit(best, dx, dy, pixel, size, scale);
         }
     }
-    return select(0, best.offset, best.depth > dilate_threshold(centre, size, scale));
+    return best.offset;
+}
+
+fn dilate_is_3x3() -> bool {
+    return DILATE_RADIUS == 1 && DILATE_RULE != DILATE_BEVY;
 }
 
 // The packed offset to the pixel's source, which may point past the image's edge.
@@ -192,11 +231,11 @@ fn dilate_scan(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
     if DILATE_RADIUS == 0 {
         return 0;
     }
-    if DILATE_RULE != DILATE_DEFAULT {
-        return dilate_scan_preset(pixel, size, scale);
-    }
-    if DILATE_RADIUS == 1 {
+    if dilate_is_3x3() {
         return dilate_scan_3x3(pixel, size, scale);
     }
-    return dilate_scan_default(pixel, size, scale, false);
+    if DILATE_RULE == DILATE_DEFAULT {
+        return dilate_scan_default(pixel, size, scale, false);
+    }
+    return dilate_scan_preset(pixel, size, scale);
 }

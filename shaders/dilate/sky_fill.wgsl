@@ -14,8 +14,9 @@ const PARTS = 3;
 var<workgroup> sh_has_sky: atomic<u32>;
 var<workgroup> sh_has_foreground: atomic<u32>;
 var<workgroup> sh_parts: array<array<u32, MASK_COLUMNS>, PARTS>;
-// For each row of the tile, `dilate_key_y` of the closest donor in each column.
-var<workgroup> sh_keys: array<array<i32, DONOR_COLUMNS>, TILE_HEIGHT>;
+// For each row of the tile, `dilate_key_y` of the closest donor in each column. When upscaled there
+// is no such fill, and column.wgsl keeps its searches here, since two tables would not fit.
+var<workgroup> sh_table: array<array<i32, DONOR_COLUMNS>, TILE_HEIGHT + 1>;
 
 fn run_halo() -> i32 {
     return select(0, RUN_HALO, DILATE_SKY == DILATE_SKY_THIN);
@@ -93,13 +94,13 @@ fn write_keys(job: i32) {
     }
     for (var i = COLUMN - 1; i >= 0; i--) {
         below = select(below, i, (donors & (1u << (reach + u32(i)))) != 0u);
-        sh_keys[row + i][column] = min(keys[i], dilate_key_y(below - i));
+        sh_table[row + i][column] = min(keys[i], dilate_key_y(below - i));
     }
 }
 
 // Call first, while nothing waits for memory.
 fn start_sky_fill(thread: u32) {
-    if DILATE_SKY != DILATE_SKY_OFF {
+    if DILATE_SKY != DILATE_SKY_OFF && !UPSCALED {
         if thread == 0u {
             atomicStore(&sh_has_sky, 0u);
             atomicStore(&sh_has_foreground, 0u);
@@ -110,7 +111,7 @@ fn start_sky_fill(thread: u32) {
 
 // Returns whether any sky in the tile may have a donor, and if so prepares `donor_key`.
 fn find_donors(corner: vec2i, thread: u32, has_sky: bool) -> bool {
-    if DILATE_SKY == DILATE_SKY_OFF {
+    if DILATE_SKY == DILATE_SKY_OFF || UPSCALED {
         return false;
     }
     if has_sky {
@@ -136,14 +137,14 @@ fn find_donors(corner: vec2i, thread: u32, has_sky: bool) -> bool {
 fn donor_key(in_tile: vec2i) -> i32 {
     var best = DILATE_NO_DONOR;
     for (var dx = -DILATE_SKY_REACH; dx <= DILATE_SKY_REACH; dx++) {
-        best = min(best, sh_keys[in_tile.y][in_tile.x + DILATE_SKY_REACH + dx] + dilate_key_x(dx));
+        best = min(best, sh_table[in_tile.y][in_tile.x + DILATE_SKY_REACH + dx] + dilate_key_x(dx));
     }
     return best;
 }
 
 // The same for four pixels side by side, which share most of their columns.
 fn donor_keys(in_tile: vec2i) -> vec4i {
-    let row = &sh_keys[in_tile.y];
+    let row = &sh_table[in_tile.y];
     var best = vec4i(DILATE_NO_DONOR);
     var columns = vec4i(0, (*row)[in_tile.x], (*row)[in_tile.x + 1], (*row)[in_tile.x + 2]);
     for (var dx = -DILATE_SKY_REACH; dx <= DILATE_SKY_REACH; dx++) {

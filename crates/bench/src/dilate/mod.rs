@@ -123,20 +123,24 @@ fn time_pass(
     Ok(Sample { median: sample.median / REPEATS, ..sample })
 }
 
-/// Reports the host time of recording one pass: just after waiting for the device, when the caches
-/// are cold, and as one of [`REPEATS`] in a row.
+/// Reports the host time of recording one pass: just after waiting for the device, as in a frame
+/// loop, and as one of [`REPEATS`] whose options all differ.
 fn time_recording(
     bench: &Bench,
     gpu: &Gpu,
-    name: &str,
-    record: impl Fn(&mut wgpu::CommandEncoder) -> anyhow::Result<()>,
+    (name, options): (&str, &Options),
+    record: impl Fn(&mut wgpu::CommandEncoder, &Options) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    for (row, passes) in [("encode", 1), ("encode-in-a-row", REPEATS)] {
+    for (row, passes) in [("encode", 1), ("encode-changing", REPEATS)] {
+        let mut options = options.clone();
         let sample = bench.time_gpu(gpu, Clock::GpuHost, || {
             let mut job = gpu.job();
             let encoder = job.encoder();
             let start = Instant::now();
-            (0..passes).try_for_each(|_| record(encoder))?;
+            for pass in 0..passes {
+                options.disocclusion_threshold = pass as f32;
+                record(encoder, &options)?;
+            }
             let elapsed = start.elapsed();
             block_on(job.finish())?;
             Ok(elapsed / passes)
@@ -172,9 +176,14 @@ impl<'a> Resident<'a> {
 
     fn time(&self, bench: &Bench, case: &Case<'_>) -> anyhow::Result<()> {
         let Self { gpu, dilator, depth, motion, out, floor } = self;
-        let record =
-            |encoder: &mut _| Ok(dilator.encode(encoder, depth, motion, out, &case.options)?);
-        bench.report(&case.name, time_pass(bench, gpu, record)?, Some(("copy", *floor)));
+        let record = |encoder: &mut _, options: &_| {
+            Ok(dilator.encode(encoder, depth, motion, out, options)?)
+        };
+        bench.report(
+            &case.name,
+            time_pass(bench, gpu, |encoder| record(encoder, &case.options))?,
+            Some(("copy", *floor)),
+        );
         let mut job = gpu.job();
         let result = job.download_image(out)?;
         // The next case must not pass on this one's result.
@@ -184,7 +193,7 @@ impl<'a> Resident<'a> {
         if !case.is_headline() {
             return Ok(());
         }
-        time_recording(bench, gpu, &case.name, record)?;
+        time_recording(bench, gpu, (&case.name, &case.options), record)?;
 
         let ((depth, motion), [width, height]) = (case.frame.planes()?, case.frame.size);
         let mut out = case.frame.motion.clone();

@@ -47,11 +47,15 @@ pub(super) fn time(bench: &Bench, case: &Case<'_>, floor: Sample) -> anyhow::Res
             eprintln!("no row for {name}: the adapter has no such texture");
             continue;
         };
-        let record = |encoder: &mut _| {
-            Ok(dilator.encode_textures(encoder, &depth, &motion, &out, &case.options)?)
+        let record = |encoder: &mut _, options: &_| {
+            Ok(dilator.encode_textures(encoder, &depth, &motion, &out, options)?)
         };
-        bench.report(&name, time_pass(bench, gpu, record)?, Some(("copy", floor)));
-        time_recording(bench, gpu, &name, record)?;
+        bench.report(
+            &name,
+            time_pass(bench, gpu, |encoder| record(encoder, &case.options))?,
+            Some(("copy", floor)),
+        );
+        time_recording(bench, gpu, (&name, &case.options), record)?;
         let mut job = gpu.job();
         let result = job.download_texture(&out)?;
         job.submit()?;

@@ -12,9 +12,6 @@ use super::{Dilator, check_aliasing};
 use crate::plan::{ExtraSizes, Plan};
 use crate::{Error, Motion, Options};
 
-/// block.wgsl adds up a few strides as `f32`, which must stay exact.
-const MAX_BLOCK_STRIDE: usize = 1 << 20;
-
 /// Optional outputs of the pass, in buffers with `STORAGE` usage. See [`Extras`](crate::Extras).
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -96,8 +93,7 @@ impl Dilator {
         };
         let parts = bands::previous_parts(plan, rows(&[slot::PREVIOUS_DEPTH]))?;
         let mut vectored = grids.iter().filter(|grid| matches!(grid.slot, slot::DEPTH | slot::OUT));
-        let in_fours = vectored.all(|grid| grid.is_in_fours(plan.depth_viewport.size()))
-            && motion.stride() <= MAX_BLOCK_STRIDE;
+        let in_fours = vectored.all(|grid| grid.is_in_fours(plan.depth_viewport.size()));
         let pass = BufferPass::new::<M>(self, plan, &area, in_fours)?;
         let mut dispatches = Vec::new();
         for band in bands::split(plan, &area, capacity)? {
@@ -165,7 +161,7 @@ impl<'a> BufferPass<'a> {
             let absent = slot::EXTRAS.filter(|&slot| grids.iter().all(|grid| grid.slot != slot));
             bindings.extend(absent.map(|slot| (slot, stand_ins.buffer(slot))));
         }
-        let uniform = gpu.uniform(&params)?;
+        let uniform = self.dilator.uniform(params)?;
         bindings.push((slot::PARAMS, uniform.binding()));
         Ok(self.kernel.bind(&bindings, params.groups())?)
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use twinpass_gpu_core::{Overrides, wgpu};
+use twinpass_gpu_core::wgpu;
 use twinpass_shaders::dilate::FRAGMENT;
 
 use super::Dilator;
@@ -14,7 +14,7 @@ use crate::Error;
 use crate::plan::Plan;
 
 /// Render pipelines, by the output's format and the values of the overrides.
-pub(super) type Pipelines = Mutex<HashMap<(wgpu::TextureFormat, Vec<u64>), wgpu::RenderPipeline>>;
+pub(super) type Pipelines = Mutex<HashMap<(wgpu::TextureFormat, [u64; 6]), wgpu::RenderPipeline>>;
 
 impl Dilator {
     pub(super) fn draw(
@@ -30,7 +30,7 @@ impl Dilator {
         // The scissor picks each band, so the uniform's own rows are not read.
         let mut params = Params::new(plan, area, &bands[0], &(0..0));
         let [depth, motion, _] = [depth, motion, out].map(|texture| texture.bind(&mut params));
-        let uniform = self.gpu.uniform(&params)?;
+        let uniform = self.uniform(params)?;
         let entries = [(slot::PARAMS, uniform.binding()), depth, motion]
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
         let bindings = self.gpu.checked(|| {
@@ -70,9 +70,9 @@ impl Dilator {
     fn pipeline(
         &self,
         format: wgpu::TextureFormat,
-        constants: Overrides<'_>,
+        constants: &[(&str, f64); 6],
     ) -> Result<wgpu::RenderPipeline, Error> {
-        let key = (format, constants.iter().map(|(_, value)| value.to_bits()).collect());
+        let key = (format, constants.map(|(_, value)| value.to_bits()));
         let pipelines = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(pipeline) = pipelines().get(&key) {
             return Ok(pipeline.clone());

@@ -9,10 +9,13 @@ mod run;
 mod stand_ins;
 mod textures;
 
-use twinpass_gpu_core::Gpu;
+use std::sync::{Mutex, PoisonError};
+
+use bytemuck::bytes_of;
+use twinpass_gpu_core::{Buffer, Gpu};
 
 pub use self::buffers::BufferExtras;
-use self::params::slot;
+use self::params::{Params, slot};
 use self::stand_ins::StandIns;
 pub use self::textures::TextureExtras;
 use crate::Error;
@@ -28,12 +31,28 @@ pub struct Dilator {
     gpu: Gpu,
     stand_ins: StandIns,
     pipelines: fragment::Pipelines,
+    last_uniform: Mutex<Option<(Params, Buffer<Params>)>>,
 }
 
 impl Dilator {
     /// A dilator on this device.
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
-        Ok(Self { gpu: gpu.clone(), stand_ins: StandIns::new(gpu)?, pipelines: Default::default() })
+        Ok(Self {
+            gpu: gpu.clone(),
+            stand_ins: StandIns::new(gpu)?,
+            pipelines: Default::default(),
+            last_uniform: Mutex::default(),
+        })
+    }
+
+    /// Uniforms are never written again, so a call with the last one's values can share it. Making
+    /// one is half the cost of recording.
+    fn uniform(&self, params: Params) -> Result<Buffer<Params>, Error> {
+        let mut last = self.last_uniform.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*last {
+            Some((values, uniform)) if bytes_of(values) == bytes_of(&params) => Ok(uniform.clone()),
+            _ => Ok(last.insert((params, self.gpu.uniform(&params)?)).1.clone()),
+        }
     }
 }
 

@@ -5,8 +5,9 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::bands::{Area, Band};
+use crate::Rule;
 use crate::depth::DepthScale;
-use crate::plan::{ExtraSizes, Plan};
+use crate::plan::{ExtraSizes, Plan, Search};
 use crate::resolution::GridMap;
 
 /// The size of a workgroup's tile.
@@ -77,7 +78,8 @@ pub(super) struct Params {
     disocclusion_step: f32,
     tile_shift: u32,
     wanted: u32,
-    _at_end: [u32; 3],
+    outside_depth: f32,
+    _at_end: [u32; 2],
 }
 
 impl Params {
@@ -104,6 +106,7 @@ impl Params {
             disocclusion_step: plan.disocclusion_step,
             tile_shift: plan.tile_size.ilog2(),
             wanted: wanted.map(|(size, bit)| u32::from(size.is_some()) << bit).sum(),
+            outside_depth: outside_depth(&plan.search),
             ..Self::zeroed()
         }
     }
@@ -116,6 +119,15 @@ impl Params {
         let [x, y] =
             [0, 1].map(|axis| self.end[axis].abs_diff(self.corner[axis]).div_ceil(TILE[axis]));
         [x, y, 1]
+    }
+}
+
+/// A depth that is never a source, for taps outside the image. The default rule needs a valid one.
+fn outside_depth(Search { rule, scale, .. }: &Search) -> f32 {
+    match rule {
+        Rule::Default if scale.sign > 0.0 => f32::from_bits(scale.valid_first),
+        Rule::Default => f32::from_bits(scale.valid_first + scale.valid_count - 1),
+        _ => f32::NEG_INFINITY * scale.sign,
     }
 }
 
@@ -176,7 +188,8 @@ mod tests {
                 from_uv,
                 disocclusion_step,
                 tile_shift,
-                wanted
+                wanted,
+                outside_depth
             }
         );
     }

@@ -157,7 +157,7 @@ impl Dilator {
                 bindings.push((slot, self.stand_ins.texture(slot)));
             }
         }
-        let uniform = self.gpu.uniform(&params)?;
+        let uniform = self.uniform(params)?;
         bindings.push((slot::PARAMS, uniform.binding()));
         Ok(kernel.bind(&bindings, params.groups())?)
     }
