@@ -43,12 +43,12 @@ pub(super) fn on_cpu(
     Ok((fastest, pixmap.data_as_u8_slice().as_chunks().0.to_vec()))
 }
 
-/// vello_cpu's picture at 7680 pixels across or more, averaged down to `size`.
+/// vello_cpu's picture at 15,360 pixels across, averaged down to `size`.
 ///
 /// At the size itself it is too dark where many strokes share a pixel, and it drops parts of the
 /// thinnest ones.
 pub(super) fn supersampled(drawing: &Drawing, size: [u32; 2]) -> Vec<[u8; 4]> {
-    let factor = 7680_u32.div_ceil(size[0]).min(8);
+    let factor = 15_360_u32.div_ceil(size[0]).min(8);
     let large = size.map(|side| side * factor);
     let (width, height) = (large[0] as u16, large[1] as u16);
     let (mut context, mut pixmap) =
@@ -159,7 +159,13 @@ impl Vello {
         self.renderer
             .render_to_texture(device, queue, &self.scene, target, &params)
             .map_err(|error| anyhow!("vello: {error}"))?;
-        device.poll(wgpu::PollType::wait_indefinitely())?;
+        // Our own wait polls before it sleeps, which saves about 0.2 ms, so the peer gets the same.
+        let patience = (self.gpu.info().device_type != wgpu::DeviceType::Cpu)
+            .then_some(std::time::Duration::ZERO);
+        let wait = wgpu::PollType::Wait { submission_index: None, timeout: patience };
+        while let Err(error) = device.poll(wait.clone()) {
+            anyhow::ensure!(matches!(error, wgpu::PollError::Timeout), error);
+        }
         Ok(())
     }
 }

@@ -31,7 +31,7 @@ impl Mapping {
     #[cfg_attr(target_family = "wasm", allow(unused_variables))]
     pub(super) async fn wait(self, gpu: &Gpu) -> Result<(), Error> {
         #[cfg(not(target_family = "wasm"))]
-        native::poll_until(gpu.device(), self.submission).await?;
+        native::poll_until(gpu, self.submission).await?;
         self.mapped.await.ok().and_then(Result::ok).ok_or(Error::DeviceLost)
     }
 }
@@ -43,8 +43,13 @@ pub use native::block_on;
 mod native {
     use std::cell::Cell;
     use std::panic::{AssertUnwindSafe, catch_unwind};
+    use std::time::{Duration, Instant};
 
-    use super::{Error, oneshot};
+    use super::{Error, Gpu, oneshot};
+
+    /// How long a blocking wait polls before it sleeps. Waking from the driver's sleep adds about
+    /// 0.2 ms on an H200, which is more than most frames and kernels take.
+    const SPIN: Duration = Duration::from_millis(2);
 
     thread_local!(static MAY_BLOCK: Cell<bool> = const { Cell::new(false) });
 
@@ -61,24 +66,38 @@ mod native {
     }
 
     pub(super) async fn poll_until(
-        device: &wgpu::Device,
+        gpu: &Gpu,
         submission: wgpu::SubmissionIndex,
     ) -> Result<(), Error> {
         if MAY_BLOCK.get() {
-            return poll(device, submission);
+            // A software driver needs the core for the work itself.
+            let software = gpu.info().device_type == wgpu::DeviceType::Cpu;
+            return poll(gpu.device(), submission, if software { Duration::ZERO } else { SPIN });
         }
         let (sender, polled) = oneshot::channel();
-        let device = device.clone();
+        let device = gpu.device().clone();
         std::thread::Builder::new()
-            .spawn(move || sender.send(poll(&device, submission)).ok())
+            .spawn(move || sender.send(poll(&device, submission, Duration::ZERO)).ok())
             .map_err(|error| Error::Rejected(format!("no thread to wait on: {error}")))?;
         polled.await.unwrap_or(Err(Error::DeviceLost))
     }
 
-    fn poll(device: &wgpu::Device, submission: wgpu::SubmissionIndex) -> Result<(), Error> {
-        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+    fn poll(
+        device: &wgpu::Device,
+        submission: wgpu::SubmissionIndex,
+        spin: Duration,
+    ) -> Result<(), Error> {
+        let start = Instant::now();
+        let wait = || loop {
+            let timeout = (start.elapsed() < spin).then_some(Duration::ZERO);
+            let submission_index = Some(submission.clone());
+            match device.poll(wgpu::PollType::Wait { submission_index, timeout }) {
+                Err(wgpu::PollError::Timeout) if timeout.is_some() => std::hint::spin_loop(),
+                result => return result,
+            }
+        };
         // wgpu panics when the driver reports a loss here, and errs if the submission was refused.
-        match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
+        match catch_unwind(AssertUnwindSafe(wait)) {
             Ok(Ok(_)) => Ok(()),
             _ => Err(Error::DeviceLost),
         }
