@@ -16,8 +16,6 @@ override SHADERS: bool = true;
 override POLYLINES: bool = true;
 
 const PAINTERS = 64u;
-// How many commands' segments are fetched at once.
-const AHEAD = 32u;
 // A level of the stack holds 16 bits a channel.
 const LEVEL_WORDS = 2u * PAINTERS;
 // Alpha below this rounds to zero in 8 bits.
@@ -93,13 +91,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     var fuel = i32(FUEL);
     var next = commands[index];
     while index < tile.first + tile.count && fuel > 0 {
-        if (index - tile.first) % AHEAD == 0u {
-            // Each thread touches a later command's segments, so that they come from memory together and not in turn.
-            // The last word of `room` is zero, which a compiler cannot know.
-            let ahead = commands[min(index + local % AHEAD, tile.first + tile.count - 1u)].entry;
-            let last = ahead.first_segment + clamp(ahead.segments, 1u, 8u) - 1u;
-            fuel -= i32((segments[ahead.first_segment].x | segments[last].x) & frame.room[1].w);
-        }
         let command = next;
         // Loaded early, so that the wait overlaps this command's work.
         next = commands[index + 1u];

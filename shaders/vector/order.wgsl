@@ -8,9 +8,9 @@
 @group(0) @binding(6) var<storage, read_write> commands: array<Command>;
 
 var<workgroup> sh_tile: Tile;
-// The tile's commands, loop iterations and pushes.
-var<workgroup> sh_tally: array<atomic<u32>, 3>;
-var<private> tally: vec3u;
+// The tile's commands, loop iterations and pushes, and the depth of its deepest push.
+var<workgroup> sh_tally: array<atomic<u32>, 4>;
+var<private> tally: vec4u;
 
 fn key_at(index: u32) -> u32 {
     let draw = entries[sh_tile.first + index].draw;
@@ -32,9 +32,10 @@ fn put(index: u32, rank: u32) {
             command.paint = draw.pop;
         } else {
             tally.z++;
+            tally.w = max(tally.w, draw.paint);
         }
     }
-    tally += vec3u(1u, command.entry.segments + command_cost(command.flags), 0u);
+    tally += vec4u(1u, command.entry.segments + command_cost(command.flags), 0u, 0u);
     commands[sh_tile.first + rank] = command;
 }
 
@@ -46,7 +47,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
         tile.count = select(tile.count, 0u, fell_short((1u << STACK) - 1u));
         sh_tile = tile;
     }
-    if local < 3u {
+    if local < 4u {
         atomicStore(&sh_tally[local], 0u);
     }
     let count = workgroupUniformLoad(&sh_tile).count;
@@ -58,6 +59,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
         atomicAdd(&sh_tally[0], tally.x);
         atomicAdd(&sh_tally[1], tally.y);
         atomicAdd(&sh_tally[2], tally.z);
+        atomicMax(&sh_tally[3], tally.w);
     }
     if count > SHORT_LIST {
         check_loops();
@@ -66,7 +68,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     if local == 0u {
         tiles[index].count = atomicLoad(&sh_tally[0]);
         let passes = (atomicLoad(&sh_tally[1]) + FUEL - 1u) / FUEL;
-        let levels = min(atomicLoad(&sh_tally[2]), frame.depth) + select(0u, RESUME_LEVELS, passes > 1u);
+        let levels = min(atomicLoad(&sh_tally[2]), atomicLoad(&sh_tally[3])) + select(0u, RESUME_LEVELS, passes > 1u);
         if levels > 0u {
             tiles[index].stack = allocate(STACK, levels) | select(0u, TILE_RESUMES, passes > 1u);
         }

@@ -33,13 +33,12 @@ struct Frame {
     band_size: vec2u,
     draws: u32,
     points: u32,
-    // The most clips and layers that are ever open.
-    depth: u32,
     straight: u32,
     // Pixels from one row to the next, where the band goes to a buffer.
     stride: u32,
-    // Which of the band's passes this is.
+    // Not zero in every pass over the band but the first.
     resumed: u32,
+    padding: u32,
 }
 
 struct Counts {

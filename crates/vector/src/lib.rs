@@ -1,4 +1,43 @@
-//! Renders 2D paths, on the GPU or the CPU.
+//! Renders 2D paths, on the GPU or the CPU: fills, strokes, gradients, images, clips, layers and masks.
+//!
+//! Record a [`Scene`] from [`kurbo`] shapes and [`peniko`] brushes, and draw it with either backend.
+//!
+//! ```
+//! use twinpass_vector::kurbo::{Affine, Circle, Stroke};
+//! use twinpass_vector::peniko::{Color, Fill};
+//! use twinpass_vector::{Options, PlaneMut, Scene};
+//!
+//! let disc = Circle::new((32.0, 32.0), 20.0);
+//! let mut scene = Scene::new();
+//! scene.fill(Fill::NonZero, Affine::IDENTITY, Color::from_rgb8(255, 128, 0), None, &disc)?;
+//! scene.stroke(&Stroke::new(3.0).with_dashes(0.0, [6.0, 6.0]), Affine::IDENTITY, Color::BLACK, None, &disc)?;
+//!
+//! let mut pixels = vec![[0; 4]; 64 * 64];
+//! twinpass_vector::render(&scene, PlaneMut::new(&mut pixels, 64, 64)?, &Options::default())?;
+//! assert_eq!(pixels[32 * 64 + 32], [255, 128, 0, 255]);
+//!
+//! # #[cfg(feature = "gpu")] {
+//! use twinpass_vector::{Gpu, Renderer};
+//!
+//! let renderer = Renderer::new(&Gpu::request()?)?; // or Gpu::new(device, queue)
+//! renderer.run(&scene, PlaneMut::new(&mut pixels, 64, 64)?, &Options::default())?;
+//! assert_eq!(pixels[32 * 64 + 32], [255, 128, 0, 255]);
+//! # }
+//! # Ok::<(), twinpass_vector::Error>(())
+//! ```
+//!
+//! | Call | From | To | Waits |
+//! |---|---|---|---|
+//! | [`render`] | a scene | memory | runs on the CPU |
+//! | `Renderer::run` | a scene | memory | for the whole picture |
+//! | `Renderer::read` | a prepared scene | memory | for the whole picture |
+//! | `Renderer::draw` | a prepared scene | your texture | for the whole picture |
+//! | `Renderer::encode` | a prepared scene | your texture | no: it returns a status to check |
+//!
+//! `Renderer::prepare` uploads a scene once, to be drawn again under any transform. The calls that wait for the GPU have
+//! `_async` forms. Two of the stages are kernels in their own right: [`clip_stack`] and [`stroke_tiles`].
+//!
+//! The default feature `gpu` brings wgpu and the `Renderer`, and the feature `svg` brings the module of that name.
 
 mod blend;
 pub mod clip_stack;

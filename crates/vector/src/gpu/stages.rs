@@ -31,10 +31,10 @@ pub(super) struct Frame {
     band_size: [u32; 2],
     draws: u32,
     points: u32,
-    depth: u32,
     straight: u32,
     stride: u32,
     resumed: u32,
+    padding: u32,
 }
 
 impl Frame {
@@ -51,7 +51,6 @@ impl Frame {
             size,
             draws: scene.draw_count,
             points: scene.points.len() as u32,
-            depth: scene.depth,
             straight: (options.alpha == Alpha::Straight).into(),
             ..Self::zeroed()
         }
@@ -221,10 +220,7 @@ mod tests {
                 band_size,
                 draws,
                 points,
-                depth,
-                straight,
-                stride,
-                resumed,
+                straight, stride, resumed, padding,
             }
         );
         assert_layout!(shaders::PLACE, Counts { needed, short });

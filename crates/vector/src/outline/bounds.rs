@@ -44,7 +44,7 @@ pub(super) fn nest(scene: &Scene, draws: &mut [Draw]) -> Result<(), Error> {
     let (mut clip, mut in_group, mut in_layer) = (EVERYWHERE, EMPTY, EVERYWHERE);
     // For each element so far: its draw, and those two boxes as it found them.
     let mut found = Vec::with_capacity(elements.len());
-    let mut top_level = true;
+    let mut depth = 0;
     for index in 0..draws.len() {
         let Draw { flags, bounds, .. } = draws[index];
         let drawn = if is_group(&&draws[index]) {
@@ -52,7 +52,8 @@ pub(super) fn nest(scene: &Scene, draws: &mut [Draw]) -> Result<(), Error> {
             clip = clips[found.len()];
             found.push((index, in_group, in_layer));
             if flags & flag::POP == 0 {
-                (in_group, top_level) = (EMPTY, false);
+                depth += 1;
+                (in_group, draws[index].paint) = (EMPTY, depth);
                 in_layer = if flags & flag::LAYER != 0 { EMPTY } else { in_layer };
                 continue;
             }
@@ -67,10 +68,10 @@ pub(super) fn nest(scene: &Scene, draws: &mut [Draw]) -> Result<(), Error> {
             (draws[push].bounds, draws[push].pop) = (drawn, index as u32);
             // A clip's coverage is worked out at its pop on the GPU.
             draws[index].flags |= draws[push].flags;
-            top_level = parents[parent] == clip_stack::NO_PARENT;
+            depth -= 1;
             drawn
         } else {
-            draws[index].flags &= if top_level { !0 } else { !flag::HIDES };
+            draws[index].flags &= if depth == 0 { !0 } else { !flag::HIDES };
             intersect(bounds, clip)
         };
         draws[index].bounds = drawn;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use kurbo::{Affine, Cap, ParamCurveArclen, Rect};
 
 use super::segment::Segment;
-use super::writer::hull;
+use super::writer::{MAX_HALVINGS, hull};
 use crate::Error;
 use crate::error::check_limit;
 use crate::scene::list::StrokeStyle;
@@ -128,7 +128,7 @@ impl<'a> Dasher<'a> {
         self.skip(self.offset);
         self.hold_next = closed && self.is_dash();
         for segment in subpath {
-            self.cull(segment, sink)?;
+            self.cull(segment, 0, sink)?;
         }
         if self.hold_next {
             sink(&self.dash, true);
@@ -173,7 +173,7 @@ impl<'a> Dasher<'a> {
     }
 
     /// Dashes what can be seen of a segment, and skips the rest.
-    fn cull(&mut self, segment: &Segment, sink: &mut Sink<'_>) -> Result<(), Error> {
+    fn cull(&mut self, segment: &Segment, halvings: u32, sink: &mut Sink<'_>) -> Result<(), Error> {
         if let Some((transform, window)) = self.visible {
             let bounds = segment.curve().map_or_else(
                 || Rect::from_points(transform * segment.from, transform * segment.to),
@@ -184,9 +184,11 @@ impl<'a> Dasher<'a> {
                 self.skip(self.length(segment));
                 return Ok(());
             }
-            if bounds.size().max_side() > 2.0 * window.size().max_side() + 1.0 {
-                self.cull(&segment.part(0.0..0.5), sink)?;
-                return self.cull(&segment.part(0.5..1.0), sink);
+            if halvings < MAX_HALVINGS
+                && bounds.size().max_side() > 2.0 * window.size().max_side() + 1.0
+            {
+                self.cull(&segment.part(0.0..0.5), halvings + 1, sink)?;
+                return self.cull(&segment.part(0.5..1.0), halvings + 1, sink);
             }
         }
         self.cut(segment, sink)

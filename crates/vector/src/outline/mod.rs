@@ -72,7 +72,7 @@ pub(crate) struct Draw {
     /// For a stroke, the matrix that maps the unit circle to its pen, column by column.
     pub(crate) pen: [f32; 4],
     pub(crate) flags: u32,
-    /// A premultiplied colour, a shader's index, or a layer's blend mode.
+    /// A premultiplied colour, a shader's index, a push's depth from 1, or the blend mode of a layer's pop.
     pub(crate) paint: u32,
     /// For a push, the index of its pop.
     pub(crate) pop: u32,

@@ -7,7 +7,7 @@ use kurbo::{Affine, Cap, CubicBez, Join, Point, Vec2};
 use super::bounds::FAR;
 use super::dash::{DashLimits, Dasher};
 use super::segment::Segment;
-use super::writer::{Writer, hull, too_long};
+use super::writer::{MAX_HALVINGS, Writer, hull, too_long};
 use super::{Draw, edge, flag};
 use crate::cpu::flatten::distance_radius;
 use crate::scene::list::{Path, StrokeStyle, tag};
@@ -162,6 +162,8 @@ struct Pen<'a> {
     negligible: f64,
     /// The cosine of the widest arc that one cubic draws.
     arc_cosine: f64,
+    /// How often the curve being drawn has been halved.
+    halvings: u32,
 }
 
 impl<'a> Pen<'a> {
@@ -178,6 +180,7 @@ impl<'a> Pen<'a> {
             radius: style.half_width.into(),
             negligible: NEGLIGIBLE / radius_px.max(1.0),
             arc_cosine,
+            halvings: 0,
         }
     }
 
@@ -229,9 +232,14 @@ impl<'a> Pen<'a> {
     }
 
     fn along_curve(&mut self, segment: &Segment, curve: CubicBez) {
-        if self.writer.is_far() && too_long(hull(self.writer.transform() * curve)) {
+        if self.writer.is_far()
+            && self.halvings < MAX_HALVINGS
+            && too_long(hull(self.writer.transform() * curve))
+        {
+            self.halvings += 1;
             self.join(&segment.part(0.0..0.5), &segment.part(0.5..1.0), true);
             self.along(&segment.part(0.5..1.0));
+            self.halvings -= 1;
         } else {
             self.writer.side_to(curve, self.left(segment.to, segment.arriving));
         }

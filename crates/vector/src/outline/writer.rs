@@ -10,6 +10,9 @@ use crate::scene::list::{Path, tag};
 /// Up to this many pixels from the origin, `f32` places a point to 1/512 of a pixel.
 const NEAR: f64 = 32_768.0;
 
+/// After this many halvings a piece is as short as `f64` can tell, however long a transform makes it.
+pub(super) const MAX_HALVINGS: u32 = 64;
+
 /// Whether an edge within `bounds` must be halved before it is rounded to `f32`.
 ///
 /// An edge whose ends are far away can still cross the picture, and rounding them would move it there. Once no piece is
