@@ -4,22 +4,6 @@ const IO_RGBA8: u32 = 0u;
 const IO_RGBA16: u32 = 1u;
 const IO_RGBA16_FLOAT: u32 = 2u;
 
-// A channel counts as saturated more and more between these fractions of its white level.
-const IO_RAMP_START: f32 = 0.90;
-const IO_RAMP_END: f32 = 0.98;
-// The weight of the brightest channel in a highlight's estimate. It decides only when all three are
-// saturated.
-const IO_BRIGHTEST_WEIGHT: f32 = 1.0 / 1024.0;
-
-// Raises saturated channels to the mean of the others. `filled` is each one's share of its white level.
-fn io_recover(rgb: vec3<f32>, filled: vec3<f32>) -> vec3<f32> {
-    let trust = saturate((IO_RAMP_END - filled) * (1.0 / (IO_RAMP_END - IO_RAMP_START)));
-    let brightest = max(max(rgb.r, rgb.g), rgb.b);
-    let sum = brightest * IO_BRIGHTEST_WEIGHT + dot(trust, rgb);
-    let estimate = sum / (IO_BRIGHTEST_WEIGHT + trust.r + trust.g + trust.b);
-    return rgb + (1.0 - trust) * max(estimate - rgb, vec3(0.0));
-}
-
 // The transfer curve of IEC 61966-2-1.
 fn io_srgb_curve(light: vec3<f32>) -> vec3<f32> {
     const KNEE = vec3(0.0031308);
@@ -31,10 +15,6 @@ fn io_develop(p: vec2<i32>, camera: vec3<f32>) -> vec3<f32> {
     var rgb = camera;
     if GAIN_MAP {
         rgb *= io_gains(p + frame.origin).rgb;
-    }
-    let filled = camera * frame.inverse_saturation;
-    if max(max(filled.r, filled.g), filled.b) > IO_RAMP_START {
-        rgb = io_recover(rgb, filled);
     }
     rgb = frame.matrix * rgb;
     if PIXEL_FORMAT <= IO_RGBA16 {

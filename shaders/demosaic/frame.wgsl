@@ -7,16 +7,13 @@ struct Frame {
     black: vec4<f32>,
     gain: vec4<f32>,
     ceiling: vec4<f32>,
+    inverse_ceiling: vec4<f32>,
     // The variance of a sample m of colour c is noise_shot[c] * max(m, 0) + noise_read[c].
     noise_shot: vec3<f32>,
     // The byte of `mosaic` that would hold the sensor's (0, 0). It may wrap around.
     mosaic_start: u32,
     noise_read: vec3<f32>,
     mosaic_stride: u32,
-    // 1 over the value at which each colour saturates, or 0 to leave highlights alone.
-    inverse_saturation: vec3<f32>,
-    // The pixel of `picture` that would hold canonical (0, 0). It may wrap around.
-    picture_start: u32,
     matrix: mat3x3<f32>,
     // The pixels of `picture` from one canonical column, and row, to the next.
     picture_step: vec2<i32>,
@@ -35,6 +32,8 @@ struct Frame {
     map_scale: vec2<f32>,
     map_offset: vec2<f32>,
     map_size: vec2<u32>,
+    // The pixel of `picture` that would hold canonical (0, 0). It may wrap around.
+    picture_start: u32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -47,6 +46,7 @@ override XTRANS: bool = false;
 override SAMPLE_FORMAT: u32 = 1u;
 override PIXEL_FORMAT: u32 = 0u;
 override DEVELOP: bool = false;
+override HIGHLIGHTS: bool = false;
 override GAIN_MAP: bool = false;
 
 // The largest finite f16.

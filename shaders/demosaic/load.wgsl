@@ -76,15 +76,18 @@ fn io_channel(p: vec2<i32>) -> u32 {
 
 fn io_sample(site: vec2<i32>, channel: u32) -> f32 {
     let scaled = (io_raw(site) - io_pick(frame.black, channel)) * io_pick(frame.gain, channel);
-    var value = clamp(scaled, -IO_MAX_SAMPLE, io_pick(frame.ceiling, channel));
+    return clamp(scaled, -IO_MAX_SAMPLE, io_pick(frame.ceiling, channel));
+}
+
+// The factor that evens out Bayer's two greens. The rest of the gain map follows interpolation.
+fn io_green_split(site: vec2<i32>, channel: u32) -> f32 {
     if GAIN_MAP && !XTRANS {
-        // The two greens are evened out here. The rest of the map follows interpolation.
         if channel == 1u || channel == 2u {
             let gains = io_gains(site);
-            value *= 1.0 + select(-gains.w, gains.w, channel == 1u) / gains.y;
+            return 1.0 + select(-gains.w, gains.w, channel == 1u) / gains.y;
         }
     }
-    return value;
+    return 1.0;
 }
 
 // The signed, balanced sample at any `p`.
@@ -93,7 +96,14 @@ fn load(p: vec2<i32>) -> f32 {
     if !io_in_window(site, 1u) {
         site = io_mirror(site);
     }
-    return io_sample(site, io_channel(p));
+    let channel = io_channel(p);
+    let sample = io_sample(site, channel);
+    let value = sample * io_green_split(site, channel);
+    let filled = sample * io_pick(frame.inverse_ceiling, channel);
+    if HIGHLIGHTS && filled > IO_RAMP_START {
+        return io_recover(site, value, io_doubt(filled));
+    }
+    return value;
 }
 
 // The 2x2 samples at an even `p`, row by row.
@@ -108,10 +118,32 @@ fn load_cell(p: vec2<i32>) -> vec4<f32> {
     if XTRANS {
         channels = vec4(io_channel(p), io_channel(p + vec2(1, 0)), io_channel(p + vec2(0, 1)), io_channel(p + 1));
     }
-    return vec4(
+    let right = vec2(high.x, low.y);
+    let below = vec2(low.x, high.y);
+    let samples = vec4(
         io_sample(low, channels.x),
-        io_sample(vec2(high.x, low.y), channels.y),
-        io_sample(vec2(low.x, high.y), channels.z),
+        io_sample(right, channels.y),
+        io_sample(below, channels.z),
         io_sample(high, channels.w),
     );
+    var cell = samples * vec4(1.0, io_green_split(right, 1u), io_green_split(below, 2u), 1.0);
+    if HIGHLIGHTS {
+        let filled = samples * vec4(
+            io_pick(frame.inverse_ceiling, channels.x),
+            io_pick(frame.inverse_ceiling, channels.y),
+            io_pick(frame.inverse_ceiling, channels.z),
+            io_pick(frame.inverse_ceiling, channels.w),
+        );
+        if max(max(filled.x, filled.y), max(filled.z, filled.w)) > IO_RAMP_START {
+            // A loop over set bits, which no compiler unrolls: every call holds a copy of this.
+            var left = dot(vec4<u32>(filled > vec4(IO_RAMP_START)), vec4(1u, 2u, 4u, 8u));
+            for (; left != 0u; left &= left - 1u) {
+                let i = firstTrailingBit(left);
+                let site = select(low, high, vec2((i & 1u) == 1u, i >= 2u));
+                let value = io_recover(site, io_pick(cell, i), io_doubt(io_pick(filled, i)));
+                cell = select(cell, vec4(value), vec4(0u, 1u, 2u, 3u) == vec4(i));
+            }
+        }
+    }
+    return cell;
 }

@@ -3,7 +3,12 @@
 
 macro_rules! prelude {
     () => {
-        concat!(include_str!("frame.wgsl"), include_str!("load.wgsl"), include_str!("develop.wgsl"))
+        concat!(
+            include_str!("frame.wgsl"),
+            include_str!("load.wgsl"),
+            include_str!("highlights.wgsl"),
+            include_str!("develop.wgsl")
+        )
     };
 }
 
@@ -17,11 +22,11 @@ pub const PRELUDE: &str = prelude!();
 
 /// Between them, every sample format, pixel format and step of development on both layouts.
 const FORMATS: &[Overrides<'static>] = &[
-    &[("SAMPLE_FORMAT", 0.0), ("PIXEL_FORMAT", 0.0), ("DEVELOP", 1.0), ("GAIN_MAP", 1.0)],
+    &[("SAMPLE_FORMAT", 0.0), ("PIXEL_FORMAT", 0.0), ("HIGHLIGHTS", 1.0), ("GAIN_MAP", 1.0)],
     &[("SAMPLE_FORMAT", 1.0), ("PIXEL_FORMAT", 1.0), ("DEVELOP", 1.0), ("XTRANS", 1.0)],
     &[("SAMPLE_FORMAT", 2.0), ("PIXEL_FORMAT", 2.0), ("DEVELOP", 1.0)],
-    &[("SAMPLE_FORMAT", 3.0), ("PIXEL_FORMAT", 3.0), ("XTRANS", 1.0)],
-    &[("SAMPLE_FORMAT", 4.0), ("PIXEL_FORMAT", 0.0)],
+    &[("SAMPLE_FORMAT", 3.0), ("PIXEL_FORMAT", 3.0), ("HIGHLIGHTS", 1.0), ("XTRANS", 1.0)],
+    &[("SAMPLE_FORMAT", 4.0), ("PIXEL_FORMAT", 0.0), ("DEVELOP", 1.0), ("GAIN_MAP", 1.0)],
 ];
 
 pub const BILINEAR: Shader =

@@ -20,7 +20,7 @@ const MAX_FACTOR: f32 = 65536.0;
 /// How camera RGB becomes a picture. The default changes no colour: it only gives integer pixels
 /// the sRGB curve.
 ///
-/// The steps are white balance, interpolation, the gain map, highlights, the matrix and exposure,
+/// The steps are white balance, highlights, interpolation, the gain map, the matrix and exposure,
 /// and the encoding that the [`PixelFormat`](crate::PixelFormat) implies.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -30,7 +30,7 @@ pub struct Development {
     pub white_balance: [f32; 3],
     /// Lens shading correction.
     pub gain_map: Option<GainMap>,
-    /// Raises a saturated channel to the mean of the unsaturated ones, so that blown highlights
+    /// Raises a saturated sample to the mean of the other colours around it, so that blown highlights
     /// are neutral and keep the detail that any channel recorded. On by default.
     pub recover_highlights: bool,
     /// Balanced camera RGB to the output's primaries, row by row. The identity, which is the

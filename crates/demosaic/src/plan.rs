@@ -12,7 +12,8 @@ use crate::{Cfa, Error, GainMap, Method, Options, Orientation, Rect};
 pub(crate) const MAX_SAMPLE: f32 = 65504.0;
 
 /// What a halo can miss at a frame's edge: X-Trans mirrors about an axis up to 2 samples inside
-/// it, which moves a source by 4, and a method may round its work out to a cell of 6.
+/// it, which moves a source by 4, a method may round its work out to a cell of 6, and highlight
+/// recovery reads 1 further.
 const MIRROR_SLACK: u32 = 10;
 
 /// One axis of the mosaic.
@@ -90,6 +91,7 @@ impl Axis {
     }
 
     /// The pixels from the first canonical cell to the crop's end.
+    #[cfg(feature = "gpu")]
     pub(crate) fn extent(&self) -> u32 {
         self.crop.end.wrapping_add_signed(-self.grid_start)
     }
@@ -211,11 +213,5 @@ impl Plan {
         let normalisation = Normalisation::new(&sensor, finish.balance, finish.saturation);
         let noise = options.noise.balanced(finish.balance)?;
         Ok(Self { sensor, method, normalisation, noise, finish })
-    }
-
-    /// Whether the gain map evens out Bayer's two greens. That must precede interpolation. The rest
-    /// of the map follows it, so that noise and saturation are the same all over the frame.
-    pub(crate) fn splits_greens(&self) -> bool {
-        self.sensor.cfa.layout == Layout::Bayer && self.finish.gain_map.is_some()
     }
 }

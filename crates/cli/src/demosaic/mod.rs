@@ -25,13 +25,15 @@ use crate::picture::read_file;
 /// Between a compressed raw's 1 and a 16-bit PGM's 2: enough to judge a job before decoding it.
 const FILE_BYTES_PER_PIXEL: f64 = 1.5;
 
-/// The seconds that one core takes for a megapixel, roughly.
+/// Roughly the seconds that one core takes for a megapixel. The networks' are halved, because
+/// compiling them doubles the time that a GPU needs to start.
 fn core_seconds(method: Method) -> f64 {
     match method {
-        Method::Bilinear => 0.003,
-        Method::Ahd | Method::EdgeAware | Method::Fast => 0.015,
-        Method::Balanced => 0.06,
-        _ => 0.3,
+        Method::Bilinear => 0.005,
+        Method::Ahd | Method::EdgeAware => 0.025,
+        Method::Fast => 0.018,
+        Method::Balanced => 0.04,
+        _ => 0.2,
     }
 }
 

@@ -7,14 +7,6 @@ use half::slice::HalfFloatSliceExt;
 use crate::PixelFormat;
 use crate::plan::{Finish, MAX_SAMPLE};
 
-/// A channel counts as saturated more and more between these fractions of its white level.
-/// Interpolation leaves a saturated area slightly uneven, so the ramp ends below 1.
-const SATURATION_RAMP: [f32; 2] = [0.90, 0.98];
-
-/// The weight of the brightest channel in a highlight's estimate. It decides only when all three
-/// are saturated.
-const BRIGHTEST_WEIGHT: f32 = 1.0 / 1024.0;
-
 /// Least-squares polynomials, highest power first, for the two factors of `1.055 * x^(1/2.4)` where
 /// `x = m * 2^e`: in `m - 1.5` for `m` in 1..2, and in `e` from -9 to 0. Each is within 3e-7.
 const MANTISSA_POWER: [f32; 7] = [
@@ -70,31 +62,13 @@ fn colour<S: Simd>(
 ) {
     let lanes = S::f32s::LEN;
     let zero = S::f32s::splat(simd, 0.0);
-    let [ramp_start, ramp_end] = SATURATION_RAMP;
-    let ramp_slope = 1.0 / (ramp_end - ramp_start);
-    let inverse = finish.saturation.map_or([0.0; 3], |levels| levels.map(f32::recip));
     let matrix = finish.matrix;
     for x in (0..rows[0].len()).step_by(lanes) {
-        let (mut rgb, mut filled) = ([zero; 3], [zero; 3]);
+        let mut rgb = [zero; 3];
         for c in 0..3 {
             rgb[c] = S::f32s::from_slice(simd, &rows[c][x..x + lanes]);
-            filled[c] = rgb[c] * inverse[c];
             if let Some(gains) = gains {
                 rgb[c] *= S::f32s::from_slice(simd, &gains[c][x..x + lanes]);
-            }
-        }
-        if filled[0].max(filled[1]).max(filled[2]).simd_gt(ramp_start).any_true() {
-            let mut sum = rgb[0].max(rgb[1]).max(rgb[2]) * BRIGHTEST_WEIGHT;
-            let mut total = zero + BRIGHTEST_WEIGHT;
-            let mut trust = [zero; 3];
-            for c in 0..3 {
-                trust[c] = ((-filled[c] + ramp_end) * ramp_slope).max(0.0).min(1.0);
-                sum = trust[c].mul_add(rgb[c], sum);
-                total += trust[c];
-            }
-            let estimate = sum / total;
-            for c in 0..3 {
-                rgb[c] += (-trust[c] + 1.0) * (estimate - rgb[c]).max(0.0);
             }
         }
         for (row, m) in rows.iter_mut().zip(matrix) {

@@ -5,7 +5,9 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 
 use super::gain_map::GainRows;
+use super::highlights::Highlights;
 use crate::SampleFormat;
+use crate::cfa::Layout;
 use crate::mosaic::Mosaic;
 use crate::plan::{MAX_SAMPLE, Normalisation, Plan, Span};
 
@@ -44,7 +46,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The samples in `columns` of row `y`, by way of `line`. They must start at a multiple of 12.
+    /// The samples in `columns` of row `y`, by way of `line`, and then junk up to a whole number of
+    /// vectors. They must start at a multiple of 12.
     pub(crate) fn read<'l>(
         &self,
         y: u32,
@@ -59,7 +62,7 @@ impl<'a> Reader<'a> {
             unpack(format, bytes, line);
             normalise(levels, line);
         });
-        &mut line[..count]
+        &mut line[..count.next_multiple_of(16)]
     }
 }
 
@@ -117,48 +120,94 @@ fn normalise(levels: &RowLevels, line: &mut [f32]) {
     }
 }
 
-/// Memory that [`load`] keeps between tiles.
+/// Memory that a [`Loader`] keeps between tiles.
 #[derive(Default)]
 pub(crate) struct Scratch {
     line: Vec<f32>,
-    gains: GainRows,
+    neighbour: Vec<f32>,
+    around: [Vec<f32>; 3],
+    pub(crate) gains: GainRows,
 }
 
-/// Fills the first `width` samples of each of `rows`, starting `halo` before the spans' origins.
-pub(crate) fn load<'r>(
-    reader: &Reader<'_>,
-    plan: &Plan,
-    spans: [&Span; 2],
-    [halo, width]: [usize; 2],
-    rows: impl Iterator<Item = &'r mut [f32]>,
-    scratch: &mut Scratch,
-) {
-    let [across, down] = &plan.finish.axes;
-    let window = across.window(spans[0], halo as u32);
-    let left = spans[0].origin - halo as i32;
-    // The part of a row that lies in the window and so is copied straight.
-    let index_of = |x: u32| (x as i32 - left).clamp(0, width as i32) as usize;
-    let inside = index_of(window.start)..index_of(window.end);
-    let first = (left + inside.start as i32) as usize - window.start as usize;
-    let green_map = plan.finish.gain_map.as_ref().filter(|_| plan.splits_greens());
-    scratch.gains.start(window.clone());
+/// Makes the tiles that a method reads.
+pub(crate) struct Loader<'a> {
+    plan: &'a Plan,
+    reader: Reader<'a>,
+    highlights: Option<Highlights>,
+}
 
-    for (row, y) in rows.zip(spans[1].origin - halo as i32..) {
-        let y = down.mirror(y);
-        let line = reader.read(y, window.clone(), &mut scratch.line);
-        if let Some(map) = green_map {
-            let [_, mean, _, split] = scratch.gains.row(reader.level, map, plan.sensor.size, y);
-            let [phase_x, phase_y] = plan.sensor.cfa.phase;
+impl<'a> Loader<'a> {
+    pub(crate) fn new(mosaic: &Mosaic<'a>, plan: &'a Plan) -> Self {
+        let highlights =
+            plan.finish.saturation.map(|levels| Highlights::new(plan.sensor.cfa, levels));
+        Self { plan, reader: Reader::new(mosaic, &plan.normalisation), highlights }
+    }
+
+    /// Fills the first `width` samples of each of `rows`, starting `halo` before the spans' origins.
+    pub(crate) fn load<'r>(
+        &self,
+        spans: [&Span; 2],
+        [halo, width]: [usize; 2],
+        rows: impl Iterator<Item = &'r mut [f32]>,
+        scratch: &mut Scratch,
+    ) {
+        let [across, down] = &self.plan.finish.axes;
+        let window = across.window(spans[0], halo as u32);
+        let left = spans[0].origin - halo as i32;
+        // The part of a row that lies in the window and so is copied straight.
+        let index_of = |x: u32| (x as i32 - left).clamp(0, width as i32) as usize;
+        let inside = index_of(window.start)..index_of(window.end);
+        let first = (left + inside.start as i32) as usize - window.start as usize;
+        scratch.gains.start(window.clone());
+
+        for (row, y) in rows.zip(spans[1].origin - halo as i32..) {
+            let line = self.line(down.mirror(y), &window, scratch);
+            row[inside.clone()].copy_from_slice(&line[first..first + inside.len()]);
+            for i in (0..inside.start).chain(inside.end..width) {
+                row[i] = line[self.column(left + i as i32, &window)];
+            }
+        }
+    }
+
+    /// Where in `window` column `x` or its mirror image is. Only pixels that are thrown away read
+    /// past the window.
+    fn column(&self, x: i32, window: &Range<u32>) -> usize {
+        (self.plan.finish.axes[0].mirror(x).clamp(window.start, window.end - 1) - window.start)
+            as usize
+    }
+
+    /// The `window` of row `y`, with its greens evened out and its highlights recovered.
+    fn line<'s>(&self, y: u32, window: &Range<u32>, scratch: &'s mut Scratch) -> &'s [f32] {
+        let (Plan { sensor, finish, .. }, count) = (self.plan, window.len());
+        let line = self.reader.read(y, window.clone(), &mut scratch.line);
+        let highlights =
+            self.highlights.as_ref().filter(|highlights| highlights.any(y, &line[..count]));
+        let is_bayer = sensor.cfa.layout == Layout::Bayer;
+        let map = finish.gain_map.as_ref().filter(|_| is_bayer || highlights.is_some());
+        let gains = map.map(|map| scratch.gains.row(self.reader.level, map, sensor.size, y));
+
+        // The rest of the map follows interpolation, so that noise is the same all over the frame.
+        if let Some([_, mean, _, split]) = gains.filter(|_| is_bayer) {
+            let [phase_x, phase_y] = sensor.cfa.phase;
             let sign = if (y + phase_y).is_multiple_of(2) { 1.0 } else { -1.0 };
-            for x in ((y + phase_y + phase_x + 1) as usize % 2..line.len()).step_by(2) {
+            for x in ((y + phase_y + phase_x + 1) as usize % 2..count).step_by(2) {
                 line[x] *= 1.0 + sign * split[x] / mean[x];
             }
         }
-        row[inside.clone()].copy_from_slice(&line[first..first + inside.len()]);
-        for i in (0..inside.start).chain(inside.end..width) {
-            // Only pixels that are thrown away read past the window.
-            let x = across.mirror(left + i as i32).clamp(window.start, window.end - 1);
-            row[i] = line[(x - window.start) as usize];
+        if let Some(highlights) = highlights {
+            let ends = [window.start as i32 - 1, window.end as i32].map(|x| self.column(x, window));
+            for (row, y) in scratch.around.iter_mut().zip(y as i32 - 1..) {
+                let samples = self.reader.read(
+                    finish.axes[1].mirror(y),
+                    window.clone(),
+                    &mut scratch.neighbour,
+                );
+                row.resize(samples.len() + 2, 0.0);
+                row[1..=count].copy_from_slice(&samples[..count]);
+                (row[0], row[count + 1]) = (samples[ends[0]], samples[ends[1]]);
+            }
+            highlights.recover(y, &scratch.around, gains, line);
         }
+        line
     }
 }

@@ -6,6 +6,7 @@ mod cells;
 mod develop;
 mod edge_aware;
 mod gain_map;
+mod highlights;
 mod learned;
 pub(crate) mod load;
 mod store;
@@ -14,7 +15,8 @@ mod tile;
 use fearless_simd::Level;
 use twinpass_gpu_core::{Plane, PlaneMut};
 
-use self::load::Reader;
+use self::highlights::recover_pixel;
+use self::load::Loader;
 use self::store::store_tiles;
 use self::tile::{OVERRUN, Tile, Twin, aligned};
 use crate::cfa::Layout;
@@ -49,7 +51,7 @@ fn interpolate(mosaic: &Mosaic<'_>, canvas: Canvas<'_>, options: &Options) -> Re
     let plan = Plan::new(mosaic.sensor, options, canvas.size)?;
     let _span = tracing::info_span!("demosaic", method = plan.method.name()).entered();
     let twin = twin(plan.method, plan.sensor.cfa.layout, !plan.noise.is_zero());
-    let reader = Reader::new(mosaic, &plan.normalisation);
+    let loader = Loader::new(mosaic, &plan);
     let (halo, noise, level) = (twin.halo, plan.noise, Level::new());
     store_tiles(
         &plan.finish,
@@ -59,7 +61,7 @@ fn interpolate(mosaic: &Mosaic<'_>, canvas: Canvas<'_>, options: &Options) -> Re
             let stride = (width + 2 * halo).next_multiple_of(16) + OVERRUN;
             let samples = aligned(&mut memory.samples, stride * (height + 2 * halo));
             let rows = samples.chunks_exact_mut(stride);
-            load::load(&reader, &plan, spans, [halo, width + 2 * halo], rows, &mut memory.load);
+            loader.load(spans, [halo, width + 2 * halo], rows, &mut memory.load);
             (twin.run)(
                 &Tile { samples, stride, width, height, noise, level },
                 &mut memory.method,
@@ -96,14 +98,29 @@ fn develop_rgb(
     let finish = Finish::new([width, height], Cfa::RGGB, options, canvas.size)?;
     let _span = tracing::info_span!("develop").entered();
     let ceilings = finish.saturation.unwrap_or([MAX_SAMPLE; 3]);
-    store_tiles(&finish, [[512, 64], [2, 2]], canvas, &|[across, down], _, _, rgb| {
+    store_tiles(&finish, [[512, 64], [2, 2]], canvas, &|[across, down], _, memory, rgb| {
+        let gain_rows = &mut memory.load.gains;
+        gain_rows.start(across.wanted.clone());
         for (y, row) in down.wanted.clone().zip(down.skip() as usize..) {
             let pixels = &source.row(y)[across.wanted.start as usize..across.wanted.end as usize];
-            let start = row * rgb.stride + across.skip() as usize;
-            for (c, plane) in rgb.planes.iter_mut().enumerate() {
-                for (value, pixel) in plane[start..].iter_mut().zip(pixels) {
-                    let sample = if pixel[c].is_nan() { 0.0 } else { pixel[c] };
-                    *value = (sample * finish.balance[c]).clamp(-MAX_SAMPLE, ceilings[c]);
+            let gains = finish
+                .gain_map
+                .as_ref()
+                .map(|map| gain_rows.row(Level::new(), map, [width, height], y));
+            for (x, pixel) in pixels.iter().enumerate() {
+                let mut pixel = [0, 1, 2].map(|c| match pixel[c] * finish.balance[c] {
+                    sample if sample.is_nan() => 0.0,
+                    sample => sample.clamp(-MAX_SAMPLE, ceilings[c]),
+                });
+                if finish.saturation.is_some() {
+                    pixel = recover_pixel(
+                        pixel,
+                        ceilings,
+                        [0, 1, 2].map(|c| gains.map_or(1.0, |gains| gains[c][x])),
+                    );
+                }
+                for (plane, value) in rgb.planes.iter_mut().zip(pixel) {
+                    plane[row * rgb.stride + across.skip() as usize + x] = value;
                 }
             }
         }

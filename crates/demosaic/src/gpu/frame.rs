@@ -9,12 +9,11 @@ pub(crate) struct Frame {
     black: [f32; 4],
     gain: [f32; 4],
     ceiling: [f32; 4],
+    inverse_ceiling: [f32; 4],
     noise_shot: [f32; 3],
     mosaic_start: u32,
     noise_read: [f32; 3],
     mosaic_stride: u32,
-    inverse_saturation: [f32; 3],
-    picture_start: u32,
     matrix: [[f32; 4]; 3],
     picture_step: [i32; 2],
     skip: [u32; 2],
@@ -28,6 +27,8 @@ pub(crate) struct Frame {
     map_scale: [f32; 2],
     map_offset: [f32; 2],
     map_size: [u32; 2],
+    picture_start: u32,
+    padding: [u32; 3],
 }
 
 /// Where a rectangle lies in a binding: its first element, and the elements from row to row.
@@ -70,7 +71,8 @@ impl Frame {
             mosaic_start: mosaic.start.wrapping_sub(before_window),
             noise_read: plan.noise.read,
             mosaic_stride: mosaic.stride,
-            inverse_saturation: finish.saturation.map_or([0.0; 3], |levels| levels.map(f32::recip)),
+            inverse_ceiling: plan.normalisation.ceiling.map(f32::recip),
+            padding: [0; 3],
             picture_start,
             matrix: [0, 1, 2].map(|column| [m[0][column], m[1][column], m[2][column], 0.0]),
             picture_step,
@@ -98,12 +100,11 @@ fn frame_layout_matches_the_shader() {
             black,
             gain,
             ceiling,
+            inverse_ceiling,
             noise_shot,
             mosaic_start,
             noise_read,
             mosaic_stride,
-            inverse_saturation,
-            picture_start,
             matrix,
             picture_step,
             skip,
@@ -117,6 +118,7 @@ fn frame_layout_matches_the_shader() {
             map_scale,
             map_offset,
             map_size,
+            picture_start,
         }
     );
 }

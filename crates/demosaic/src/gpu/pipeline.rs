@@ -1,12 +1,16 @@
 //! A method's kernels, specialised for one frame's formats, and their dispatches for a region.
 
 use std::sync::Arc;
+#[cfg(not(target_family = "wasm"))]
+use std::sync::atomic::{AtomicBool, Ordering};
 
+#[cfg(not(target_family = "wasm"))]
+use rayon::prelude::*;
 use twinpass_gpu_core::wgpu::BindingResource;
 use twinpass_gpu_core::{Buffer, Dispatch, Error, Gpu, Kernel};
 
 use super::frame::{Frame, Placement};
-use super::program::{Program, Slot};
+use super::program::{Pass, Program, Slot};
 use super::regions::{Memory, Region, regions};
 use crate::cfa::Layout;
 use crate::plan::Plan;
@@ -17,6 +21,8 @@ pub(crate) struct Loaded {
     pub(crate) program: Program,
     /// One for each pass.
     weights: Vec<Option<Buffer<u8>>>,
+    #[cfg(not(target_family = "wasm"))]
+    used: AtomicBool,
 }
 
 impl Loaded {
@@ -25,7 +31,12 @@ impl Loaded {
             |weights: &[u8]| (!weights.is_empty()).then(|| gpu.buffer_from(weights)).transpose();
         let weights =
             program.passes.iter().map(|pass| upload(&pass.weights)).collect::<Result<_, _>>()?;
-        Ok(Self { program, weights })
+        Ok(Self {
+            program,
+            weights,
+            #[cfg(not(target_family = "wasm"))]
+            used: AtomicBool::new(false),
+        })
     }
 }
 
@@ -53,7 +64,7 @@ impl<'a> Pipeline<'a> {
     ) -> Result<Self, Error> {
         let (regions, largest) = regions(gpu, plan, &loaded.program, memory)?;
         let finish = &plan.finish;
-        let kernels = loaded.program.passes.iter().map(|pass| {
+        let kernel = |pass: &Pass| {
             // A pass is specialised only for what it touches, so that formats share the others.
             let [loads, stores] =
                 [Slot::Mosaic, Slot::Picture].map(|slot| pass.slots.contains(&slot));
@@ -62,12 +73,20 @@ impl<'a> Pipeline<'a> {
                 ("SAMPLE_FORMAT", f64::from(u8::from(loads) * plan.sensor.format as u8)),
                 ("PIXEL_FORMAT", f64::from(u8::from(stores) * memory.format as u8)),
                 ("DEVELOP", f64::from(stores && finish.develop)),
+                ("HIGHLIGHTS", f64::from(loads && finish.saturation.is_some())),
                 ("GAIN_MAP", f64::from((loads || stores) && finish.gain_map.is_some())),
             ];
             overrides.extend(&pass.constants);
             gpu.kernel(&pass.shader, &overrides)
-        });
-        let kernels = kernels.collect::<Result<_, _>>()?;
+        };
+        let passes = &loaded.program.passes;
+        // A driver takes up to 0.3 s for each of a network's passes, so the first frame's are
+        // compiled side by side. Later ones are not worth waking a thread for.
+        #[cfg(not(target_family = "wasm"))]
+        if !loaded.used.swap(true, Ordering::Relaxed) {
+            passes.par_iter().try_for_each(|pass| kernel(pass).map(drop))?;
+        }
+        let kernels = passes.iter().map(kernel).collect::<Result<_, _>>()?;
         let gain_map = match &finish.gain_map {
             Some(map) => gpu.buffer_from(&map.nodes)?,
             None => no_gain_map.clone(),

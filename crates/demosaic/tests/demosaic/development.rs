@@ -5,7 +5,7 @@ use twinpass_demosaic::{
 };
 
 use crate::reference::srgb_curve;
-use crate::support::{Backend, Frame, with_method, worst};
+use crate::support::{Backend, Frame, methods, with_method, worst};
 
 const BALANCE: [f32; 3] = [2.0, 1.0, 1.5];
 
@@ -43,6 +43,24 @@ fn unsaturated_channels_keep_their_headroom() {
         assert_eq!(through_sensor(&backend, [5.0, 0.25, 0.0]), [2.0, 0.25, 0.0]);
         let [r, g, b] = through_sensor(&backend, [1.6, 1.2, 0.75]);
         assert!((r, b) == (1.6, 0.75) && (g - 1.175).abs() < 0.01, "{backend:?}: {r} {g} {b}");
+    }
+}
+
+#[test]
+fn a_blown_sky_is_neutral_right_up_to_a_twig() {
+    let sky = |x: u32, y: u32| {
+        let light =
+            0.1 + 3.0 * (((x as f32 - 0.3 * y as f32 - 14.0).abs() - 2.0) / 3.0).clamp(0.0, 1.0);
+        (light, BALANCE.map(|gain| (light / gain).min(1.0)))
+    };
+    for (method, cfa) in methods() {
+        let mut options = developed(|development| development.white_balance = BALANCE);
+        options.method = method;
+        let picture = Backend::Cpu.rgb(&Frame::new(cfa, 48, 36, |x, y| sky(x, y).1), &options);
+        for (i, pixel) in (0..).zip(picture).filter(|(i, _)| sky(i % 48, i / 48).0 > 3.0) {
+            // Unrecovered, green would be half of red.
+            assert!(pixel[1] > 0.75 * pixel[0].max(pixel[2]), "{method}, {cfa}: {pixel:?} at {i}");
+        }
     }
 }
 
@@ -117,4 +135,10 @@ fn rgb_develops_without_a_mosaic() {
         .map(|i| [(3 + i / 68) as f32 / 1024.0, (68 - i % 68) as f32 / 128.0, 0.375])
         .collect();
     assert_eq!(worst(&picture, &expected), 0.0);
+
+    let (blown, mut picture) = ([[1.0; 3], [0.8, 1.0, 0.5]], [[0.0; 3]; 2]);
+    let (options, out) =
+        (developed(|d| d.white_balance = BALANCE), PlaneMut::new(&mut picture, 2, 1).unwrap());
+    twinpass_demosaic::develop(Plane::new(&blown, 2, 1).unwrap(), out, &options).unwrap();
+    assert!(worst(&picture, &[[2.0; 3], [1.6, 1.175, 0.75]]) < 1e-5, "{picture:?}");
 }

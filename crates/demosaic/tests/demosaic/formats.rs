@@ -175,8 +175,7 @@ impl Channel for f32 {
 
 /// Rounding in `f32`, made 13 times larger by the foot of the sRGB curve.
 const ARITHMETIC: f64 = 2e-5;
-/// Where all three channels are all but saturated, the weights in a highlight's estimate are the
-/// differences of nearly equal numbers.
+/// The same, made 25 times larger again by the ramp to saturation.
 const HIGHLIGHT_ARITHMETIC: f64 = 5e-4;
 
 /// Checks rows of `stride` pixels against the linear reference, and that their padding is still zero.

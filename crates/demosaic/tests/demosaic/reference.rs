@@ -58,21 +58,38 @@ impl Reference<'_> {
         self.options.development.as_ref().is_some_and(|development| development.recover_highlights)
     }
 
-    /// The colour and the balanced value at any position.
+    /// The colour, the channel and the level from 0 to 1 at any position.
+    fn read(&self, x: i32, y: i32) -> (usize, usize, f64) {
+        let (x, y) = (self.mirror(0, x), self.mirror(1, y));
+        let colour = self.cfa.colour(x, y);
+        let in_blue_row = self.cfa.period() == 2 && self.cfa.colour(x + 1, y) == 2;
+        let channel = if in_blue_row { 2 } else { [0, 1, 3][colour] };
+        let [black, white] = [self.levels.black, self.levels.white].map(|levels| f64::from(levels[channel]));
+        let level = (f64::from(self.raw[(y * self.size[0] + x) as usize]) - black) / (white - black);
+        (colour, channel, if self.recovers() { level.min(1.0) } else { level })
+    }
+
+    /// The colour at any position, and the value that a method is given there.
     fn sample(&self, x: i32, y: i32) -> (usize, f64) {
         let (x, y) = (self.mirror(0, x), self.mirror(1, y));
-        let (colour, is_bayer) = (self.cfa.colour(x, y), self.cfa.period() == 2);
-        let channel = if is_bayer && self.cfa.colour(x + 1, y) == 2 { 2 } else { [0, 1, 3][colour] };
-        let [black, white] = [self.levels.black, self.levels.white].map(|levels| f64::from(levels[channel]));
-        let mut value = (f64::from(self.raw[(y * self.size[0] + x) as usize]) - black) / (white - black);
-        if self.recovers() {
-            value = value.min(1.0);
+        let (own, channel, level) = self.read(x as i32, y as i32);
+        let gains = self.gains([x, y]);
+        let by_colour = [gains[0], (gains[1] + gains[2]) / 2.0, gains[3]];
+        let split = if self.cfa.period() == 2 { gains[channel] / by_colour[own] } else { 1.0 };
+        let value = level * self.balance()[own] * split;
+        let doubt = |level: f64| ((level - 0.94) / 0.04).clamp(0.0, 1.0);
+        if !self.recovers() || doubt(level) == 0.0 {
+            return (own, value);
         }
-        if is_bayer && colour == 1 {
-            let gains = self.gains([x, y]);
-            value *= 2.0 * gains[channel] / (gains[1] + gains[2]);
-        }
-        (colour, value * self.balance()[colour])
+        let others: Vec<(f64, f64)> = (0..9)
+            .map(|i| self.read(x as i32 + i % 3 - 1, y as i32 + i / 3 - 1))
+            .filter(|tap| tap.0 != own)
+            .map(|(c, _, level)| (level * self.balance()[c] * by_colour[c] / by_colour[own], doubt(level)))
+            .collect();
+        let brightest = others.iter().fold(value, |most, tap| most.max(tap.0));
+        let raised = others.iter().map(|(value, doubt)| value + doubt * (brightest - value));
+        let estimate = raised.sum::<f64>() / others.len() as f64;
+        (own, value + doubt(level) * (estimate - value).max(0.0))
     }
 
     /// The linear pixel at a site of the sensor.
@@ -84,14 +101,7 @@ impl Reference<'_> {
         });
         let Some(development) = &self.options.development else { return camera };
         let [r, g0, g1, b] = self.gains([x, y]);
-        let mut rgb = [camera[0] * r, camera[1] * (g0 + g1) / 2.0, camera[2] * b];
-        if self.recovers() {
-            let trust = [0, 1, 2].map(|c| ((0.98 - camera[c] / self.balance()[c]) / 0.08).clamp(0.0, 1.0));
-            let brightest = rgb[0].max(rgb[1]).max(rgb[2]);
-            let sum: f64 = (0..3).map(|c| trust[c] * rgb[c]).sum();
-            let estimate = (sum + brightest / 1024.0) / (trust.iter().sum::<f64>() + 1.0 / 1024.0);
-            rgb = [0, 1, 2].map(|c| rgb[c] + (1.0 - trust[c]) * (estimate - rgb[c]).max(0.0));
-        }
+        let rgb = [camera[0] * r, camera[1] * (g0 + g1) / 2.0, camera[2] * b];
         development.matrix.map(|row| (0..3).map(|c| f64::from(row[c] * development.exposure) * rgb[c]).sum())
     }
 
