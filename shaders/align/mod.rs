@@ -24,4 +24,10 @@ pub const STRIP_SUMS: Shader = Shader::new(
     concat!(include_str!("packed.wgsl"), include_str!("strip_sums.wgsl")),
 );
 
-pub const ALL: &[Shader] = &[PROPOSE, VERIFY, STRIP, STRIP_SUMS];
+pub const STRIP_PACK: Shader = Shader::new(
+    "align/strip_pack",
+    concat!(include_str!("packed.wgsl"), include_str!("strip_pack.wgsl")),
+);
+pub const STRIP_BEST: Shader = Shader::new("align/strip_best", include_str!("strip_best.wgsl"));
+
+pub const ALL: &[Shader] = &[PROPOSE, VERIFY, STRIP_PACK, STRIP_SUMS, STRIP, STRIP_BEST];

@@ -49,7 +49,9 @@ mod sealed {
         }
 
         fn all_visible(row: &[[Self; 4]]) -> bool {
-            crate::cpu::colour::visible_row(row)
+            // Opaque rows are the rule, and an AND shows one fastest.
+            let common = row.iter().fold(u32::MAX, |all, &pixel| all & u32::from_le_bytes(pixel));
+            common >> 24 != 0 || crate::cpu::colour::visible_row(row)
         }
     }
 

@@ -29,7 +29,7 @@
 //! | Stitch frames as they arrive | [`Stitcher::new`] | `Aligner::stitcher` |
 //! | Stitch frames in any order | [`stitch_unordered`] | `Aligner::stitch_unordered` |
 //! | Place one frame on another | [`match_pair`] | `Aligner::match_pair` |
-//! | Exhaustive strip search | [`strip::search`] | `Aligner::search` |
+//! | Exhaustive strip search | [`strip::search`] | `Aligner::search`, or `Aligner::encode` into your encoder |
 //!
 //! Both backends give the same result, bit for bit. Only translation is modelled: frames that
 //! differ by rotation, zoom or perspective are refused.
@@ -57,7 +57,7 @@ pub use matching::{Match, match_pair};
 pub use options::{Direction, Feature, Options};
 pub use page::{MAX_PAGE_SIDE, Mark, MarkKind, Page, Placement};
 pub use stitcher::Stitcher;
-pub use twinpass_gpu_core::{Error as CoreError, Plane};
 #[cfg(feature = "gpu")]
-pub use twinpass_gpu_core::{Gpu, wgpu};
+pub use twinpass_gpu_core::{Buffer, Gpu, Image, wgpu};
+pub use twinpass_gpu_core::{Error as CoreError, Plane};
 pub use unordered::stitch_unordered;

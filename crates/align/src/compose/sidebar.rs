@@ -122,6 +122,17 @@ fn scrollbar<T: Sample>(overlay: &Overlay<'_, T>) -> Option<Range<i32>> {
     {
         return None;
     }
+    const SHORTEST_THUMB: i32 = 16;
+    let is_solid = |side: usize, lines: &[i32]| {
+        let at = |line| overlay.frames[side].at(on_axis(axis, line, middle));
+        let plain =
+            lines.iter().filter(|&&line| contrast(at(line), at(lines[lines.len() / 2])) <= 16);
+        plain.count() + 4 >= lines.len()
+    };
+    if entered[0] - left[0] < SHORTEST_THUMB || !is_solid(UPPER, left) || !is_solid(LOWER, entered)
+    {
+        return None;
+    }
     let stands_out = |side: usize, lines: &[i32]| {
         let at = |column| overlay.frames[side].at(on_axis(axis, lines[lines.len() / 2], column));
         contrast(at(middle), at(track))

@@ -4,5 +4,6 @@ pub(crate) mod colour;
 pub(crate) mod propose;
 pub(crate) mod simd;
 pub(crate) mod strip;
+pub(crate) mod strip_pack;
 mod strip_sums;
 pub(crate) mod verify;

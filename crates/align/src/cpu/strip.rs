@@ -12,8 +12,9 @@ use fearless_simd::{Level, dispatch, u8x32, u64x4};
 use rayon::prelude::*;
 
 use super::simd::{LANES, abs_diff, lanes, load, sad};
+use super::strip_pack::Rows;
 use super::strip_sums::WindowSums;
-use crate::strip::{Candidate, Plan, Rows};
+use crate::strip::{Candidate, Plan};
 
 /// Anchors in one task. The window's sums are rebuilt for each task and slide within it.
 const TASK_ANCHORS: u32 = 32;
@@ -21,15 +22,15 @@ const TASK_ANCHORS: u32 = 32;
 const BLOCK: usize = 32;
 const NOTHING: Candidate = (u64::MAX, u32::MAX, i32::MAX);
 
-pub(crate) fn search(plan: &Plan) -> Candidate {
+pub(crate) fn search(plan: &Plan, rows: &[Rows; 2]) -> Candidate {
     let _span = tracing::info_span!("strip search").entered();
-    let second = WindowSums::new(&plan.second.values, plan.search.window as i32, 0).before;
+    let second = WindowSums::new(&rows[1].values, plan.search.window as i32, 0).before;
     let bound = AtomicU64::new(u64::MAX);
     let pass = |offsets: Range<i32>, known: Candidate| {
         let count = plan.search.anchor_count;
         let tasks = (0..count.div_ceil(TASK_ANCHORS)).into_par_iter().map(|task| {
             let anchors = task * TASK_ANCHORS..count.min((task + 1) * TASK_ANCHORS);
-            let task = Task { plan, second: &second, bound: &bound, best: known };
+            let task = Task { plan, rows, second: &second, bound: &bound, best: known };
             dispatch!(Level::new(), simd => task.run(simd, anchors, offsets.clone()))
         });
         tasks.min().unwrap_or(known)
@@ -42,6 +43,7 @@ pub(crate) fn search(plan: &Plan) -> Candidate {
 
 struct Task<'a> {
     plan: &'a Plan,
+    rows: &'a [Rows; 2],
     second: &'a [i64],
     /// The lowest score that any task has found.
     bound: &'a AtomicU64,
@@ -52,7 +54,7 @@ impl Task<'_> {
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S, anchors: Range<u32>, offsets: Range<i32>) -> Candidate {
         let window = self.plan.search.window as i32;
-        let mut sums = WindowSums::new(&self.plan.first.values, window, anchors.start as i32);
+        let mut sums = WindowSums::new(&self.rows[0].values, window, anchors.start as i32);
         for anchor in anchors.clone() {
             if anchor > anchors.start {
                 sums.slide();
@@ -103,7 +105,7 @@ impl Task<'_> {
             {
                 continue;
             }
-            let (first, second) = ((&self.plan.first, anchor as i32), (&self.plan.second, 0));
+            let (first, second) = ((&self.rows[0], anchor as i32), (&self.rows[1], 0));
             let (a, b) = if RIGHT { (first, second) } else { (second, first) };
             let window = self.plan.search.window as i32;
             let score = margins + overlap(simd, a, b, start, width, window, limit - margins);

@@ -1,16 +1,21 @@
 //! The GPU backend: each file drives the shader of the same name.
 
 mod propose;
-mod strip;
+mod recorder;
+pub(crate) mod strip;
+pub(crate) mod strip_pack;
 mod verify;
 
-use twinpass_gpu_core::{Buffer, Gpu, Job, Plane};
+use twinpass_gpu_core::{Buffer, Gpu, Image, Job, Plane, wgpu};
+
+use self::recorder::Recorder;
+use self::strip_pack::Source;
 
 use crate::geometry::Point;
 use crate::matching::features::Features;
 use crate::matching::kernels::Backend;
 use crate::matching::match_planes;
-use crate::strip::{Best, Picture, Plan, Search};
+use crate::strip::{Best, DevicePicture, Picture, Plan, Search, Winner};
 use crate::{Error, Frame, Match, Options, Page, Sample, Stitcher};
 
 /// Searches and verifies on a GPU. Frames are reduced to edges, and pages painted, on the CPU.
@@ -96,8 +101,41 @@ impl Aligner {
         second: Picture<'_>,
         search: Search,
     ) -> Result<Best, Error> {
-        let plan = Plan::new(first, second, search)?;
-        Ok(plan.best(strip::search(&self.gpu, &plan).await?))
+        let plan = Plan::new([first.size(), second.size()], search)?;
+        let rows = plan.pack(first, second);
+        let mut job = self.gpu.job();
+        let winner = job.buffer(1)?;
+        strip::record(
+            &self.gpu,
+            &mut Recorder::Job(&mut job),
+            &plan,
+            rows.each_ref().map(Source::Host),
+            &winner,
+        )?;
+        let download = job.download(&winner)?;
+        job.submit()?;
+        Ok(download.read(|winner| winner[0].best(search)).await?)
+    }
+
+    /// Records a strip search of pictures that are on the device, and neither submits nor waits.
+    ///
+    /// The result goes to the first element of `winner`. All three need the usage `STORAGE`.
+    pub fn encode(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        first: DevicePicture<'_>,
+        second: DevicePicture<'_>,
+        search: Search,
+        winner: &Buffer<Winner>,
+    ) -> Result<(), Error> {
+        let plan = Plan::new([first.size(), second.size()], search)?;
+        winner.require("the winner", wgpu::BufferUsages::STORAGE)?;
+        Image::new(winner.clone(), 1, 1, 1)?;
+        for picture in [first, second] {
+            picture.check(winner)?;
+        }
+        let mut recorder = Recorder::Encoder(&self.gpu, encoder);
+        strip::record(&self.gpu, &mut recorder, &plan, [first, second].map(Source::Device), winner)
     }
 }
 
@@ -185,7 +223,7 @@ mod tests {
         fn proposals_equal_their_formula_on_both_backends(
             size in [40..120, 40..90],
             top in 0..24,
-            pieces in prop::collection::vec(([0..5, 0..20], [1..=32, 1..12], any::<bool>()), 1..6),
+            pieces in prop::collection::vec(([0..5, 0..20], [1..33, 1..12], any::<bool>()), 1..6),
             feature in prop::sample::select(&[Feature::Edges, Feature::Intensity]),
         ) {
             use cpu::propose::{BUCKETS, COST_STEPS, INDEX_BITS, NO_HIT};

@@ -1,20 +1,23 @@
 use std::ops::Range;
 
-use twinpass_gpu_core::{Buffer, Gpu, Job};
-use twinpass_shaders::align::{STRIP, STRIP_SUMS};
+use twinpass_gpu_core::{Buffer, Gpu};
+use twinpass_shaders::align::{STRIP, STRIP_BEST, STRIP_SUMS};
 
+use super::recorder::Recorder;
+use super::strip_pack::Source;
 use crate::Error;
-use crate::geometry::X;
-use crate::packed::{Packed, SLACK};
-use crate::strip::{Candidate, Plan};
+use crate::packed::SLACK;
+use crate::strip::{Best, Plan, Search};
 
-/// Threads in a workgroup of either shader.
-const THREADS: u32 = 256;
+/// Threads in a workgroup of each shader.
+pub(super) const THREADS: u32 = 256;
 /// Pixels that one thread may read. lavapipe ends a shader's loops after 65,535 iterations, and
 /// each reads eight.
 const THREAD_PIXELS: u64 = 300_000;
 /// Pixel pairs that one submission may compare if nothing is pruned: about 15 ms on an H100.
 const SUBMISSION_PIXELS: u64 = 1 << 35;
+/// Winners that one workgroup reduces.
+const MOST_WINNERS: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -38,23 +41,54 @@ struct SumParams {
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Winner {
-    low: u32,
-    high: u32,
-    anchor: u32,
-    offset: i32,
+struct BestParams {
+    count: u32,
+    top: u32,
+    is_first: u32,
+    first_offset: i32,
+    offset_start: i32,
+}
+
+/// The result of a strip search as the device writes it: four words that a shader can read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Winner {
+    /// The low half of the score.
+    pub low: u32,
+    /// The high half of the score.
+    pub high: u32,
+    /// Its row in the first picture.
+    pub anchor: u32,
+    /// Its column in the first picture.
+    pub offset: i32,
+}
+
+impl Winner {
+    /// The same result in full, given the search that was recorded.
+    pub fn best(self, search: Search) -> Best {
+        Best::new(
+            (u64::from(self.high) << 32 | u64::from(self.low), self.anchor, self.offset),
+            search,
+        )
+    }
 }
 
 /// Some rows of a picture on the device, with the running sums of each window in them.
 struct Band {
     values: Buffer<u8>,
-    invalid: Buffer<u8>,
+    invalid: Option<Buffer<u8>>,
     sums: Buffer<u32>,
 }
 
-pub(super) async fn search(gpu: &Gpu, plan: &Plan) -> Result<Candidate, Error> {
-    let widths = [&plan.first, &plan.second].map(|rows| rows.values.size[X] as u32);
-    let (window, anchors) = (plan.search.window, plan.search.anchor_count);
+pub(super) fn record(
+    gpu: &Gpu,
+    recorder: &mut Recorder<'_>,
+    plan: &Plan,
+    sources: [Source<'_>; 2],
+    winner: &Buffer<Winner>,
+) -> Result<(), Error> {
+    let _span = tracing::info_span!("record strip search").entered();
+    let (widths, Search { window, anchor_count, offset_start, .. }) = (plan.widths, plan.search);
     let pixels = u64::from(window) * u64::from(widths[0].max(widths[1]));
     let group_offsets =
         (THREAD_PIXELS * u64::from(window.min(THREADS)) / pixels).clamp(1, THREADS.into()) as u32;
@@ -66,70 +100,75 @@ pub(super) async fn search(gpu: &Gpu, plan: &Plan) -> Result<Candidate, Error> {
         group_offsets,
         // Bounds are 32-bit sums, and a column can cost 510 a row.
         prune: u32::from(pixels * 510 < u32::MAX.into()),
-        masked: [&plan.first, &plan.second].map(|rows| rows.invalid.is_some().into()),
         ..Params::default()
     };
     let straight =
         Params { first_offset: plan.straight_offset(), last_offset: plan.straight_offset(), ..all };
     let offsets = plan.offsets.clone().count() as u32;
+    let passes = &[straight, all][..offsets.min(2) as usize];
 
     // A band of anchors must fit its rows, its sums and its winners in a binding each.
     let limit = gpu.max_binding_bytes();
     let most_groups = gpu.limits().max_compute_workgroups_per_dimension;
-    let anchor_bytes = 4 * u64::from(widths[0] + 1)
-        .max(4 * u64::from(offsets.div_ceil(group_offsets).min(most_groups)));
+    let groups_per_anchor = u64::from(offsets.div_ceil(group_offsets).min(most_groups));
+    let anchor_bytes = 4 * u64::from(widths[0] + 1).max(4 * groups_per_anchor);
     let rows = (limit.saturating_sub(2 * SLACK as u64) / u64::from(widths[0]))
         .saturating_sub(u64::from(window) - 1);
-    let band_anchors = (limit / anchor_bytes).min(rows).clamp(1, most_groups.into()) as u32;
+    let band_anchors = (limit / anchor_bytes)
+        .min(rows)
+        .min(MOST_WINNERS / groups_per_anchor)
+        .clamp(1, most_groups.into()) as u32;
 
-    let kernel = gpu.kernel(&STRIP, &[])?;
-    let mut job = gpu.job();
-    let second = Band::upload(gpu, &mut job, &plan.second, 0..1, window)?;
-    let bound = job.buffer::<u32>(1)?;
-    bound.clear(job.encoder());
-    let mut best = (u64::MAX, 0, 0);
-    for top in (0..anchors).step_by(band_anchors as usize) {
-        let count = band_anchors.min(anchors - top);
-        let first = Band::upload(gpu, &mut job, &plan.first, top..top + count, window)?;
-        let (mut downloads, mut unsubmitted) = (Vec::new(), 0);
-        for (part, anchors) in [straight, all]
-            .into_iter()
-            .take(offsets.min(2) as usize)
-            .flat_map(|pass| split(pass, count, pixels, most_groups))
+    let (search, reduce) = (gpu.kernel(&STRIP, &[])?, gpu.kernel(&STRIP_BEST, &[])?);
+    let second = Band::new(gpu, recorder, sources[1], widths[1], 0..1, window)?;
+    let bound = recorder.buffer::<u32>(1)?;
+    bound.clear(recorder.encoder());
+    let (mut is_first, mut unsubmitted) = (1, 0);
+    for top in (0..anchor_count).step_by(band_anchors as usize) {
+        let count = band_anchors.min(anchor_count - top);
+        let first = Band::new(gpu, recorder, sources[0], widths[0], top..top + count, window)?;
+        let masked = [&first, &second].map(|band| band.invalid.is_some().into());
+        let invalid = [&first, &second].map(|band| band.invalid.as_ref().unwrap_or(&band.values));
+        for (part, anchors) in
+            passes.iter().flat_map(|&pass| split(pass, count, pixels, most_groups))
         {
             let offsets = part.last_offset.abs_diff(part.first_offset) + 1;
             let groups = [offsets.div_ceil(group_offsets), anchors, 1];
-            let (params, winners) =
-                (gpu.uniform(&part)?, job.buffer::<Winner>((groups[0] * anchors) as usize)?);
+            let count = groups[0] * anchors;
+            let (params, winners) = (
+                gpu.uniform(&Params { masked, ..part })?,
+                recorder.buffer::<Winner>(count as usize)?,
+            );
             let bindings = [
                 (0, params.binding()),
                 (1, first.values.binding()),
                 (2, second.values.binding()),
-                (3, first.invalid.binding()),
-                (4, second.invalid.binding()),
+                (3, invalid[0].binding()),
+                (4, invalid[1].binding()),
                 (5, first.sums.binding()),
                 (6, second.sums.binding()),
                 (7, bound.binding()),
                 (8, winners.binding()),
             ];
-            kernel.dispatch(job.encoder(), &bindings, groups)?;
-            downloads.push(job.download(&winners)?);
+            let searching = search.bind(&bindings, groups)?;
+            let params = gpu.uniform(&BestParams {
+                count,
+                top,
+                is_first,
+                first_offset: all.first_offset,
+                offset_start,
+            })?;
+            let bindings = [(0, params.binding()), (1, winners.binding()), (2, winner.binding())];
+            gpu.record(recorder.encoder(), &[searching, reduce.bind(&bindings, [1; 3])?]);
+            is_first = 0;
             unsubmitted += u64::from(offsets) * u64::from(anchors) * pixels;
             if unsubmitted > SUBMISSION_PIXELS / 2 {
-                job.submit()?;
+                recorder.flush()?;
                 unsubmitted = 0;
             }
         }
-        job.submit()?;
-        for download in downloads {
-            let candidate =
-                |w: &Winner| (u64::from(w.high) << 32 | u64::from(w.low), top + w.anchor, w.offset);
-            best = download
-                .read(|winners| winners.iter().map(candidate).fold(best, Candidate::min))
-                .await?;
-        }
     }
-    Ok(best)
+    Ok(())
 }
 
 /// Cuts a pass into dispatches of bounded work, each with its number of anchors.
@@ -156,26 +195,21 @@ fn split(
 }
 
 impl Band {
-    fn upload(
+    fn new(
         gpu: &Gpu,
-        job: &mut Job,
-        rows: &crate::strip::Rows,
+        recorder: &mut Recorder<'_>,
+        source: Source<'_>,
+        width: u32,
         anchors: Range<u32>,
         window: u32,
     ) -> Result<Self, Error> {
-        let mut upload = |picture: &Packed| {
-            let [start, end] =
-                [anchors.start, anchors.end + window - 1].map(|y| picture.position([0, y as i32]));
-            job.upload_slice(&picture.bytes[start - SLACK..end + SLACK])
-        };
-        let values = upload(&rows.values)?;
-        let invalid = rows.invalid.as_ref().map_or_else(|| Ok(values.clone()), upload)?;
-        let width = rows.values.size[X] as u32;
-        let sums = job.buffer(anchors.len() * (width as usize + 1))?;
+        let (values, invalid) =
+            source.rows(gpu, recorder, anchors.start..anchors.end + window - 1)?;
+        let sums = recorder.buffer(anchors.len() * (width as usize + 1))?;
         let params = gpu.uniform(&SumParams { width, window })?;
         let bindings = [(0, params.binding()), (1, values.binding()), (2, sums.binding())];
         gpu.kernel(&STRIP_SUMS, &[])?.dispatch(
-            job.encoder(),
+            recorder.encoder(),
             &bindings,
             [anchors.len() as u32, 1, 1],
         )?;
@@ -200,5 +234,7 @@ fn layouts_match_the_shaders() {
         }
     );
     assert_layout!(STRIP, Winner { low, high, anchor, offset });
+    assert_layout!(STRIP_BEST, Winner { low, high, anchor, offset });
+    assert_layout!(STRIP_BEST, BestParams { count, top, is_first, first_offset, offset_start });
     assert_layout!(STRIP_SUMS, SumParams { width, window });
 }

@@ -38,11 +38,16 @@ pub(crate) struct Changes {
     pub(crate) fixed: f32,
     /// Positive where changed and negative where fixed.
     pub(crate) weights: Grid<f32>,
+    pub(crate) residuals: Grid<Residual>,
+    /// The surroundings of fixed shapes inside the viewport.
+    floating: Vec<Rect>,
+    /// Whether the viewport has too many fixed shapes for them to be floating.
+    pub(crate) is_patterned: bool,
 }
 
 impl Changes {
     /// Classifies the residuals at a shift of zero.
-    pub(crate) fn new(first: &Features, second: &Features, residuals: &Grid<Residual>) -> Self {
+    pub(crate) fn new(first: &Features, second: &Features, residuals: Grid<Residual>) -> Self {
         let noise = first.noise + second.noise;
         let (mut cells, mut weights) = (Grid::new(residuals.rect), Grid::new(residuals.rect));
         let (mut changed, mut fixed) = (0.0, 0.0);
@@ -67,10 +72,15 @@ impl Changes {
             };
         });
 
+        // Each axis is judged on the lines of the other that changed more than they stayed, since
+        // a table that scrolls by whole rows keeps most of its columns.
         let mut viewport = weights.rect;
+        let mut scrolls = vec![true; viewport.len(Y) as usize];
         for axis in [X, Y, X, Y] {
-            let lines = viewport.with_range(axis, weights.rect.range(axis));
-            viewport = viewport.with_range(axis, scrolling_run(&profile(&weights, lines, axis)));
+            let sums = masked_profile(&weights, &scrolls, axis);
+            let run = scrolling_run(&sums);
+            scrolls = (0..).zip(sums).map(|(line, sum)| sum > 0.0 && run.contains(&line)).collect();
+            viewport = viewport.with_range(axis, run);
         }
         if viewport.is_empty() {
             viewport = weights.rect;
@@ -80,7 +90,9 @@ impl Changes {
                 viewport.max[axis] = first.cells.rect.max[axis].max(second.cells.rect.max[axis]);
             }
         }
-        Self { cells, viewport, changed, fixed, weights }
+        let floating = floating(&weights, viewport);
+        let (is_patterned, floating) = (floating.is_none(), floating.unwrap_or_default());
+        Self { cells, viewport, changed, fixed, weights, residuals, floating, is_patterned }
     }
 
     /// Whether the frames show the same view, apart from a pointer, a clock or an animation.
@@ -108,6 +120,13 @@ impl Changes {
         self.changed < 0.5 + 0.002 * self.fixed
     }
 
+    /// Whether fixed content may be what the cell shows.
+    #[inline]
+    pub(crate) fn stays(&self, cell: Point) -> bool {
+        self.at(cell) == Change::Fixed || self.floating.iter().any(|zone| zone.contains(cell))
+    }
+
+    #[inline]
     pub(crate) fn at(&self, cell: Point) -> Change {
         self.cells.get(cell)
     }
@@ -129,13 +148,62 @@ pub(crate) fn profile(weights: &Grid<f32>, area: Rect, axis: usize) -> Vec<f32> 
     sums
 }
 
+/// Like [`profile`] over the whole grid, with only the chosen lines of the other axis.
+fn masked_profile(weights: &Grid<f32>, chosen: &[bool], axis: usize) -> Vec<f32> {
+    let rows = weights.values.chunks(weights.rect.len(X) as usize);
+    if axis == Y {
+        let sum = |row: &[f32]| {
+            row.iter().zip(chosen).map(|(&w, &chosen)| if chosen { w } else { 0.0 }).sum()
+        };
+        return rows.map(sum).collect();
+    }
+    let mut sums = vec![0.0; weights.rect.len(X) as usize];
+    for (row, _) in rows.zip(chosen).filter(|&(_, &chosen)| chosen) {
+        sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight);
+    }
+    sums
+}
+
+/// A button's icon stays exactly in place, while its outline changes with what is behind it. Many
+/// fixed shapes are a repeating pattern instead, and give `None`.
+fn floating(weights: &Grid<f32>, viewport: Rect) -> Option<Vec<Rect>> {
+    const MOST_SHAPES: usize = 6;
+    const LARGEST_SHAPE: i32 = 26;
+    let margin = (weights.rect.len(X).min(weights.rect.len(Y)) / 13).clamp(5, 12);
+    // The viewport ends where the changes do, which may be short of a button in the margin.
+    let area =
+        viewport.with_range(X, viewport.min[X]..viewport.max[X] + margin).intersect(weights.rect);
+    let inside = Grid { rect: area, values: area.points().map(|p| weights[p] < -0.3).collect() };
+    let shapes = inside
+        .components(3, |fixed| fixed)
+        .into_iter()
+        .filter(|cells| cells.len() >= 3)
+        .map(Rect::around);
+    let shapes: Vec<Rect> = shapes.collect();
+    let is_button =
+        |shape: &&Rect| shape.size().iter().all(|side| (2..=LARGEST_SHAPE).contains(side));
+    // What is already as large as a button needs less around it.
+    let zone = |shape: &Rect| {
+        shape.grown((margin + 1 - shape.len(X).min(shape.len(Y)) / 2).clamp(2, margin))
+    };
+    let is_sprawling = |shape: &Rect| shape.size().iter().all(|&side| side > LARGEST_SHAPE);
+    (shapes.len() <= MOST_SHAPES && !shapes.iter().any(is_sprawling))
+        .then(|| shapes.iter().filter(is_button).map(zone).collect())
+}
+
 /// The run of lines that changed most, widened to any other run that changed a good deal:
 /// repeated rows can look fixed in the middle of a viewport.
 fn scrolling_run(lines: &[f32]) -> Range<i32> {
     let (mut run, weight) = heaviest_run(lines, 0..lines.len());
-    for side in [0..run.start, run.end..lines.len()] {
+    let mut sides = vec![0..run.start, run.end..lines.len()];
+    while let Some(side) = sides.pop() {
         let (other, other_weight) = heaviest_run(lines, side);
-        if other_weight > (0.25 * weight).max(40.0) {
+        if other_weight > (0.15 * weight).max(40.0) {
+            sides.push(if other.start < run.start {
+                0..other.start
+            } else {
+                other.end..lines.len()
+            });
             run = run.start.min(other.start)..run.end.max(other.end);
         }
     }

@@ -1,41 +1,21 @@
 //! Weighs the cells of an overlap for and against one shift.
 //!
 //! A cell *supports* a shift if it matches there and is not fixed content. It *conflicts* if it
-//! differs and no fixed content explains that. Weights are in cells of ordinary text. A conflict
-//! costs support by how hard it is to explain: a video costs little, and differences scattered
-//! through matching content, the mark of similar rows at the wrong place, cost most.
+//! differs and no fixed content explains that. Weights are in cells of ordinary text.
 
 use super::Pair;
 use super::changes::{BLANK_ENERGY, Change, FULL_ENERGY, profile};
+use super::conflicts::{self, Charges};
 use super::features::CELL;
 use crate::cpu::verify::Residual;
-use crate::geometry::{Grid, Point, Rect, Shift, X, Y, main_axis, sub};
+use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, sub};
 
 /// A cell can match only below this ratio of difference to energy. Unrelated text has 0.7.
 const MATCH_RATIO: f32 = 0.36;
-/// The support that an overlap without conflicts needs: a word or two.
+/// The support that an exact overlap without conflicts needs: a word or two.
 const LEAST_SUPPORT: f32 = 9.0;
-/// What an overlap with conflicts needs on top, since any phrase can come twice.
-const SUPPORT_TO_OVERRULE: f32 = 25.0;
-
-/// How a kind of conflict counts.
-struct Cost {
-    /// The support that it takes to overrule one cell.
-    support: f32,
-    /// Its weight when rival shifts are compared.
-    doubt: f32,
-}
-
-/// A video, an animation or a picture that has loaded meanwhile.
-const PICTURE: Cost = Cost { support: 0.2, doubt: 0.1 };
-/// Lines at an end of the overlap: a header that swaps or is translucent, or a toast.
-const END_BAND: Cost = Cost { support: 2.0, doubt: 1.0 };
-/// One of a few separate spots: the pointer, a highlight, a counter.
-const SPOT: Cost = Cost { support: 3.0, doubt: 1.0 };
-const SPOTS: usize = 3;
-const SCATTERED: Cost = Cost { support: 12.0, doubt: 1.0 };
-/// Content that differs under something fixed inside the viewport, such as a floating button.
-const COVERED: Cost = Cost { support: 0.1, doubt: 0.3 };
+/// The same for a diagonal shift, of which a thousand times as many could match by chance.
+const LEAST_DIAGONAL_SUPPORT: f32 = 14.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Evidence {
@@ -49,10 +29,17 @@ pub(crate) struct Evidence {
     pub(crate) roughness: f32,
     /// Each cell's support, on the first frame's grid.
     pub(crate) supporting: Grid<f32>,
+    pub(crate) notes: String,
+}
+
+/// The second frame's cell under the middle of one of the first's.
+#[inline]
+pub(super) fn under(cell: Point, shift: Shift) -> Point {
+    add(cell, sub([CELL / 2; 2], shift).map(|v| v.div_euclid(CELL)))
 }
 
 impl Evidence {
-    /// `excused` tells the cells that are not to count as conflicts.
+    /// `excused` tells the cells that are not to count as conflicts, given the difference allowed.
     pub(crate) fn weigh(
         pair: &Pair<'_>,
         shift: Shift,
@@ -61,166 +48,133 @@ impl Evidence {
     ) -> Self {
         let Pair { first, second, changes } = pair;
         let noise = first.noise + second.noise;
-        let roughness = roughness(pair, residuals);
+        let Survey { roughness, backdrop } = survey(pair, residuals);
         let matching = (2.0 * roughness + 0.04).min(MATCH_RATIO);
-        let differing = (2.5 * roughness + 0.08).min(0.5);
-        let slack = noise + 24.0 + (600.0 * roughness).min(60.0);
+        let differing = (2.5 * roughness + 0.08).min(0.45);
+        let slack = noise + backdrop + 24.0 + (600.0 * roughness).min(60.0);
+        // Clipping and quantisation can take a faint line away altogether.
+        let faint = if roughness > 0.0 { 300.0 } else { 0.0 };
+        // Between lossless frames, any difference counts in full.
+        let full_conflict = (80.0 + 4000.0 * roughness + noise).min(FULL_ENERGY / 4.0);
 
         let (mut supporting, mut conflicts) =
             (Grid::new(residuals.rect), Grid::new(residuals.rect));
-        let (mut support, mut conflict, mut covered) = (0.0, 0.0, 0.0);
-        // The second frame's cell under the middle of one of the first's, and all that it touches.
-        let middle = sub([CELL / 2; 2], shift).map(|v| v.div_euclid(CELL));
+        let mut covered = 0.0;
         let touched = Rect::new(sub([0, 0], shift), [CELL; 2]).squares(CELL);
         residuals.iter().for_each(|(p, residual)| {
             let (difference, energy) = (f32::from(residual.difference), f32::from(residual.energy));
             if energy - noise < BLANK_ENERGY || first.cells[p].hidden {
                 return;
             }
-            let q = crate::geometry::add(p, middle);
             if difference <= matching * energy {
                 if changes.at(p) != Change::Fixed && first.cells[p].is_corner() {
-                    supporting[p] = ((energy - noise) / FULL_ENERGY).min(1.0);
-                    support += supporting[p];
+                    supporting[p] = ((energy - noise - backdrop) / FULL_ENERGY).clamp(0.0, 1.0);
                 }
                 return;
             }
-            let tolerated = differing * energy + slack;
-            let weight = (4.0 * (difference - tolerated) / FULL_ENERGY).min(1.0);
+            let (q, tolerated) = (under(p, shift), (differing * energy + slack).max(faint));
+            let weight = ((difference - tolerated) / full_conflict).min(1.0);
             if weight <= 0.0 || !changes.viewport.contains(p) || !changes.viewport.contains(q) {
                 return;
             }
-            let under = || touched.moved(p).points();
-            if under().any(|q| second.cells.get(q).hidden) || excused(p, tolerated) {
+            if (second.has_holes && touched.moved(p).points().any(|q| second.cells.get(q).hidden))
+                || excused(p, tolerated)
+            {
                 return;
             }
-            let is_fixed = |cell| changes.weights.get(cell) < 0.0;
-            let here = changes.at(p) == Change::Fixed;
-            if here || changes.at(q) == Change::Fixed || under().any(is_fixed) {
+            let here = changes.stays(p);
+            if here || changes.stays(q) {
                 let other = if here { second.cells.get(q) } else { first.cells[p] };
                 covered += if other.is_corner() { weight } else { 0.0 };
             } else {
                 conflicts[p] = weight;
-                conflict += weight;
             }
         });
+        drop_straddling_lines(pair, shift, &mut supporting, &mut conflicts);
+        let support = profile(&supporting, supporting.rect, Y).iter().sum();
 
-        let mut evidence =
-            Self { shift, support, needed: LEAST_SUPPORT, doubt: 0.0, roughness, supporting };
-        evidence.charge(&COVERED, covered);
-        if support < LEAST_SUPPORT || conflict * PICTURE.support > support {
-            evidence.charge(&SCATTERED, conflict);
-        } else if conflict > 0.0 {
-            evidence.charge_conflicts(pair, &conflicts);
-        }
-        evidence
-    }
-
-    fn charge(&mut self, cost: &Cost, weight: f32) {
-        self.needed += cost.support * weight;
-        self.doubt += cost.doubt * weight;
-    }
-
-    fn charge_conflicts(&mut self, pair: &Pair<'_>, conflicts: &Grid<f32>) {
-        let axis = main_axis(self.shift);
-        let [leading, trailing] = self.end_bands(pair, conflicts);
-        let (mut spots, mut unexplained) = (Vec::new(), 0.0);
-        for part in conflicts.components(1, |weight| weight > 0.0) {
-            let weight: f32 = part.iter().map(|&p| conflicts[p]).sum();
-            let bounds = Rect::around(part.iter().copied());
-            if self.is_scrollbar(pair, &part, bounds) {
-                continue;
-            }
-            if self.is_picture(pair, &part, bounds) {
-                self.charge(&PICTURE, weight);
-                continue;
-            }
-            unexplained += weight;
-            let in_band = |p: &&Point| p[axis] < leading || p[axis] >= trailing;
-            let banded: f32 = part.iter().filter(in_band).map(|&p| conflicts[p]).sum();
-            self.charge(&END_BAND, banded);
-            spots.push(weight - banded);
-        }
-        spots.sort_by(|a, b| b.total_cmp(a));
-        for (rank, weight) in spots.into_iter().enumerate() {
-            self.charge(if rank < SPOTS { &SPOT } else { &SCATTERED }, weight);
-        }
-        self.needed += SUPPORT_TO_OVERRULE * (unexplained / 2.0).min(1.0);
-    }
-
-    /// The lines before the first and after the last that mostly agree, as far as a bar reaches.
-    fn end_bands(&self, pair: &Pair<'_>, conflicts: &Grid<f32>) -> [i32; 2] {
-        let axis = main_axis(self.shift);
-        let view = pair.changes.viewport;
-        let shared = view
-            .intersect(view.scaled(CELL).moved(self.shift).squares(CELL))
-            .intersect(conflicts.rect);
-        let (against, support) =
-            (profile(conflicts, shared, axis), profile(&self.supporting, shared, axis));
-        let agrees = |&line: &usize| support[line] >= 1.0 + 4.0 * against[line];
-        let reach = (pair.first.cells.rect.len(axis) / 6) as usize;
-        let lines = 0..support.len();
-        let leading = lines.clone().take(reach).take_while(|line| !agrees(line)).count();
-        let trailing = lines.rev().take(reach).take_while(|line| !agrees(line)).count();
-        [shared.min[axis] + leading as i32, shared.max[axis] - trailing as i32]
-    }
-
-    /// A thin bar along the scrolling axis, at a side of the viewport.
-    fn is_scrollbar(&self, pair: &Pair<'_>, part: &[Point], bounds: Rect) -> bool {
-        const MOST_CELLS: i32 = 5;
-        let (axis, view) = (main_axis(self.shift), pair.changes.viewport);
-        let across = 1 - axis;
-        let at_side = bounds.min[across] >= view.max[across] - MOST_CELLS
-            || bounds.max[across] <= view.min[across] + MOST_CELLS;
-        let is_straight = |&&p: &&Point| {
-            let q = sub(p.map(|v| v * CELL + CELL / 2), self.shift).map(|v| v.div_euclid(CELL));
-            !pair.first.cells[p].is_corner() && !pair.second.cells.get(q).is_corner()
+        let least = if shift.contains(&0) { LEAST_SUPPORT } else { LEAST_DIAGONAL_SUPPORT };
+        // The rougher a match, the more likely it is a mere likeness.
+        let least = least * (1.0 + (roughness / (0.085 + noise / 1500.0)).powi(3));
+        let overlap = conflicts::Overlap {
+            pair,
+            shift,
+            roughness,
+            supporting: &supporting,
+            conflicts: &conflicts,
         };
-        at_side
-            && self.shift[across] == 0
-            && 2 * part.iter().filter(is_straight).count() >= part.len()
-    }
-
-    /// A solid block with tone everywhere. Text has flat paper between its strokes.
-    fn is_picture(&self, pair: &Pair<'_>, part: &[Point], bounds: Rect) -> bool {
-        const MOST_FLAT: f32 = 0.42;
-        // Between rough frames, a large mismatch is more likely a distortion.
-        const MOST_ROUGH: f32 = 0.15;
-        let pixels = bounds.scaled(CELL);
-        let inner = pixels.grown(-CELL / 2);
-        self.roughness < MOST_ROUGH
-            && bounds.len(X).min(bounds.len(Y)) >= 2
-            && part.len() >= 16
-            && 2 * part.len() as i64 >= bounds.area()
-            && pair
-                .first
-                .flat_share(inner)
-                .min(pair.second.flat_share(inner.moved(sub([0, 0], self.shift))))
-                < MOST_FLAT
+        let Charges { support: extra, doubt, notes } =
+            overlap.charges(covered, changes.is_patterned && backdrop == 0.0, support - least);
+        Self { shift, support, needed: least + extra, doubt, roughness, supporting, notes }
     }
 
     pub(crate) fn fits(&self) -> bool {
         self.support >= self.needed
     }
 
-    /// Ranks shifts that fit, on a logarithmic scale. Any conflict outweighs a larger overlap.
+    /// Ranks shifts that fit, on a logarithmic scale. Conflicts outweigh a larger overlap.
     pub(crate) fn score(&self) -> f32 {
-        let tolerated = 2.0 + self.support * (0.002 + 0.05 * self.roughness);
+        let tolerated = 4.0 + self.support * (0.004 + 0.05 * self.roughness);
         self.support.ln() - 1.5 * (1.0 + self.doubt / tolerated).ln() - 6.0 * self.roughness
     }
 }
 
-fn roughness(pair: &Pair<'_>, residuals: &Grid<Residual>) -> f32 {
+/// The viewport's outermost cells straddle the bars around it. Where such a line of cells has
+/// conflicts, it says nothing either way.
+fn drop_straddling_lines(
+    pair: &Pair<'_>,
+    shift: Shift,
+    supporting: &mut Grid<f32>,
+    conflicts: &mut Grid<f32>,
+) {
+    let (view, all) = (pair.changes.viewport, pair.changes.cells.rect);
+    for axis in [X, Y].into_iter().filter(|&axis| shift[axis] != 0) {
+        let edges = [(view.min[axis], all.min[axis]), (view.max[axis] - 1, all.max[axis] - 1)];
+        for (edge, _) in edges.into_iter().filter(|(edge, frame_edge)| edge != frame_edge) {
+            let in_second = edge + shift[axis].div_euclid(CELL);
+            for line in [edge, in_second, in_second + 1] {
+                let cells =
+                    conflicts.rect.intersect(conflicts.rect.with_range(axis, line..line + 1));
+                let sum = |grid: &Grid<f32>| cells.points().map(|p| grid[p]).sum::<f32>();
+                if sum(conflicts) > 0.05 * sum(supporting) {
+                    cells.points().for_each(|p| (supporting[p], conflicts[p]) = (0.0, 0.0));
+                }
+            }
+        }
+    }
+}
+
+/// How closely the cells of an overlap can be expected to match.
+struct Survey {
+    roughness: f32,
+    /// The difference that a faint wallpaper adds, which stays still while the page scrolls.
+    backdrop: f32,
+}
+
+fn survey(pair: &Pair<'_>, residuals: &Grid<Residual>) -> Survey {
     const STEPS: usize = 72;
-    let mut histogram = [0.0; STEPS];
+    /// A wallpaper has this many fixed cells in the overlap, far apart and weaker than text.
+    const BACKDROP_CELLS: usize = 30;
+    const BACKDROP_ENERGY: u16 = 1500;
+    let changes = pair.changes;
+    let mut spread = Rect::default();
+    let (mut histogram, mut still, mut periodic) = ([0.0; STEPS], Vec::new(), 0);
     residuals.iter().for_each(|(p, Residual { difference, energy })| {
-        let (difference, energy) = (f32::from(difference), f32::from(energy));
-        if difference < MATCH_RATIO * energy
-            && pair.first.cells[p].is_corner()
-            && pair.changes.at(p) != Change::Fixed
-        {
-            let step = (difference / energy * (STEPS as f32 / MATCH_RATIO)) as usize;
-            histogram[step.min(STEPS - 1)] += energy.min(FULL_ENERGY);
+        if f32::from(energy) < BLANK_ENERGY || !pair.first.cells[p].is_corner() {
+            return;
+        }
+        let ratio = f32::from(difference) / f32::from(energy);
+        match (changes.at(p) == Change::Fixed, ratio < MATCH_RATIO) {
+            (false, true) => {
+                let step = (ratio * (STEPS as f32 / MATCH_RATIO)) as usize;
+                histogram[step.min(STEPS - 1)] += f32::from(energy).min(FULL_ENERGY);
+            }
+            (true, true) => periodic += 1,
+            (true, false) if changes.viewport.contains(p) => {
+                still.push(changes.residuals[p].energy);
+                spread = spread.union(Rect::new(p, [1, 1]));
+            }
+            _ => {}
         }
     });
     let mut left = histogram.iter().sum::<f32>() / 2.0;
@@ -228,5 +182,12 @@ fn roughness(pair: &Pair<'_>, residuals: &Grid<Residual>) -> f32 {
         left -= weight;
         left <= 0.0
     });
-    median.unwrap_or(0) as f32 * (MATCH_RATIO / STEPS as f32)
+    let is_wide = spread.len(X) * 2 > changes.viewport.len(X) && spread.len(Y) > 6;
+    let rank = still.len() * 4 / 5;
+    let backdrop = (is_wide && still.len() >= BACKDROP_CELLS.max(2 * periodic))
+        .then(|| *still.select_nth_unstable(rank).1);
+    Survey {
+        roughness: median.unwrap_or(0) as f32 * (MATCH_RATIO / STEPS as f32),
+        backdrop: backdrop.filter(|&energy| energy <= BACKDROP_ENERGY).map_or(0.0, f32::from),
+    }
 }

@@ -60,6 +60,8 @@ pub(crate) struct Features {
     pub(crate) cells: Grid<Texture>,
     /// The energy of a cell that holds only noise.
     pub(crate) noise: f32,
+    /// Whether any cell is hidden.
+    pub(crate) has_holes: bool,
 }
 
 type RowReader<'a> = &'a (dyn Fn(i32) -> Cow<'a, [[u8; 4]]> + Sync);
@@ -92,6 +94,7 @@ impl Features {
         rows.with_min_len(BAND / 2).for_each(|(y, out)| {
             dispatch!(Level::new(), simd => texture_row(simd, &edges, y as i32 * CELL, out));
         });
+        let has_holes = !holed_rows.is_empty();
         for y in holed_rows {
             for (x, _) in (0..).zip(row(y).iter()).filter(|(_, pixel)| pixel[3] == 0) {
                 let touched = Rect::new([x - REACH, y - REACH], [REACH + 1; 2]).squares(CELL);
@@ -108,7 +111,7 @@ impl Features {
             );
             plane
         });
-        Self { origin: rect.min, noise: noise(&cells), edges, intensity, cells }
+        Self { origin: rect.min, noise: noise(&cells), edges, intensity, cells, has_holes }
     }
 
     /// The plane that strips are taken from and searched in.
@@ -116,11 +119,18 @@ impl Features {
         self.intensity.as_ref().unwrap_or(&self.edges)
     }
 
-    /// The share of pixels in these cells that have no edge at all.
-    pub(crate) fn flat_share(&self, pixels: Rect) -> f32 {
-        let pixels = pixels.intersect(Rect::of_size(self.edges.size));
-        let flat = pixels.points().filter(|&p| self.edges.at(p) == FLAT).count();
-        flat as f32 / pixels.area().max(1) as f32
+    /// In the cell-sized patches at these corners, the shares of pixels with no edge and with a
+    /// gentle one.
+    pub(crate) fn tones(&self, corners: impl Iterator<Item = Point>) -> [f32; 2] {
+        let frame = Rect::of_size(self.edges.size);
+        let (mut flat, mut gentle, mut all) = (0, 0, 0);
+        for p in corners.flat_map(|corner| Rect::new(corner, [CELL; 2]).intersect(frame).points()) {
+            let strength = self.edges.at(p).abs_diff(FLAT);
+            flat += u32::from(strength == 0);
+            gentle += u32::from((1..CLIP * 3 / 4).contains(&strength));
+            all += 1;
+        }
+        [flat, gentle].map(|count| count as f32 / all.max(1) as f32)
     }
 }
 
@@ -179,11 +189,11 @@ fn texture_row<S: Simd>(simd: S, edges: &Packed, top: i32, out: &mut [Texture]) 
     }
 }
 
-/// Twice the lower quartile of the cells' energies: most of a screen is flat, and so is enough of
-/// a photograph. The cap keeps a fully textured picture from passing as noise.
+/// A multiple of the energy of the flattest cells: even a dense table has gaps, and a photograph
+/// has smooth parts. The cap keeps a fully textured picture from passing as noise.
 fn noise(cells: &Grid<Texture>) -> f32 {
-    const CAP: u16 = 160;
+    const CAP: f32 = 160.0;
     let mut energies: Vec<u16> = cells.values.iter().step_by(7).map(|cell| cell.energy).collect();
-    let quartile = energies.len() / 4;
-    f32::from((*energies.select_nth_unstable(quartile).1).min(CAP / 2) * 2)
+    let rank = energies.len() / 14;
+    (3.0 * f32::from(*energies.select_nth_unstable(rank).1)).min(CAP)
 }

@@ -4,6 +4,7 @@
 //! Straight scrolls are tried first, since their search is a thousandth of the full one.
 
 pub(crate) mod changes;
+mod conflicts;
 pub(crate) mod evidence;
 pub(crate) mod features;
 pub(crate) mod kernels;
@@ -23,7 +24,9 @@ use crate::{Direction, Error, MAX_FRAME_SIDE, Options, Sample};
 
 /// Shifts that one search may have verified, and how many go at a time.
 const MOST_CANDIDATES: usize = 32;
-const BATCH: usize = 8;
+const BATCH: usize = 16;
+/// A search with fewer hits than this for any shift is verified only if the others find nothing.
+const FEW_HITS: f32 = 4.0;
 /// The lead in [`Evidence::score`] that settles a contest: about twice the support.
 const WINNING_LEAD: f32 = 0.7;
 /// Support that a pointer or an icon cannot give, nor a chance repeat in a wider search outdo.
@@ -101,7 +104,7 @@ pub(crate) async fn link(
     reach: Reach,
 ) -> Result<Link, Error> {
     let mut kernels = backend.load(first, second)?;
-    let changes = Changes::new(first, second, &kernels.verify(&[[0, 0]]).await?[0]);
+    let changes = Changes::new(first, second, kernels.verify(&[[0, 0]]).await?.remove(0));
     let pair = Pair { first, second, changes: &changes };
     // Transparent padding moves the features within their frames.
     let padding = sub(first.origin, second.origin);
@@ -152,6 +155,7 @@ impl Contest<'_> {
             (&[X], all.with_range(Y, 0..1), 2),
             (&[Y, X], all, 1),
         ];
+        let mut put_off = Vec::new();
         for (axes, shifts, parts) in searches {
             let shifts = shifts.intersect(allowed);
             let repeats_straight = axes.len() > 1 && shifts.len(X).min(shifts.len(Y)) == 1;
@@ -162,9 +166,18 @@ impl Contest<'_> {
                 continue;
             }
             let proposals = self.propose(axes, shifts, parts, options.window_rows as i32).await?;
+            if proposals.iter().all(|proposal| proposal.hits < FEW_HITS) {
+                put_off.push(proposals);
+                continue;
+            }
             self.examine(&proposals, allowed).await?;
             if self.has_clear_leader() {
-                break;
+                return Ok(());
+            }
+        }
+        for proposals in put_off {
+            if !self.has_clear_leader() {
+                self.examine(&proposals, allowed).await?;
             }
         }
         Ok(())
@@ -206,6 +219,7 @@ impl Contest<'_> {
                 })
                 // A leader with conflicts can lose to a much smaller overlap without any.
                 .map_or(0.0, |(leader, found)| found.hits * 0.2 / (1.0 + leader.doubt / 4.0));
+            // The first alone is usually enough.
             let count = if left == MOST_CANDIDATES { 1 } else { BATCH.min(left) };
             let mut shifts: Vec<Shift> = Vec::new();
             for proposal in proposals.iter().filter(|proposal| proposal.hits >= least_hits) {
@@ -257,7 +271,7 @@ impl Contest<'_> {
         }
         if evidence.support > 3.0 && std::env::var_os("ALIGN_DEBUG").is_some() {
             eprintln!(
-                "  {:?} S {:.1} need {:.1} doubt {:.1} rough {:.3} score {:.2} {} view {:?}",
+                "  {:?} S {:.1} need {:.1} doubt {:.1} rough {:.3} score {:.2} {} {:?} {}",
                 evidence.shift,
                 evidence.support,
                 evidence.needed,
@@ -265,7 +279,8 @@ impl Contest<'_> {
                 evidence.roughness,
                 evidence.score(),
                 if evidence.fits() { "FIT" } else { "" },
-                self.pair.changes.viewport
+                [self.pair.changes.viewport.min, self.pair.changes.viewport.max],
+                evidence.notes
             );
         }
         if evidence.fits() {

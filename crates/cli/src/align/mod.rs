@@ -1,5 +1,6 @@
 //! `twinpass align`.
 
+mod args;
 mod demo;
 mod read;
 mod write;
@@ -8,9 +9,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::bail;
+pub(crate) use args::Args;
 pub(crate) use demo::demo;
+use image::RgbaImage;
 use rayon::prelude::*;
-use twinpass_align::{Aligner, Error, Feature, Frame, Options, Page, Stitcher};
+use twinpass_align::{Aligner, Frame, Page, Plane, Stitcher};
 
 use self::read::Channel;
 use self::write::Format;
@@ -23,123 +26,6 @@ use crate::output::Outputs;
 const MAX_FRAMES: usize = 100_000;
 /// The most with `--unordered`, which compares every pair.
 const MAX_UNORDERED_FRAMES: usize = 1000;
-
-#[derive(clap::Args)]
-#[command(after_help = "\
-Examples:
-  twinpass align shot1.png shot2.png shot3.png -o page.png
-  twinpass align --unordered shots/*.png -o page.png --explain seams.png --json
-
-Exit status 3: two frames do not overlap, fit in two places, or differ by rotation or perspective.")]
-pub(crate) struct Args {
-    /// The captures, in the order they were taken: PNG, JPEG, WebP, GIF, TIFF or PNM
-    #[arg(required = true, value_name = "FRAME")]
-    frames: Vec<PathBuf>,
-    /// The page: .png or .jpg
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
-    /// Print the page's size and each frame's place and confidence
-    #[arg(long)]
-    json: bool,
-    /// Find the order of the frames too
-    #[arg(long)]
-    unordered: bool,
-    /// Also draw the seams (red) and what was fixed (blue), floating (green) or changing (amber)
-    #[arg(long, value_name = "OUT.png")]
-    explain: Option<PathBuf>,
-    /// The way that the capture may move
-    #[arg(long, value_enum, default_value = "auto")]
-    direction: Direction,
-    /// Rows in each strip that is searched for
-    #[arg(long, value_name = "ROWS", default_value_t = Options::default().window_rows,
-          value_parser = clap::value_parser!(u32).range(1..=i64::from(Options::MAX_WINDOW_ROWS)))]
-    window: u32,
-    /// What the strip search compares
-    #[arg(long = "match", value_enum, value_name = "FEATURE", default_value = "edges")]
-    feature: Compared,
-    /// Pixels on every side of each frame that the match ignores
-    #[arg(long, value_name = "PIXELS", default_value_t = 0)]
-    input_crop: u32,
-    /// Pixels on every side of each frame that are left out of the page
-    #[arg(long, value_name = "PIXELS", default_value_t = 0)]
-    output_crop: u32,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Direction {
-    /// Any way
-    #[value(alias = "sideways")]
-    Auto,
-    /// Straight up or down
-    Vertical,
-    /// Straight left or right
-    Horizontal,
-    /// Up or down, and never to the left
-    Rightwards,
-    /// Up or down, and never to the right
-    Leftwards,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Compared {
-    /// Luma gradients
-    Edges,
-    /// The mean of red, green and blue
-    Intensity,
-}
-
-impl Args {
-    fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.direction = match self.direction {
-            Direction::Auto => twinpass_align::Direction::Auto,
-            Direction::Vertical => twinpass_align::Direction::Vertical,
-            Direction::Horizontal => twinpass_align::Direction::Horizontal,
-            Direction::Rightwards => twinpass_align::Direction::Rightwards,
-            Direction::Leftwards => twinpass_align::Direction::Leftwards,
-        };
-        options.feature = match self.feature {
-            Compared::Edges => Feature::Edges,
-            Compared::Intensity => Feature::Intensity,
-        };
-        options.window_rows = self.window;
-        options.input_crop = self.input_crop;
-        options.output_crop = self.output_crop;
-        options
-    }
-
-    /// Puts file names in place of the library's frame numbers.
-    fn name_frames(&self, error: anyhow::Error) -> anyhow::Error {
-        let name = |index: usize| self.frames[index].display();
-        let refusal = match error.downcast_ref() {
-            Some(&Error::NoOverlap { first, second }) if self.unordered => {
-                format!("no chain of overlapping frames joins {} and {}", name(first), name(second))
-            }
-            Some(&Error::NoOverlap { first, second }) => format!(
-                "{} and {} do not overlap, or share too little to place them",
-                name(first),
-                name(second)
-            ),
-            Some(&Error::Ambiguous { first, second, shifts: [[x, y], [other_x, other_y]] }) => {
-                format!(
-                    "the match of {} and {} is ambiguous: shifts of {x},{y} and {other_x},{other_y} fit about equally well",
-                    name(first),
-                    name(second)
-                )
-            }
-            Some(&Error::Distorted { first, second }) => format!(
-                "{} and {} differ by rotation, zoom or perspective, which cannot be stitched",
-                name(first),
-                name(second)
-            ),
-            Some(&Error::FrameTooSmall { frame, .. }) => {
-                return error.context(name(frame).to_string());
-            }
-            _ => return error,
-        };
-        NoMatch(refusal).into()
-    }
-}
 
 pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
     let limit = if args.unordered { MAX_UNORDERED_FRAMES } else { MAX_FRAMES };
@@ -168,8 +54,19 @@ fn run_as<T: Channel>(
     }
     // The CPU matches a pair of captures in less time than their transfer to a device takes.
     let aligner = context.gpu(0.0)?.map(Aligner::new).transpose()?;
-    let page = stitch::<T>(args, aligner.as_ref(), headers, format)
-        .map_err(|error| args.name_frames(error))?;
+    let named = |error| args.name_frames(error);
+    let longest: u64 = headers.iter().map(|header| u64::from(header.longest_side)).sum();
+    if longest > format.max_side().into() && !args.unordered {
+        measure(args, aligner.as_ref(), format).map_err(named)?;
+    }
+    let page = stitch::<T>(args, aligner.as_ref(), headers).map_err(|error| {
+        // A file that cannot be read matters more than a pair before it that does not match.
+        let error = named(error);
+        let unreadable =
+            || args.frames.par_iter().find_map_first(|path| crate::picture::read(path).err());
+        if error.is::<NoMatch>() { unreadable().unwrap_or(error) } else { error }
+    })?;
+    format.check(page.width(), page.height())?;
 
     if let Some(explanation) = &explanation {
         write::explanation(explanation, &page)?;
@@ -188,23 +85,54 @@ fn run_as<T: Channel>(
     Ok(())
 }
 
+/// Places the frames without painting them, and fails once the page outgrows the format.
+fn measure(args: &Args, aligner: Option<&Aligner>, format: Format) -> anyhow::Result<()> {
+    let (options, crop) = (args.options(), i64::from(args.output_crop));
+    let (mut position, mut low, mut high) = ([0; 2], [i64::MAX; 2], [i64::MIN; 2]);
+    let mut previous: Option<RgbaImage> = None;
+    for paths in args.frames.chunks(rayon::current_num_threads()) {
+        let decode = |path: &PathBuf| Ok(crate::picture::read(path)?.into_rgba8());
+        for frame in paths.par_iter().map(decode).collect::<anyhow::Result<Vec<_>>>()? {
+            if let Some(previous) = &previous {
+                let (first, second) = (plane(previous)?, plane(&frame)?);
+                let found = match aligner {
+                    Some(aligner) => aligner.match_pair(first, second, &options),
+                    None => twinpass_align::match_pair(first, second, &options),
+                };
+                // The stitch meets the same failure, and knows the pair's place in the sequence.
+                let Ok(found) = found else { return Ok(()) };
+                position = [position[0] + i64::from(found.x), position[1] + i64::from(found.y)];
+            }
+            for (axis, side) in [frame.width(), frame.height()].into_iter().enumerate() {
+                low[axis] = low[axis].min(position[axis] + crop);
+                high[axis] = high[axis].max(position[axis] + i64::from(side) - crop);
+            }
+            let [width, height] = [0, 1].map(|axis| (high[axis] - low[axis]).max(0) as u32);
+            format.check(width, height)?;
+            previous = Some(frame);
+        }
+    }
+    Ok(())
+}
+
+fn plane(picture: &RgbaImage) -> anyhow::Result<Plane<'_, [u8; 4]>> {
+    Ok(Plane::new(picture.as_chunks().0, picture.width(), picture.height())?)
+}
+
 fn stitch<T: Channel>(
     args: &Args,
     aligner: Option<&Aligner>,
     headers: &[read::Header],
-    format: Format,
 ) -> anyhow::Result<Page<T>> {
     /// Pixels in a batch of frames that are decoded together.
     const BATCH_PIXELS: u64 = 1 << 26;
     let (options, count) = (args.options(), args.frames.len());
     let load = |index: usize| read::frame::<T>(&args.frames[index]);
     if args.unordered {
-        let page = match aligner {
-            Some(aligner) => aligner.stitch_unordered(count, load, &options)?,
-            None => twinpass_align::stitch_unordered(count, load, &options)?,
+        return match aligner {
+            Some(aligner) => aligner.stitch_unordered(count, load, &options),
+            None => twinpass_align::stitch_unordered(count, load, &options),
         };
-        format.check(&page)?;
-        return Ok(page);
     }
 
     let mut stitcher =
@@ -224,7 +152,7 @@ fn stitch<T: Channel>(
             stitcher.push_all(frames)
         });
         pushed?;
-        format.check(stitcher.page())?;
+
         bar.inc(added as u64);
     }
     bar.finish_and_clear();

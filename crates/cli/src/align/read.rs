@@ -26,9 +26,19 @@ impl Channel for u8 {
     const DEPTH: png::BitDepth = png::BitDepth::Eight;
 
     fn rgba(picture: DynamicImage) -> Vec<[Self; 4]> {
-        match picture.as_rgb8() {
+        match picture.as_rgb8().map(|rgb| rgb.as_raw().as_slice()) {
             // The usual case, which the general conversion takes several times longer over.
-            Some(rgb) => rgb.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, Self::MAX]).collect(),
+            Some(rgb) => {
+                let words = (0..rgb.len() / 3 - 1).map(|pixel| {
+                    let bytes = &rgb[3 * pixel..][..4];
+                    let word = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]);
+                    (word | 0xff00_0000).to_le_bytes()
+                });
+                let mut pixels = Vec::with_capacity(rgb.len() / 3);
+                pixels.extend(words);
+                pixels.extend(rgb.last_chunk().map(|&[r, g, b]| [r, g, b, Self::MAX]));
+                pixels
+            }
             None => bytemuck::cast_vec(picture.into_rgba8().into_raw()),
         }
     }
@@ -46,6 +56,7 @@ impl Channel for u16 {
 /// What is known of a frame before it is decoded.
 pub(super) struct Header {
     pub(super) pixels: u64,
+    pub(super) longest_side: u32,
     /// Whether it has more than 8 bits in a channel.
     pub(super) deep: bool,
     /// Its ICC profile, for the first frame only. Phones and Macs capture in Display P3.
@@ -73,7 +84,12 @@ fn header(path: &Path, with_profile: bool) -> anyhow::Result<Header> {
         (with_profile && color.has_color()).then(|| decoder.icc_profile().ok().flatten()).flatten();
     // Bytes 16 to 19 name the profile's colour space. The page is RGB, whatever the file was.
     let profile = profile.filter(|profile| profile.get(16..20) == Some(b"RGB "));
-    Ok(Header { pixels, deep: color.bytes_per_pixel() > color.channel_count(), profile })
+    Ok(Header {
+        pixels,
+        longest_side: width.max(height),
+        deep: color.bytes_per_pixel() > color.channel_count(),
+        profile,
+    })
 }
 
 pub(super) fn frame<T: Channel>(path: &Path) -> anyhow::Result<Frame<T>> {

@@ -32,12 +32,16 @@ impl Format {
         }
     }
 
-    /// Fails if the page is too large for the format.
-    pub(super) fn check<T: Channel>(self, page: &Page<T>) -> anyhow::Result<()> {
-        let (width, height) = (page.width(), page.height());
+    pub(super) fn max_side(self) -> u32 {
+        if self == Self::Jpeg { MAX_JPEG_SIDE } else { u32::MAX }
+    }
+
+    /// Fails if a page of this size is too large for the format.
+    pub(super) fn check(self, width: u32, height: u32) -> anyhow::Result<()> {
         ensure!(
-            self != Self::Jpeg || width.max(height) <= MAX_JPEG_SIDE,
-            "the page is at least {width}x{height}, over JPEG's limit of {MAX_JPEG_SIDE} pixels a side; write a .png"
+            width.max(height) <= self.max_side(),
+            "the page is at least {width}x{height}, over JPEG's limit of {MAX_JPEG_SIDE} pixels a \
+             side; write a .png"
         );
         Ok(())
     }

@@ -4,10 +4,10 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use twinpass_gpu_core::Plane;
 
-use super::{INVALID, Picture};
 use crate::Feature;
 use crate::cpu::colour::{intensity_row, luma_row, visible_row};
 use crate::packed::Packed;
+use crate::strip::{INVALID, Picture};
 
 /// Rows in one task.
 const BAND: usize = 32;
@@ -21,7 +21,7 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub(super) fn new(picture: Picture<'_>, rows: u32) -> Self {
+    pub(crate) fn new(picture: Picture<'_>, rows: u32) -> Self {
         let width = picture.size()[0] as usize;
         let size = [width as i32, rows as i32];
         let mut values = Packed::zeroed(size);

@@ -30,14 +30,16 @@
 //! # Ok::<(), twinpass_align::Error>(())
 //! ```
 
-mod pack;
-
 use std::ops::RangeInclusive;
 
-pub(crate) use pack::Rows;
 use twinpass_gpu_core::Plane;
 
+use crate::cpu::strip_pack::Rows;
 use crate::frame::check_size;
+#[cfg(feature = "gpu")]
+pub use crate::gpu::strip::Winner;
+#[cfg(feature = "gpu")]
+pub use crate::gpu::strip_pack::DevicePicture;
 use crate::{Error, Feature};
 
 /// The bit that marks a pixel of [`Picture::Values`] as invalid, such as transparent padding.
@@ -87,67 +89,74 @@ pub struct Best {
 /// Lower bounds from window sums rule out most candidates unread, so the time depends on the
 /// pictures: it is longest where nothing fits.
 pub fn search(first: Picture<'_>, second: Picture<'_>, search: Search) -> Result<Best, Error> {
-    let plan = Plan::new(first, second, search)?;
-    Ok(plan.best(crate::cpu::strip::search(&plan)))
+    let plan = Plan::new([first.size(), second.size()], search)?;
+    let (score, anchor, offset) = crate::cpu::strip::search(&plan, &plan.pack(first, second));
+    // The plan's first offset stands for all those before it.
+    let offset = if offset == *plan.offsets.start() { search.offset_start } else { offset };
+    Ok(Best::new((score, anchor, offset), search))
 }
 
 /// A score, an anchor and an offset, which order as the tie rule does.
 pub(crate) type Candidate = (u64, u32, i32);
 
-/// A checked search with its pictures packed.
+/// A checked search.
 pub(crate) struct Plan {
-    pub(crate) first: Rows,
-    pub(crate) second: Rows,
     pub(crate) search: Search,
+    #[cfg(feature = "gpu")]
+    pub(crate) widths: [u32; 2],
     /// The offsets that can differ in score: past both widths, nothing changes any more.
     pub(crate) offsets: RangeInclusive<i32>,
 }
 
 impl Plan {
-    pub(crate) fn new(
-        first: Picture<'_>,
-        second: Picture<'_>,
-        search: Search,
-    ) -> Result<Self, Error> {
+    pub(crate) fn new(sizes: [[u32; 2]; 2], search: Search) -> Result<Self, Error> {
         let Search { window, anchor_count: anchors, offset_start, offset_count: offsets } = search;
         if window == 0 || anchors == 0 || offsets == 0 {
             return Err(Error::NoCandidates { window, anchors, offsets });
         }
-        let first_rows = u64::from(anchors - 1) + u64::from(window);
-        let mut reach = 0;
-        for (picture, pixels, rows) in
-            [("first", first, first_rows), ("second", second, window.into())]
-        {
-            let [width, height] = pixels.size();
+        let needs =
+            [("first", u64::from(anchors - 1) + u64::from(window)), ("second", window.into())];
+        for ((picture, rows), [width, height]) in needs.into_iter().zip(sizes) {
             check_size(width, height)?;
             if width == 0 || rows > height.into() {
                 return Err(Error::StripOutside { picture, rows, width, height });
             }
-            reach = reach.max(i64::from(width));
         }
-        let last = i64::from(offset_start) + i64::from(offsets) - 1;
+        let widths = sizes.map(|[width, _]| width);
+        let (reach, last) =
+            (i64::from(widths[0].max(widths[1])), i64::from(offset_start) + i64::from(offsets) - 1);
         let [start, end] = [offset_start.into(), last].map(|v| v.clamp(-reach, reach) as i32);
+        Ok(Self {
+            search,
+            #[cfg(feature = "gpu")]
+            widths,
+            offsets: start..=end,
+        })
+    }
+
+    /// The rows of both pictures that the search reads.
+    pub(crate) fn pack(&self, first: Picture<'_>, second: Picture<'_>) -> [Rows; 2] {
         let _span = tracing::info_span!("pack").entered();
-        let (first, second) = (Rows::new(first, first_rows as u32), Rows::new(second, window));
-        Ok(Self { first, second, search, offsets: start..=end })
+        let Search { window, anchor_count, .. } = self.search;
+        [Rows::new(first, anchor_count - 1 + window), Rows::new(second, window)]
     }
 
     /// The offset to try first. Captures mostly scroll straight, so it gives the tightest bound.
     pub(crate) fn straight_offset(&self) -> i32 {
         0.clamp(*self.offsets.start(), *self.offsets.end())
     }
+}
 
-    pub(crate) fn best(&self, (score, anchor, offset): Candidate) -> Best {
-        let Search { offset_start, offset_count, .. } = self.search;
-        let offset = if offset == *self.offsets.start() { offset_start } else { offset };
-        let index =
-            u64::from(anchor) * u64::from(offset_count) + u64::from(offset.abs_diff(offset_start));
-        Best { score, index, anchor, offset }
+impl Best {
+    pub(crate) fn new((score, anchor, offset): Candidate, search: Search) -> Self {
+        let index = u64::from(anchor) * u64::from(search.offset_count)
+            + u64::from(offset.abs_diff(search.offset_start));
+        Self { score, index, anchor, offset }
     }
 }
 
 impl Picture<'_> {
-    fn size(&self) -> [u32; 2] {
+    pub(crate) fn size(&self) -> [u32; 2] {
         match self {
             Self::Values(plane) => plane.size(),
             Self::Rgba(plane, _) => plane.size(),

@@ -1,0 +1,8 @@
+//! Tests of the public API, on pictures that they draw themselves.
+
+mod captures;
+#[cfg(feature = "gpu")]
+mod devices;
+mod matching;
+mod stitching;
+mod strip;

@@ -1,0 +1,198 @@
+//! What ends up on the page.
+
+use proptest::prelude::*;
+use twinpass_align::{Error, Frame, MarkKind, Options, Stitcher, stitch_unordered};
+use twinpass_gpu_core::testing;
+
+use crate::captures::*;
+
+/// The header, the page and the footer. Only the lowest frame's button may stay.
+fn assert_screens(page: &twinpass_align::Page, lowest: i32) {
+    let bars = screen(text, 0);
+    assert_page(page, [WIDTH, HEIGHT + lowest], |x, y| match y - lowest {
+        _ if y < HEADER => Some(bars.at(x, y)),
+        y if y >= HEIGHT - FOOTER => Some(bars.at(x, y)),
+        y if is_button(x, y) => None,
+        _ => Some(text(x, y)),
+    });
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(12))]
+
+    #[test]
+    fn bars_appear_once_and_the_button_is_replaced(steps in prop::collection::vec(1..250, 1..5), upwards: bool) {
+        let mut tops = vec![0];
+        steps.iter().for_each(|step| tops.push(tops[tops.len() - 1] + step));
+        let lowest = tops[tops.len() - 1];
+        if upwards {
+            tops.reverse();
+        }
+        let page = stitch(&tops.iter().map(|&top| screen(text, top)).collect::<Vec<_>>());
+        prop_assert_eq!(page.placements().map(|place| place.y).collect::<Vec<_>>(), tops);
+        assert_screens(&page, lowest);
+    }
+}
+
+#[test]
+fn duplicates_and_scrolling_back_add_nothing_twice() {
+    let tops = [200, 200, 420, 260, 500, 280, 90, 0, 0];
+    assert_screens(&stitch(&tops.map(|top| screen(text, top))), 500);
+}
+
+#[test]
+fn unordered_frames_keep_their_indices() {
+    let tops = [400, 0, 620, 190, 400];
+    let load = |index: usize| Ok::<_, Error>(screen(text, tops[index]).frame());
+    let page = stitch_unordered(tops.len(), load, &Options::default()).unwrap();
+    assert_eq!(page.placements().map(|place| place.y).collect::<Vec<_>>(), tops);
+    assert_screens(&page, 620);
+
+    let apart = |index: usize| Ok::<_, Error>(screen(text, [0, 3000, 200][index]).frame());
+    assert_eq!(
+        stitch_unordered(3, apart, &Options::default()).unwrap_err(),
+        Error::NoOverlap { first: 0, second: 1 }
+    );
+    assert_eq!(stitch_unordered(0, load, &Options::default()).unwrap_err(), Error::NoFrames);
+}
+
+#[test]
+fn a_sideways_scroll_keeps_its_frozen_columns_once() {
+    let turned = |top| {
+        let upright = screen(text, top);
+        Capture::new([HEIGHT, WIDTH], |x, y| upright.at(y, x))
+    };
+    let page = stitch(&[0, 230, 450].map(turned));
+    let upright = stitch(&[0, 230, 450].map(|top| screen(text, top))).to_vec();
+    assert_page(&page, [HEIGHT + 450, WIDTH], |x, y| Some(upright[(x * WIDTH + y) as usize]));
+}
+
+#[test]
+fn unequal_padded_frames_leave_the_rest_transparent() {
+    let boxes = [[20, 0, 240, 300], [0, 180, 200, 340], [45, 400, 230, 250]];
+    let shown = |[left, top, width, height]: [i32; 4], x, y| {
+        (left..left + width).contains(&x) && (top..top + height).contains(&y)
+    };
+    let padded = |area @ [left, top, width, height]: [i32; 4]| {
+        let pad = height / 20;
+        Capture::new([width + 2 * pad, height + 2 * pad], |x, y| {
+            let (x, y) = (x + left - pad, y + top - pad);
+            if shown(area, x, y) { text(x, y) } else { [hash(x + y) as u8, 0, 255, 0] }
+        })
+    };
+    let page = stitch(&boxes.map(padded));
+    assert_page(&page, [275, 650], |x, y| {
+        Some(if boxes.iter().any(|&area| shown(area, x, y)) { text(x, y) } else { [0; 4] })
+    });
+    assert_eq!(page.placements().map(|place| [place.x, place.y]).next(), Some([5, -15]));
+}
+
+#[test]
+fn a_section_header_that_swaps_does_not_reach_the_page() {
+    let sticky = |top: i32| {
+        screen(text, top).with(|x, y| {
+            let title =
+                (y - HEADER) < 20 && x < 100 && text(x, y - HEADER + top * 20 + 40_000) != PAPER;
+            (top > 0 && (HEADER..HEADER + 30).contains(&y)).then_some(if title {
+                [0, 0, 0, 255]
+            } else {
+                [210, 215, 230, 255]
+            })
+        })
+    };
+    assert_screens(&stitch(&[0, 200, 410].map(sticky)), 410);
+}
+
+#[test]
+fn a_sidebar_appears_once_and_the_pointer_not_at_all() {
+    const PANEL: [u8; 4] = [225, 230, 240, 255];
+    let menu =
+        |x, y| if y < 200 && x < 70 && text(x, y + 7000) != PAPER { [0, 0, 0, 255] } else { PANEL };
+    let window = |(top, pointer): (i32, i32)| {
+        Capture::new([360, 400], |x, y| match (x - 200, y - pointer) {
+            (dx, dy @ 0..22) if (0..dy * 2 / 3).contains(&dx) => [200, 0, 0, 255],
+            _ if x < 100 => menu(x, y),
+            _ => text(x, y + top),
+        })
+    };
+    let page = stitch(&[(0, 260), (250, 110), (500, 100)].map(window));
+    assert_page(&page, [360, 900], |x, y| Some(if x < 100 { menu(x, y) } else { text(x, y) }));
+    for kind in [MarkKind::Seam, MarkKind::Fixed, MarkKind::Floating] {
+        assert!(page.marks().any(|mark| mark.kind == kind), "no {kind:?}");
+    }
+}
+
+#[test]
+fn a_darker_photograph_is_brought_to_the_first_one_s_exposure() {
+    let scene = |x: i32, y: i32| photo(x as f32, y as f32);
+    let shot = |(left, gain): (i32, f32)| {
+        Capture::new([260, 160], |x, y| {
+            let [r, g, b, _] = scene(x + left, y).map(|v| (f32::from(v) * gain).round() as u8);
+            [r, g, b, 255]
+        })
+    };
+    let page = stitch(&[(0, 1.0), (170, 0.8), (330, 1.1)].map(shot));
+    assert_eq!(page.width(), 590);
+    for (i, pixel) in (0..).zip(page.to_vec()) {
+        let truth = scene(i % 590, i / 590);
+        assert!((0..4).all(|c| pixel[c].abs_diff(truth[c]) <= 2), "{pixel:?} for {truth:?} at {i}");
+    }
+}
+
+#[test]
+fn sixteen_bits_survive() {
+    let deep = |x, y| {
+        let [r, g, b, _] = text(x, y).map(|v| u16::from(v) << 8 | hash(x * 999 + y) as u16 & 255);
+        [r, g, b, u16::MAX]
+    };
+    let rows = |top: i32, count: i32| {
+        (0..200 * count).map(|i| deep(i % 200, i / 200 + top)).collect::<Vec<_>>()
+    };
+    let mut stitcher = Stitcher::new(&Options::default()).unwrap();
+    stitcher
+        .push_all([0, 120].map(|top| Frame::new(rows(top, 200), 200, 200).unwrap()).into())
+        .unwrap();
+    assert!(stitcher.finish().unwrap().to_vec() == rows(0, 320));
+}
+
+#[test]
+fn a_refused_frame_changes_nothing() {
+    let mut stitcher = Stitcher::new(&Options::default()).unwrap();
+    assert_eq!(stitcher.push(screen(text, 150).frame()).unwrap().y, 0);
+    assert_eq!(
+        stitcher.push(screen(text, 9000).frame()),
+        Err(Error::NoOverlap { first: 0, second: 1 })
+    );
+    let empty = Frame::new(vec![[0; 4]; 400], 20, 20).unwrap();
+    assert_eq!(stitcher.push(empty), Err(Error::FrameTooSmall { frame: 1, width: 0, height: 0 }));
+    let placement = stitcher.push(screen(text, 0).frame()).unwrap();
+    assert!(placement.y == -150 && placement.confidence > 0.9, "{placement:?}");
+    assert_screens(&stitcher.finish().unwrap(), 150);
+}
+
+#[test]
+fn the_output_crop_trims_each_frame() {
+    let mut options = Options::default();
+    options.output_crop = 10;
+    let mut stitcher = Stitcher::new(&options).unwrap();
+    stitcher.push_all([0, 200].map(|top| Capture::of(text, [0, top]).frame()).into()).unwrap();
+    let page = stitcher.finish().unwrap();
+    assert_page(&page, [WIDTH - 20, HEIGHT + 180], |x, y| Some(text(x + 10, y + 10)));
+    assert_eq!(
+        page.placements().map(|place| [place.x, place.y]).collect::<Vec<_>>(),
+        [[-10, -10], [-10, 190]]
+    );
+}
+
+#[test]
+fn bad_frames_are_typed_errors() {
+    assert!(matches!(Frame::<u8>::new(vec![[0; 4]; 5], 3, 2), Err(Error::Core(_))));
+    assert!(matches!(
+        Frame::<u8>::new(Vec::new(), 100_000, 100_000),
+        Err(Error::FrameTooLarge { .. })
+    ));
+    assert_eq!(
+        Stitcher::<u8>::new(&Options::default()).unwrap().finish().unwrap_err(),
+        Error::NoFrames
+    );
+}
