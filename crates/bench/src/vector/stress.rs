@@ -67,7 +67,8 @@ impl Sketch {
         polyline(std::iter::once(at).chain((0..steps).map(|_| {
             heading += self.gauss(turn);
             at += Vec2::from_angle(heading) * stride;
-            at
+            // Rounded as in a file. kurbo fills the gap after a dash that ends exactly on a corner.
+            ((at.to_vec2() * 1e3).round() / 1e3).to_point()
         })))
     }
 

@@ -216,7 +216,7 @@ impl Row<'_> {
                 Item::PopLayer(layer) => {
                     canvas.pop_layer(simd, self.picture.level, tile, index, layer)
                 }
-                Item::PushLayer(_) if canvas.shows(tile, index) => {
+                Item::PushLayer if canvas.shows(tile, index) => {
                     canvas.push_layer(tile, draw.pop)
                 }
                 _ => match sums.resolve(shape, tile, &mut carry, mask) {

@@ -211,7 +211,7 @@ fn outline(
             draw.flags = flag::CLIP | coverage(rule, aliased);
         }
         Item::PopClip => draw.flags = flag::CLIP | flag::POP,
-        Item::PushLayer(_) => draw.flags = flag::LAYER,
+        Item::PushLayer => draw.flags = flag::LAYER,
         Item::PopLayer(Layer { blend, opacity, source }) => {
             draw.flags = flag::LAYER | flag::POP;
             draw.paint = blend.mix as u32 | (blend.compose as u32) << 8 | (source as u32) << 16;

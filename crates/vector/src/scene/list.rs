@@ -109,7 +109,6 @@ pub(crate) enum Item {
         aliased: bool,
     },
     PopClip,
-    PushLayer(Layer),
-    /// Repeats its push's layer.
+    PushLayer,
     PopLayer(Layer),
 }

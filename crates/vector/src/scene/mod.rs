@@ -235,7 +235,7 @@ impl Scene {
         check_limit("nested layers", self.open_layers + 1, Self::MAX_LAYER_DEPTH)?;
         self.open_layers += 1;
         self.layer_depth = self.layer_depth.max(self.open_layers);
-        self.items.push(Item::PushLayer(layer));
+        self.items.push(Item::PushLayer);
         self.open.push(Item::PopLayer(layer));
         Ok(())
     }

@@ -12,6 +12,9 @@ const BYTES_PER_CHARACTER: f64 = 250.0;
 /// What an element of a pattern counts for each shape that it paints. A tile is drawn once and shared.
 const PATTERN_SHARE: f64 = 1.0 / 64.0;
 
+/// Ancestors whose paints and markers are followed. With no bound, deep nesting would take quadratic time.
+const MAX_INHERITANCE: usize = 256;
+
 /// What an element amounts to, with all that it holds and refers to. Floats, because they cannot overflow.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Size {
@@ -165,10 +168,10 @@ impl<'a, 'input> Graph<'a, 'input> {
         self.property_links(node, links);
         if matches!(name, "marker" | "pattern" | "mask") {
             // What these hold inherits from their ancestors, wherever it is drawn.
-            node.ancestors()
-                .skip(1)
-                .filter(Node::is_element)
-                .for_each(|ancestor| self.property_links(ancestor, links));
+            let own = links.len();
+            let ancestors = node.ancestors().skip(1).take(MAX_INHERITANCE).filter(Node::is_element);
+            ancestors.for_each(|ancestor| self.property_links(ancestor, links));
+            links.extract_if(own.., |(_, link)| *link == Link::Effect).for_each(drop);
         }
     }
 

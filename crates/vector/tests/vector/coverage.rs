@@ -14,8 +14,10 @@ const SIZE: [u32; 2] = [40, 40];
 
 /// Straight edges are exact, but for rounding to 8 bits and, on the GPU, to its fixed-point coordinates.
 const EDGE_LEVELS: f64 = 1.5;
-/// A curve is drawn as chords that stray up to 0.07 pixels from it.
-const CURVE_LEVELS: f64 = 20.0;
+/// A curve's chords stray up to 1/15 of a pixel from it, over a pixel's diagonal at worst.
+const CURVE_LEVELS: f64 = 24.0;
+/// The side of a stroke strays further, since the turning of its pen is cut into chords too.
+const STROKED_CURVE_LEVELS: f64 = 32.0;
 /// Long thin polylines are shaded by distance to the centre line, which only approximates an area.
 const DISTANCE_LEVELS: f64 = 24.0;
 
@@ -113,7 +115,7 @@ proptest! {
         let scene = stroked(&Stroke::new(width), Affine::IDENTITY, &Circle::new(center, radius));
         let distance = |point: Point| (point.distance(center) - radius).abs() - width / 2.0;
         for picture in pictures(&scene, SIZE) {
-            picture.expect_all(CURVE_LEVELS, |at| Some([supersampled(at, distance); 4]));
+            picture.expect_all(STROKED_CURVE_LEVELS, |at| Some([supersampled(at, distance); 4]));
         }
     }
 
