@@ -28,10 +28,14 @@ impl Mapping {
         Self { mapped, submission }
     }
 
-    #[cfg_attr(target_family = "wasm", allow(unused_variables))]
-    pub(super) async fn wait(self, gpu: &Gpu) -> Result<(), Error> {
+    #[cfg_attr(target_family = "wasm", allow(unused_variables, unused_mut))]
+    pub(super) async fn wait(mut self, gpu: &Gpu) -> Result<(), Error> {
         #[cfg(not(target_family = "wasm"))]
-        native::poll_until(gpu, self.submission).await?;
+        if let Some(mapped) = native::spin(gpu, &mut self.mapped) {
+            return mapped.map_err(|_| Error::DeviceLost);
+        }
+        #[cfg(not(target_family = "wasm"))]
+        native::poll_until(gpu.device(), self.submission).await?;
         self.mapped.await.ok().and_then(Result::ok).ok_or(Error::DeviceLost)
     }
 }
@@ -65,39 +69,42 @@ mod native {
         pollster::block_on(future)
     }
 
+    /// Under `block_on`, polls the device for a short while, in case the answer comes soon.
+    pub(super) fn spin<T>(gpu: &Gpu, answer: &mut oneshot::Receiver<T>) -> Option<T> {
+        // A software driver needs the core for the work itself.
+        let worthwhile = MAY_BLOCK.get() && gpu.info().device_type != wgpu::DeviceType::Cpu;
+        let start = Instant::now();
+        while worthwhile && start.elapsed() < SPIN {
+            // A wait that times out would not do: wgpu panics in one if another thread polls too.
+            catch_unwind(AssertUnwindSafe(|| gpu.device().poll(wgpu::PollType::Poll)))
+                .ok()?
+                .ok()?;
+            if let Some(answer) = answer.try_recv().ok()? {
+                return Some(answer);
+            }
+        }
+        None
+    }
+
     pub(super) async fn poll_until(
-        gpu: &Gpu,
+        device: &wgpu::Device,
         submission: wgpu::SubmissionIndex,
     ) -> Result<(), Error> {
         if MAY_BLOCK.get() {
-            // A software driver needs the core for the work itself.
-            let software = gpu.info().device_type == wgpu::DeviceType::Cpu;
-            return poll(gpu.device(), submission, if software { Duration::ZERO } else { SPIN });
+            return poll(device, submission);
         }
         let (sender, polled) = oneshot::channel();
-        let device = gpu.device().clone();
+        let device = device.clone();
         std::thread::Builder::new()
-            .spawn(move || sender.send(poll(&device, submission, Duration::ZERO)).ok())
+            .spawn(move || sender.send(poll(&device, submission)).ok())
             .map_err(|error| Error::Rejected(format!("no thread to wait on: {error}")))?;
         polled.await.unwrap_or(Err(Error::DeviceLost))
     }
 
-    fn poll(
-        device: &wgpu::Device,
-        submission: wgpu::SubmissionIndex,
-        spin: Duration,
-    ) -> Result<(), Error> {
-        let start = Instant::now();
-        let wait = || loop {
-            let timeout = (start.elapsed() < spin).then_some(Duration::ZERO);
-            let submission_index = Some(submission.clone());
-            match device.poll(wgpu::PollType::Wait { submission_index, timeout }) {
-                Err(wgpu::PollError::Timeout) if timeout.is_some() => std::hint::spin_loop(),
-                result => return result,
-            }
-        };
+    fn poll(device: &wgpu::Device, submission: wgpu::SubmissionIndex) -> Result<(), Error> {
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
         // wgpu panics when the driver reports a loss here, and errs if the submission was refused.
-        match catch_unwind(AssertUnwindSafe(wait)) {
+        match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
             Ok(Ok(_)) => Ok(()),
             _ => Err(Error::DeviceLost),
         }
