@@ -17,7 +17,7 @@ use crate::{Error, Mosaic, Options, Pixel};
 
 /// Large enough that a submission's fixed cost is lost in it, and small enough that the first
 /// upload and the last readback, which nothing overlaps, are short.
-const BAND_PIXELS: u64 = 2 << 20;
+const BAND_PIXELS: u64 = 3 << 20;
 
 /// Bands submitted and not yet read. While the host copies one out, the device has two to do.
 const BANDS_IN_FLIGHT: usize = 3;
