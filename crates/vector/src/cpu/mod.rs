@@ -39,6 +39,11 @@ const TASK_POINTS: Range<usize> = 512..8192;
 /// ```
 pub fn render(scene: &Scene, out: PlaneMut<'_, [u8; 4]>, options: &Options) -> Result<(), Error> {
     options.check(out.size())?;
+    // Entering the pool once keeps its threads awake from one stage to the next.
+    rayon::scope(|_| run_stages(scene, out, options))
+}
+
+fn run_stages(scene: &Scene, out: PlaneMut<'_, [u8; 4]>, options: &Options) -> Result<(), Error> {
     let outlines = Outlines::new(scene, options.transform, Some(out.size()))?;
     let lines =
         tracing::info_span!("flatten").in_scope(|| sort_lines(scene, &outlines, out.size()));

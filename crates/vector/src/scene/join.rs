@@ -32,12 +32,15 @@ impl Scene {
     ) -> Result<(), Error> {
         let runs = parts.par_chunks(parts.len().div_ceil(4 * rayon::current_num_threads()).max(1));
         let (mut scenes, aliased) = (self.spare_scenes.take(runs.len()), self.aliased);
-        (runs, &mut scenes).into_par_iter().try_for_each(|(run, scene)| {
-            scene.clear();
-            scene.aliased = aliased;
-            run.iter().try_for_each(|part| record(scene, part).and_then(|()| scene.check_closed()))
+        rayon::scope(|_| {
+            (runs, &mut scenes).into_par_iter().try_for_each(|(run, scene)| {
+                scene.clear();
+                scene.aliased = aliased;
+                run.iter()
+                    .try_for_each(|part| record(scene, part).and_then(|()| scene.check_closed()))
+            })?;
+            self.append_all(&scenes)
         })?;
-        self.append_all(&scenes)?;
         self.spare_scenes.keep(scenes);
         Ok(())
     }
