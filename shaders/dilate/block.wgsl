@@ -21,9 +21,10 @@ fn load_strip(index: u32) -> Strip {
 }
 
 fn cut_strip(strip: Strip, first: vec2i) -> Strip {
+    let is_inside = vec4(in_image(first)) & (vec4i(0, 1, 2, 3) < vec4i(params.size.x - first.x));
     return Strip(
         select(params.outside_depth, strip.left, in_image(first - vec2i(1, 0))),
-        select(vec4f(params.outside_depth), strip.middle, vec4(in_image(first)) & (first.x + vec4i(0, 1, 2, 3) < vec4i(params.size.x))),
+        select(vec4f(params.outside_depth), strip.middle, is_inside),
         select(params.outside_depth, strip.right, in_image(first + vec2i(4, 0))),
     );
 }
@@ -44,7 +45,7 @@ fn nearer(a: Strip, b: Strip) -> Strip {
 
 fn pick(above: vec3f, level: vec3f, below: vec3f, nearest: f32) -> i32 {
     let stride = i32(params.places[MOTION].stride);
-    return dilate_pick_3x3(DilateWindow(above, level, below, nearest), stride, params.size, params.scale);
+    return dilate_pick_3x3(DilateWindow(above, level, below, nearest), stride, params.scale);
 }
 
 // The elements from each of four pixels to its source. `columns` is the nearest of the three rows.
@@ -113,7 +114,12 @@ fn main(
 
     let index = element(params.places[DEPTH], upper);
     let stride = params.places[DEPTH].stride;
-    var depth = array(load_strip(index - stride), load_strip(index), load_strip(index + stride), load_strip(index + 2u * stride));
+    var depth = array(
+        load_strip(index - stride),
+        load_strip(index),
+        load_strip(index + stride),
+        load_strip(index + 2u * stride),
+    );
     if any(upper == vec2i(0)) || any(upper + BLOCK >= params.size) {
         depth = array(
             cut_strip(depth[0], upper - down),

@@ -10,7 +10,8 @@ fn scan_column(top: vec2i, offsets: ptr<function, array<i32, COLUMN>>) -> u32 {
     if any(top <= vec2i(0)) || any(top + vec2i(1, COLUMN) >= params.size) {
         let columns = vec3u(top.x + vec3i(-1, 0, 1)) < vec3u(vec3i(params.size.x));
         for (var i = 0; i < COLUMN + 2; i++) {
-            rows[i] = select(vec3f(params.outside_depth), rows[i], columns & vec3(u32(top.y + i - 1) < u32(params.size.y)));
+            let is_inside = columns & vec3(u32(top.y + i - 1) < u32(params.size.y));
+            rows[i] = select(vec3f(params.outside_depth), rows[i], is_inside);
         }
     }
     var sky = 0u;
@@ -21,8 +22,9 @@ fn scan_column(top: vec2i, offsets: ptr<function, array<i32, COLUMN>>) -> u32 {
         nearest[i] = max(max(rows[i].x, rows[i].y), rows[i].z);
     }
     for (var i = 0; i < COLUMN; i++) {
-        let taps = DilateWindow(rows[i], rows[i + 1], rows[i + 2], max(max(nearest[i], nearest[i + 1]), nearest[i + 2]));
-        (*offsets)[i] = dilate_pick_3x3(taps, dilate_pack(0, 1), params.size, params.scale);
+        let greatest = max(max(nearest[i], nearest[i + 1]), nearest[i + 2]);
+        let taps = DilateWindow(rows[i], rows[i + 1], rows[i + 2], greatest);
+        (*offsets)[i] = dilate_pick_3x3(taps, dilate_pack(0, 1), params.scale);
     }
     return (sky >> 1u) & ((1u << u32(COLUMN)) - 1u);
 }
@@ -42,7 +44,7 @@ fn scan_wide_column(top: vec2i, offsets: ptr<function, array<i32, COLUMN>>) {
     }
     for (var i = 0; i < COLUMN; i++) {
         let centre = dilate_tap(top, vec2i(0, i), size);
-        var best = dilate_start(centre * scale.sign, size, scale);
+        var best = dilate_start(centre * scale.sign, scale);
         for (var dy = -2; dy <= 2; dy++) {
             best = dilate_nearer(best, rows[i + 2 + dy].depth, dilate_pack(rows[i + 2 + dy].offset, dy));
         }

@@ -87,13 +87,14 @@ fn dilate_nearer(best: DilateBest, depth: f32, offset: i32) -> DilateBest {
 
 // What a preset's tap must exceed. Starting from d4r's threshold leaves the same winner as testing
 // the winner against it.
-fn dilate_start(centre: f32, size: vec2i, scale: DilateScale) -> DilateBest {
+fn dilate_start(centre: f32, scale: DilateScale) -> DilateBest {
     if DILATE_RULE != DILATE_D4R {
         return DilateBest(centre, 0);
     }
-    // d4r rounds the product before it adds. A zero that the compiler cannot see keeps them unfused.
-    let zero = bitcast<u32>(size.x) >> 31u;
-    let product = bitcast<f32>(bitcast<u32>(centre * select(0.98f, 1.02f, scale.sign > 0.0)) | zero);
+    // d4r rounds the product before it adds. Giving the product the sign that it already has, as
+    // bits, keeps the compiler from fusing the two.
+    let factor = select(0.98f, 1.02f, scale.sign > 0.0);
+    let product = bitcast<f32>(bitcast<u32>(centre * factor) | (bitcast<u32>(centre) & 0x80000000u));
     return DilateBest(max(centre, product + DILATE_D4R_EPSILON), 0);
 }
 
@@ -107,7 +108,7 @@ struct DilateWindow {
 }
 
 // Any rule at radius 1 but Bevy's, for a centre that is valid. Returns `dy * stride + dx`.
-fn dilate_pick_3x3(taps: DilateWindow, stride: i32, size: vec2i, scale: DilateScale) -> i32 {
+fn dilate_pick_3x3(taps: DilateWindow, stride: i32, scale: DilateScale) -> i32 {
     let centre = taps.level.y;
     if DILATE_RULE == DILATE_DEFAULT {
         let bar = max(taps.nearest * scale.tie, select(scale.sky_level, centre * scale.step, centre > scale.sky_level));
@@ -120,7 +121,7 @@ fn dilate_pick_3x3(taps: DilateWindow, stride: i32, size: vec2i, scale: DilateSc
         offset = select(offset, -1, taps.level.x > bar);
         return select(offset, -stride, taps.above.y > bar);
     }
-    var best = dilate_start(centre, size, scale);
+    var best = dilate_start(centre, scale);
     if DILATE_RULE == DILATE_FSR2 {
         best = dilate_nearer(best, taps.level.z, 1);
         best = dilate_nearer(best, taps.below.y, stride);
@@ -160,7 +161,7 @@ fn dilate_scan_3x3(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
     let columns = max(max(above, level), below);
     let taps = DilateWindow(above, level, below, max(max(columns.x, columns.y), columns.z));
     let is_invalid = DILATE_RULE == DILATE_DEFAULT && taps.level.y == DILATE_INVALID;
-    return select(dilate_pick_3x3(taps, dilate_pack(0, 1), size, scale), 0, is_invalid);
+    return select(dilate_pick_3x3(taps, dilate_pack(0, 1), scale), 0, is_invalid);
 }
 
 fn dilate_candidate(pixel: vec2i, size: vec2i, scale: DilateScale, finite_only: bool) -> f32 {
@@ -202,7 +203,7 @@ fn dilate_visit(best: DilateBest, dx: i32, dy: i32, pixel: vec2i, size: vec2i, s
 }
 
 fn dilate_scan_preset(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
-    var best = dilate_start(dilate_tap(pixel, vec2i(0), size) * scale.sign, size, scale);
+    var best = dilate_start(dilate_tap(pixel, vec2i(0), size) * scale.sign, scale);
     if DILATE_RULE == DILATE_BEVY {
         best = dilate_visit(best, -DILATE_RADIUS, DILATE_RADIUS, pixel, size, scale);
         best = dilate_visit(best, DILATE_RADIUS, DILATE_RADIUS, pixel, size, scale);

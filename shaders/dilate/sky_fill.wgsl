@@ -1,8 +1,8 @@
 // Sky fill for a tile, as a separable distance transform over bit masks.
 //
-// Threads walk down the columns around the tile and note the foreground as one bit a row. Two bit
-// scans then give a column's closest donor to any row, and a pixel takes the best of 17 columns.
-// A tile with no sky, or with no donor in reach, leaves early.
+// Threads walk down the columns around the tile and note the foreground as one bit a row. Two
+// sweeps over the bits give a column's closest donor to each row, and a pixel takes the best of 17
+// columns. A tile with no sky, or with no foreground in reach, leaves early.
 
 // Thin mode looks for runs this far beyond the donors.
 const RUN_HALO = DILATE_THICK_RUN - 1;

@@ -8,5 +8,6 @@ fn store_motion(pixel: vec2i, motion: Motion) {
 
 // The last row of a buffer may be cut short.
 fn in_allocation(pixel: vec2i) -> bool {
-    return element(params.places[MOTION], pixel) < params.places[MOTION].len && element(params.places[OUT], pixel) < params.places[OUT].len;
+    return element(params.places[MOTION], pixel) < params.places[MOTION].len
+        && element(params.places[OUT], pixel) < params.places[OUT].len;
 }

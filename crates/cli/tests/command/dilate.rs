@@ -345,7 +345,9 @@ fn pfm_variants_read_the_same() {
         ("Pf\n2 1\n-1.0\n", &little),
         ("Pf\r\n2 1\r\n-1.0\r\n", &little),
         ("Pf\n# made by hand\n2\n1\n-0.5 ", &little),
+        ("Pf\n2 1\n-1.0 \n", &little),
         ("PF\n2 1\n1\n", &big_grey),
+        ("Pf\n2 1\n1\n", &[&big_grey[8..16], b"\n"].concat()),
     ] {
         assert_eq!(
             pfm::parse(&[header.as_bytes(), body].concat()).unwrap().values,

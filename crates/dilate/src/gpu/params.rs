@@ -127,7 +127,7 @@ fn outside_depth(Search { rule, scale, .. }: &Search) -> f32 {
     match rule {
         Rule::Default if scale.sign > 0.0 => f32::from_bits(scale.valid_first),
         Rule::Default => f32::from_bits(scale.valid_first + scale.valid_count - 1),
-        _ => f32::NEG_INFINITY * scale.sign,
+        _ => f32::NAN,
     }
 }
 

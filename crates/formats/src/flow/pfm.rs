@@ -41,13 +41,19 @@ pub fn parse(bytes: &[u8]) -> Result<Grid<f32>, Error> {
     // One blank ends the header, since the first sample may well start with another.
     let body = rest.strip_prefix(line_end).or(rest.get(1..)).unwrap_or_default();
     let needed = u128::from(width) * u128::from(height) * 4 * channels as u128;
-    let Some((pixels, after)) = body.split_at_checked(needed.try_into().unwrap_or(usize::MAX))
+    let Some(excess) =
+        usize::try_from(needed).ok().and_then(|needed| body.len().checked_sub(needed))
     else {
         return Err(Error::Truncated { width, height, needed, found: body.len() });
     };
-    if !after.is_empty() {
-        return Err(Error::Trailing(after.len()));
-    }
+    // Some writers leave more blanks after the header, and some end the file with a line feed.
+    let is_blank = |bytes: &[u8]| bytes.trim_ascii().is_empty();
+    let pixels = match (body.split_at(excess), body.split_at(body.len() - excess)) {
+        _ if excess == 0 => body,
+        ((before, pixels), (_, after)) if is_blank(before) && !is_blank(after) => pixels,
+        ((before, _), (pixels, after)) if is_blank(after) && !is_blank(before) => pixels,
+        _ => return Err(Error::Trailing(excess)),
+    };
     let samples = pixels.as_chunks::<4>().0;
     if channels == 3 && samples.as_chunks().0.iter().any(|[r, g, b]| r != g || g != b) {
         return Err(Error::Colour);
