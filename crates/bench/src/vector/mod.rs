@@ -106,39 +106,6 @@ impl Suite<'_> {
         let (renderer, target) = (Renderer::new(gpu)?, texture(gpu, case.size));
         let prepared = renderer.prepare(&scene)?;
         let drawn = bench.time_host(gpu, || Ok(renderer.draw(&prepared, &target, &options)?))?;
-        if std::env::var_os("TEMP_PROFILE").is_some() {
-            let stages = gpu.profile(|| renderer.draw(&prepared, &target, &options))?;
-            let list: Vec<_> = stages
-                .iter()
-                .take(40)
-                .map(|(name, time)| format!("{} {}", &name[7..], time.as_micros()))
-                .collect();
-            let device = gpu
-                .time(|encoder| renderer.encode(encoder, &prepared, &target, &options).map(drop))?;
-            let lap = |call: &mut dyn FnMut()| {
-                (0..5)
-                    .map(|_| {
-                        let start = std::time::Instant::now();
-                        call();
-                        start.elapsed()
-                    })
-                    .min()
-            };
-            let record = lap(&mut || {
-                drop(renderer.encode(gpu.job().encoder(), &prepared, &target, &options))
-            });
-            let build = lap(&mut || case.drawing.record(&mut scene, fit).unwrap());
-            let prepare = lap(&mut || {
-                drop(renderer.prepare(&scene));
-                block_on(gpu.job().finish()).unwrap()
-            });
-            eprintln!(
-                "{}: device {device:?} record {record:?} build {build:?} prepare {prepare:?} n={} {}",
-                case.name,
-                stages.len(),
-                list.join(", ")
-            );
-        }
         let picture = download(gpu, &target)?;
         self.check(case, "the GPU against the twin", &picture, Some(&twin));
         self.check(case, "the GPU against vello_cpu", &picture, independent.as_ref());
@@ -181,9 +148,6 @@ impl Suite<'_> {
         case: &Case<'_>,
         twin: &Picture,
     ) -> anyhow::Result<(Option<Sample>, Option<Picture>)> {
-        if std::env::var_os("NO_PEERS").is_some() {
-            return Ok((None, None));
-        }
         let (sample, picture) = vello::on_cpu(
             self.bench,
             case.drawing,
@@ -198,7 +162,7 @@ impl Suite<'_> {
     }
 
     fn gpu_peer(&mut self, case: &Case<'_>, gpu: &Gpu) -> anyhow::Result<GpuPeer> {
-        if !case.timed_peers || std::env::var_os("NO_PEERS").is_some() {
+        if !case.timed_peers {
             return Ok(None);
         }
         let peer = match &mut self.vello {

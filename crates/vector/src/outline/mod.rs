@@ -115,6 +115,8 @@ impl Outlines {
         let spares = scene.spare_edges.take(tasks.len());
         let parts = (tasks, spares)
             .into_par_iter()
+            // A round-joined stroke costs many times what a fill does, so each task must be free to move.
+            .with_max_len(1)
             .map(|((first, points, draws), edges)| {
                 let mut stroker = Stroker::new(scene, &limits);
                 let mut writer = Writer::new(edges, 3 * points + draws.len());
@@ -143,7 +145,7 @@ impl Outlines {
 
 /// Cuts the draws into runs of about equal work: each run's first index, its path points and its draws.
 fn tasks<'a>(scene: &Scene, mut draws: &'a mut [Draw]) -> Vec<(usize, usize, &'a mut [Draw])> {
-    let share = (scene.points.len() / (4 * rayon::current_num_threads()))
+    let share = (scene.points.len() / (8 * rayon::current_num_threads()))
         .clamp(TASK_POINTS.start, TASK_POINTS.end);
     let (mut tasks, mut first, mut points) = (Vec::new(), 0, 0);
     for (index, item) in scene.items.iter().enumerate() {

@@ -223,15 +223,15 @@ impl<'a> Pen<'a> {
     }
 
     /// Draws the left side of a segment up to its end.
-    #[inline]
+    #[inline(always)]
     fn along(&mut self, segment: &Segment) {
         match segment.curve() {
             None => self.writer.line_to(self.left(segment.to, segment.arriving)),
-            Some(curve) => self.along_curve(segment, curve),
+            Some(curve) => self.along_curve(*segment, curve),
         }
     }
 
-    fn along_curve(&mut self, segment: &Segment, curve: CubicBez) {
+    fn along_curve(&mut self, segment: Segment, curve: CubicBez) {
         if self.writer.is_far()
             && self.halvings < MAX_HALVINGS
             && too_long(hull(self.writer.transform() * curve))
@@ -246,7 +246,7 @@ impl<'a> Pen<'a> {
     }
 
     /// Draws the left side of `current`, and its join up to the start of `next`.
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, current: &Segment, next: &Segment, outward: bool) {
         let (corner, from, to) = (current.to, current.arriving, next.leaving);
         let (sine, cosine) = (from.cross(to), from.dot(to));
@@ -257,7 +257,9 @@ impl<'a> Pen<'a> {
         if current.controls.is_none() && next.controls.is_none() {
             // Two lines can simply meet. On the inner side that leaves no overlap, whose area would count twice.
             let meet = if outer {
-                mitred || 1.0 - cosine < self.negligible
+                // A miter stands out from an arc by a quarter of this, and from a bevel by half.
+                let slack = if self.style.join == Join::Round { 4.0 } else { 2.0 };
+                mitred || 1.0 - cosine < slack * self.negligible
             } else {
                 2.0 * self.radius * -sine < current.straight.min(next.straight) * (1.0 + cosine)
                     && cosine > -0.999_999
@@ -267,13 +269,17 @@ impl<'a> Pen<'a> {
             }
         }
         self.along(current);
-        if cosine > 0.0 && sine.abs() < self.negligible {
-            return;
+        if cosine <= 0.0 || sine.abs() >= self.negligible {
+            self.turn(corner, from, to, outer, mitred);
         }
+    }
+
+    /// Draws a join from the end of one segment's side to the start of the next one's.
+    fn turn(&mut self, corner: Point, from: Vec2, to: Vec2, outer: bool, mitred: bool) {
         if !outer {
             self.writer.line_to(corner);
         } else if mitred {
-            self.writer.line_to(self.left(corner, (from + to) / (1.0 + cosine)));
+            self.writer.line_to(self.left(corner, (from + to) / (1.0 + from.dot(to))));
         } else if self.style.join == Join::Round {
             return self.arc(corner, from, to);
         }

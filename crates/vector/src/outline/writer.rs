@@ -146,7 +146,7 @@ impl Writer {
     }
 
     /// Draws a line, or starts a contour if none is open.
-    #[inline]
+    #[inline(always)]
     pub(super) fn line_to(&mut self, to: Point) {
         let to = self.transform * to;
         if self.edges.points.len() == self.contour_start {
@@ -183,6 +183,7 @@ impl Writer {
         self.contour_start = self.edges.points.len();
     }
 
+    #[cold]
     fn far_line(&mut self, to: Point) {
         if too_long(Rect::from_points(self.last, to)) {
             self.far_line(self.last.midpoint(to));
@@ -192,6 +193,7 @@ impl Writer {
         }
     }
 
+    #[cold]
     fn far_curve(&mut self, curve: CubicBez) {
         if too_long(hull(curve)) {
             let (first, second) = curve.subdivide();
@@ -203,7 +205,7 @@ impl Writer {
     }
 
     /// Starts an edge at the latest point, and appends the rest of its points.
-    #[inline]
+    #[inline(always)]
     fn edge<const N: usize>(&mut self, kind: u32, points: [Point; N]) {
         if let Some(start) = self.edges.tags.last_mut() {
             *start = self.draw | kind;
@@ -212,7 +214,7 @@ impl Writer {
         points.into_iter().for_each(|point| self.push(point));
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, point: Point) {
         self.edges.points.push(narrow(point));
         self.edges.tags.push(self.draw);

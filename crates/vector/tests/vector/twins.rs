@@ -189,6 +189,74 @@ proptest! {
     }
 }
 
+/// A path whose points lie near the picture or up to `10^reach` away.
+fn far_path(reach: f64) -> impl Strategy<Value = BezPath> {
+    (path(true), prop::collection::vec(prop_oneof![Just(0.0), 0.0..reach - 3.5], 20)).prop_map(
+        |(path, powers)| {
+            let mut scales = powers.into_iter().cycle().map(|power| 10_f64.powf(power));
+            let mut far = |point: Point| Affine::scale(scales.next().unwrap()) * point;
+            let moved = |element| match element {
+                PathEl::MoveTo(to) => PathEl::MoveTo(far(to)),
+                PathEl::LineTo(to) => PathEl::LineTo(far(to)),
+                PathEl::CurveTo(a, b, to) => PathEl::CurveTo(far(a), far(b), far(to)),
+                other => other,
+            };
+            path.into_iter().map(moved).collect()
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn far_points_match_the_twin(path in far_path(9.0), width in 0.5..20.0) {
+        let Some(gpu) = testing::gpu() else { return Ok(()) };
+        let steps = [Step::Fill(Fill::EvenOdd, BLUE, path.clone()), Step::Stroke(Stroke::new(width), Affine::IDENTITY, RED, path)];
+        assert_twins(gpu, &scene(&steps), [64, 64], &options(Affine::IDENTITY), CURVE_LEVELS);
+    }
+
+    /// Past the precision of `f32` no picture is right, but every call must end, and with the same one.
+    #[test]
+    fn absurd_sizes_end_with_a_repeatable_picture(path in far_path(14.0), powers in [-12.0..14.0, -14.0..14.0, -14.0..14.0], dashed: bool) {
+        let Some(gpu) = testing::gpu() else { return Ok(()) };
+        let [width, across, down] = powers.map(|power| 10_f64.powf(power));
+        let style = Stroke::new(width).with_dashes(0.0, [width].repeat(dashed.into()));
+        let scene = scene(&[Step::Fill(Fill::NonZero, BLUE, path.clone()), Step::Stroke(style, Affine::IDENTITY, RED, path)]);
+        let (renderer, options) = (Renderer::new(gpu).unwrap(), options(Affine::scale_non_uniform(across, down)));
+        let attempt = |backend| {
+            let mut pixels = vec![[0; 4]; 32 * 32];
+            let out = PlaneMut::new(&mut pixels, 32, 32).unwrap();
+            let result = match backend {
+                0 => render(&scene, out, &options),
+                1 => renderer.run(&scene, out, &options),
+                _ => renderer.prepare(&scene).and_then(|prepared| renderer.read(&prepared, out, &options)),
+            };
+            let refused = matches!(result, Err(Error::TooMany { .. } | Error::Core(CoreError::LimitExceeded { .. })));
+            assert!(result.is_ok() || (dashed && refused), "{result:?}");
+            pixels
+        };
+        for backend in 0..3 {
+            assert_near(&attempt(backend), &attempt(backend), 0);
+        }
+    }
+}
+
+#[test]
+fn a_prepared_chart_is_outlined_when_its_pen_is_thin_wide_or_skewed() {
+    let Some(gpu) = testing::gpu() else { return };
+    let scene = crate::picture::stroked(&Stroke::new(1.5), Affine::IDENTITY, &series(9000));
+    let renderer = Renderer::new(gpu).unwrap();
+    let prepared = renderer.prepare(&scene).unwrap();
+    for options in [[0.3, 0.3], [2.0, 2.0], [400.0, 2.0]]
+        .map(|[x, y]| options(Affine::scale_non_uniform(x, y)))
+    {
+        let got = pixels([64, 64], |out| renderer.read(&prepared, out, &options));
+        assert!(got.contains(&[255; 4]));
+        assert_near(&got, &pixels([64, 64], |out| render(&scene, out, &options)), CURVE_LEVELS);
+    }
+}
+
 /// A noisy series across 100 pixels.
 fn series(points: u32) -> BezPath {
     let point = |index: u32| {
