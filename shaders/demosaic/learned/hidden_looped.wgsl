@@ -1,7 +1,8 @@
 // A 3x3 layer with its weights in a buffer. A thread makes a batch of channels for a column of
 // four cells at a time, so that each weight that it loads is used for every cell.
 
-// By batch, column of taps, 4 inputs, row of taps, 4 outputs.
+// By batch, column of taps, 4 inputs, row of taps, 4 outputs. Column k of a block has output i's
+// weight for input i ^ k, so that no lane is broadcast: see `products.rs`.
 @group(0) @binding(4) var<storage, read> weights: array<mat4x4<real>>;
 
 @compute @workgroup_size(32, 4)
@@ -20,7 +21,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
                     let w = weights[next + BATCH * tap + quad];
                     for (var y = 0u; y < 4u; y++) {
                         let x = column[y + tap];
-                        sums[y][quad] = sums[y][quad] + w[0] * x.x + w[1] * x.y + w[2] * x.z + w[3] * x.w;
+                        sums[y][quad] = sums[y][quad] + w[0] * x + w[1] * x.yxwz + w[2] * x.zwxy + w[3] * x.wzyx;
                     }
                 }
             }

@@ -88,23 +88,20 @@ pub static SHADERS: [[Stages; 4]; 6] = [
     forms!("xtrans_best", 5),
 ];
 
-/// The `fast` tier as a single pass in [`Form::Half`], for Bayer and for X-Trans.
-pub static FUSED: [Shader; 2] = [
-    Shader::generated("demosaic/bayer_fast/fused", || fused(0))
-        .needs(&[Tier::F16])
-        .with_variants(NOISE[0]),
-    Shader::generated("demosaic/xtrans_fast/fused", || fused(3))
-        .needs(&[Tier::F16])
-        .with_variants(NOISE[1]),
-];
+/// The first network as a single pass, which takes the place of its [`Form::Half`]. The others'
+/// rows would fill so many registers that they run faster in passes.
+pub static FUSED: Shader = Shader::generated("demosaic/bayer_fast/fused", || fused(0))
+    .needs(&[Tier::F16])
+    .with_variants(NOISE[0]);
 
 /// Every shader that some device runs.
 pub(crate) fn all() -> impl Iterator<Item = &'static Shader> {
-    let mut all: Vec<_> = FUSED.iter().collect();
-    for (forms, network) in SHADERS.iter().zip(&NETWORKS) {
+    let mut all = vec![&FUSED];
+    for (index, (forms, network)) in SHADERS.iter().zip(&NETWORKS).enumerate() {
         for form in [Form::Looped, Form::Single, Form::Half, Form::Matrices] {
             let stages = &forms[form as usize];
-            if form != Form::Matrices || network.suits_matrices() {
+            let fused = index == 0 && form == Form::Half;
+            if !fused && (form != Form::Matrices || network.suits_matrices()) {
                 all.extend([&stages.front, &stages.back]);
                 all.extend(
                     (network.hidden.len() > 1 || !form.fuses(network)).then_some(&stages.hidden),

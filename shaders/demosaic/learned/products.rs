@@ -34,16 +34,23 @@ pub(super) fn shape(network: &Network) -> String {
 /// `fn times_NAME`, which multiplies an array of quads by `matrix`. Literal weights are operands of
 /// the multiply-add instructions, so they cost no load.
 pub(super) fn literal(name: &str, matrix: &Matrix) -> String {
+    // An f16 multiply-add that broadcasts a lane runs at half speed on Hopper. So a whole quad of
+    // inputs meets its 4x4 block diagonal by diagonal, and only the inputs left over are broadcast.
+    const DIAGONALS: [&str; 4] = ["xyzw", "yxwz", "zwxy", "wzyx"];
+    const BROADCASTS: [&str; 4] = ["xxxx", "yyyy", "zzzz", "wwww"];
     let (inputs, outputs) = (matrix.inputs.div_ceil(4), matrix.outputs().div_ceil(4));
     let mut text =
         format!("fn times_{name}(x: array<Quad, {inputs}>) -> array<Quad, {outputs}> {{\n");
-    for input in 0..matrix.inputs {
-        text += &format!("    let x{input} = Quad(x[{}][{}]);\n", input / 4, input % 4);
+    for turn in 0..matrix.inputs {
+        let whole = turn / 4 < matrix.inputs / 4;
+        let lanes = if whole { DIAGONALS } else { BROADCASTS }[turn % 4];
+        text += &format!("    let x{turn} = x[{}].{lanes};\n", turn / 4);
         for quad in 0..outputs {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|lane| matrix.get(4 * quad + lane, input));
-            let sum = input.checked_sub(1).map_or(String::new(), |i| format!(" + y{quad}_{i}"));
+            let weight = |lane| matrix.get(4 * quad + lane, if whole { turn ^ lane } else { turn });
+            let [a, b, c, d] = [0, 1, 2, 3].map(weight);
+            let sum = turn.checked_sub(1).map_or(String::new(), |i| format!(" + y{quad}_{i}"));
             text += &format!(
-                "    let y{quad}_{input} = Quad({a:?}, {b:?}, {c:?}, {d:?}) * x{input}{sum};\n"
+                "    let y{quad}_{turn} = Quad({a:?}, {b:?}, {c:?}, {d:?}) * x{turn}{sum};\n"
             );
         }
     }

@@ -34,10 +34,9 @@ fn program_in(form: Form, index: usize, noisy: bool) -> Program {
     let (network, stages) = (&NETWORKS[index], &SHADERS[index][form as usize]);
     let (cell, depth) = (network.cell as u32, network.hidden.len() as u32);
     let noise = Some(("NOISY", f64::from(noisy || form == Form::Looped)));
-    if form == Form::Half && index.is_multiple_of(3) && std::env::var_os("DL_NOFUSE").is_none() {
+    if index == 0 && form == Form::Half {
         let strip = [STRIP[0] - 2 * (depth + 1), STRIP[1]].map(|cells| cells * cell);
-        let pass =
-            Pass { constants: noise.into_iter().collect(), ..Pass::new(FUSED[index / 3], strip) };
+        let pass = Pass { constants: noise.into_iter().collect(), ..Pass::new(FUSED, strip) };
         return Program::single(network.halo() as u32, pass);
     }
     let pass =
@@ -119,11 +118,11 @@ fn block_order(matrix: &Matrix) -> impl Iterator<Item = f32> {
 fn looped_order(layer: &Matrix) -> Vec<f32> {
     let (channels, batch) = (layer.outputs(), layer.outputs().min(16));
     let weight = |index| {
-        let [first, column, quad, row, group, input, output] =
+        let [first, column, quad, row, group, turn, output] =
             digits(index, [channels / batch, 3, channels / 4, 3, batch / 4, 4, 4]);
         layer.get(
             first * batch + 4 * group + output,
-            (3 * row + column) * channels + 4 * quad + input,
+            (3 * row + column) * channels + 4 * quad + (output ^ turn),
         )
     };
     (0..layer.values.len()).map(weight).collect()
