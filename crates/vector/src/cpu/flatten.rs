@@ -1,8 +1,9 @@
 //! Turns edges into lines that lie within the picture. `flatten.wgsl` does the same.
 
 use std::f32::consts::{FRAC_PI_4, PI};
-use std::ops::{Add, Mul, Neg, Range, Sub};
+use std::ops::Range;
 
+use super::vector::{Vector, vector};
 use crate::outline::{Draw, Edges, edge};
 
 /// How far a chord may stray from its curve, in pixels. The chords are then moved out, which leaves two thirds of it.
@@ -19,68 +20,6 @@ const ROUNDNESS: f32 = 0.01;
 
 /// Set in [`Line::draw`] of a line that only marks a push or a pop.
 pub(super) const MARK: u32 = 1 << 31;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Vector {
-    pub(super) x: f32,
-    pub(super) y: f32,
-}
-
-fn vector(x: f32, y: f32) -> Vector {
-    Vector { x, y }
-}
-
-impl Add for Vector {
-    type Output = Self;
-    fn add(self, other: Self) -> Self {
-        vector(self.x + other.x, self.y + other.y)
-    }
-}
-
-impl Sub for Vector {
-    type Output = Self;
-    fn sub(self, other: Self) -> Self {
-        vector(self.x - other.x, self.y - other.y)
-    }
-}
-
-impl Mul<f32> for Vector {
-    type Output = Self;
-    fn mul(self, factor: f32) -> Self {
-        vector(self.x * factor, self.y * factor)
-    }
-}
-
-impl Neg for Vector {
-    type Output = Self;
-    fn neg(self) -> Self {
-        vector(-self.x, -self.y)
-    }
-}
-
-impl Vector {
-    pub(super) fn dot(self, other: Self) -> f32 {
-        self.x * other.x + self.y * other.y
-    }
-
-    fn cross(self, other: Self) -> f32 {
-        self.x * other.y - self.y * other.x
-    }
-
-    fn left(self) -> Self {
-        vector(self.y, -self.x)
-    }
-
-    fn unit_or(self, fallback: Self) -> Self {
-        let square = self.dot(self);
-        if square > 1e-30 && square < 1e37 { self * square.sqrt().recip() } else { fallback }
-    }
-
-    fn turned(self, angle: f32) -> Self {
-        let (sine, cosine) = angle.sin_cos();
-        self * cosine - self.left() * sine
-    }
-}
 
 /// A line of an outline, or a segment of a polyline that is shaded by distance.
 #[derive(Clone, Copy, Debug)]

@@ -5,6 +5,7 @@ mod composite;
 mod coverage;
 pub(crate) mod flatten;
 mod tiling;
+mod vector;
 
 use std::ops::Range;
 

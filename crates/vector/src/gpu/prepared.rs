@@ -92,17 +92,19 @@ impl PreparedScene {
         let points: Vec<_> = parts.iter().map(|part| &part.points[..]).collect();
         let tags: Vec<_> = parts.iter().map(|part| &part.tags[..]).collect();
         let mut job = gpu.job();
+        let points = upload(gpu, &mut job, "the scene's outlines", &points)?;
+        let tags = upload(gpu, &mut job, "the scene's outlines", &tags)?;
+        let draw_buffer = upload(gpu, &mut job, "the scene's list of paths", &[draws])?;
+        let paints = scene.paints.encode();
+        let paint_data = upload(gpu, &mut job, "the scene's gradients and images", &[&paints])?;
+        // The device copies while the rest is worked out.
+        job.submit()?;
         let prepared = Prepared {
             gpu: gpu.clone(),
-            points: upload(gpu, &mut job, "the scene's outlines", &points)?,
-            tags: upload(gpu, &mut job, "the scene's outlines", &tags)?,
-            draws: upload(gpu, &mut job, "the scene's list of paths", &[draws])?,
-            paint_data: upload(
-                gpu,
-                &mut job,
-                "the scene's gradients and images",
-                &[&scene.paints.encode()],
-            )?,
+            points,
+            tags,
+            draws: draw_buffer,
+            paint_data,
             draw_count: draws.len() as u32,
             flags: draws.iter().fold(0, |flags, draw| flags | draw.flags),
             depth: (scene.clip_depth + scene.layer_depth) as u32,
@@ -112,7 +114,6 @@ impl PreparedScene {
             ),
             plans: precedent.follow([outlines.point_count(), draws.len()]),
         };
-        job.submit()?;
         outlines.recycle(scene);
         Ok(Self(Arc::new(prepared)))
     }

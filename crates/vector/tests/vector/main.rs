@@ -7,6 +7,8 @@ mod groups;
 mod inputs;
 mod paints;
 mod picture;
+#[cfg(feature = "gpu")]
+mod renderer;
 mod stroke_tiles;
 mod strokes;
 #[cfg(feature = "svg")]

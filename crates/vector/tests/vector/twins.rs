@@ -1,12 +1,11 @@
-//! The GPU against the CPU twin on random scenes, in bands, under views, and through every entry point.
+//! The GPU against the CPU twin on random scenes, in bands and under views.
 
 use proptest::prelude::*;
-use twinpass_gpu_core::block_on;
 use twinpass_gpu_core::testing::{self, seeded};
-use twinpass_vector::kurbo::{Affine, BezPath, Cap, Circle, Join, PathEl, Point, Rect, Stroke};
+use twinpass_vector::kurbo::{Affine, BezPath, Cap, Join, PathEl, Point, Rect, Stroke};
 use twinpass_vector::peniko::{BlendMode, Color, Compose, Fill, Gradient, Mix};
 use twinpass_vector::{
-    Alpha, CoreError, Error, Gpu, Mask, Options, PlaneMut, Renderer, Scene, Status, render, wgpu,
+    Alpha, CoreError, Error, Gpu, Mask, Options, PlaneMut, Renderer, Scene, render,
 };
 
 use crate::picture::{BLUE, RED, fill, polyline};
@@ -14,11 +13,11 @@ use crate::picture::{BLUE, RED, fill, polyline};
 /// The GPU rounds lines to 1/256 of a pixel, which is about a level for each edge in a pixel, and the two may cut a
 /// curve into a different number of chords, each within 1/15 of a pixel of it.
 const LINE_LEVELS: u8 = 5;
-const CURVE_LEVELS: u8 = 24;
+pub(crate) const CURVE_LEVELS: u8 = 24;
 
-type Pixels = Vec<[u8; 4]>;
+pub(crate) type Pixels = Vec<[u8; 4]>;
 
-fn pixels(
+pub(crate) fn pixels(
     [width, height]: [u32; 2],
     draw: impl FnOnce(PlaneMut<'_, [u8; 4]>) -> Result<(), Error>,
 ) -> Pixels {
@@ -30,14 +29,14 @@ fn pixels(
     padded.chunks(stride).flat_map(|row| &row[..width as usize]).copied().collect()
 }
 
-fn options(transform: Affine) -> Options {
+pub(crate) fn options(transform: Affine) -> Options {
     let mut options = Options::default();
     (options.transform, options.alpha) = (transform, Alpha::Premultiplied);
     options
 }
 
 #[track_caller]
-fn assert_near(got: &Pixels, want: &Pixels, levels: u8) {
+pub(crate) fn assert_near(got: &Pixels, want: &Pixels, levels: u8) {
     assert_eq!(got.len(), want.len());
     for (index, (got, want)) in got.iter().zip(want).enumerate() {
         let near = got.iter().zip(want).all(|(got, want)| got.abs_diff(*want) <= levels);
@@ -309,140 +308,4 @@ fn a_tile_with_more_work_than_one_pass_may_do_is_whole() {
         [got[2 * 20 + 13], got[10 * 20 + 11], got[10 * 20 + 12]],
         [[255; 4], [255, 0, 0, 255], [0; 4]]
     );
-}
-
-fn texture(
-    gpu: &Gpu,
-    [width, height]: [u32; 2],
-    format: wgpu::TextureFormat,
-    usage: wgpu::TextureUsages,
-) -> wgpu::Texture {
-    gpu.device().create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: usage | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-    })
-}
-
-fn target(gpu: &Gpu, size: [u32; 2]) -> wgpu::Texture {
-    texture(gpu, size, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::STORAGE_BINDING)
-}
-
-fn download(gpu: &Gpu, texture: &wgpu::Texture) -> Pixels {
-    let mut job = gpu.job();
-    let download = job.download_texture(texture).unwrap();
-    job.submit().unwrap();
-    block_on(download.to_vec()).unwrap()
-}
-
-/// Translucent discs inside 12 layers: more stack than a first frame sets aside.
-fn layered() -> Scene {
-    let mut scene = Scene::new();
-    for level in 0..12 {
-        scene.push_layer(Mix::Normal, 0.95).unwrap();
-        fill(
-            &mut scene,
-            [RED, BLUE][level % 2].with_alpha(0.5),
-            &Circle::new((32.0, 32.0), 40.0 - 2.0 * level as f64),
-        );
-    }
-    while scene.pop().is_ok() {}
-    scene
-}
-
-#[test]
-fn encode_asks_for_a_redraw_until_the_picture_is_whole() {
-    for gpu in testing::gpu().into_iter().chain(testing::tiny_gpu()) {
-        let (renderer, size) = (Renderer::new(gpu).unwrap(), [61, 63]);
-        let prepared = renderer.prepare(&layered()).unwrap();
-        // Two views in one encoder.
-        let views = [Affine::IDENTITY, Affine::translate((9.5, -3.0))]
-            .map(|view| (options(view), target(gpu, size)));
-        let rounds = (1..10).find(|_| {
-            let mut encoder = gpu.device().create_command_encoder(&Default::default());
-            let frames = views.each_ref().map(|(options, target)| {
-                renderer.encode(&mut encoder, &prepared, target, options).unwrap()
-            });
-            gpu.queue().submit([encoder.finish()]);
-            frames.map(|frame| frame.status().unwrap()) == [Status::Complete; 2]
-        });
-        assert!(matches!(rounds, Some(2..)), "whole after {rounds:?} rounds");
-        for (options, target) in &views {
-            let encoded = download(gpu, target);
-            assert_near(
-                &encoded,
-                &pixels(size, |out| render(&layered(), out, options)),
-                CURVE_LEVELS,
-            );
-            renderer.draw(&renderer.prepare(&layered()).unwrap(), target, options).unwrap();
-            assert_near(&download(gpu, target), &encoded, 0);
-        }
-    }
-}
-
-#[test]
-fn misuse_is_a_typed_error() {
-    let (Some(gpu), Some(tiny)) = (testing::gpu(), testing::tiny_gpu()) else { return };
-    let (renderer, options) = (Renderer::new(gpu).unwrap(), Options::default());
-    let prepared = renderer.prepare(&layered()).unwrap();
-    let unbound =
-        texture(gpu, [8, 8], wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::COPY_DST);
-    let floats =
-        texture(gpu, [8, 8], wgpu::TextureFormat::R32Float, wgpu::TextureUsages::STORAGE_BINDING);
-    for wrong in [unbound, floats] {
-        assert!(matches!(renderer.draw(&prepared, &wrong, &options), Err(Error::Target(_))));
-    }
-    let other = Renderer::new(tiny).unwrap();
-    assert!(matches!(
-        other.draw(&prepared, &target(tiny, [8, 8]), &options),
-        Err(Error::OtherDevice)
-    ));
-
-    let frame =
-        renderer.encode(gpu.job().encoder(), &prepared, &target(gpu, [8, 8]), &options).unwrap();
-    assert!(matches!(frame.status(), Err(Error::Core(CoreError::NotSubmitted))));
-
-    // The tiny device has room for 32 levels of one tile.
-    let mut deep = Scene::new();
-    (0..40).for_each(|_| deep.push_layer(Mix::Normal, 0.9).unwrap());
-    fill(&mut deep, RED, &Rect::new(20.0, 20.0, 30.0, 30.0));
-    while deep.pop().is_ok() {}
-    let error = other.run(&deep, PlaneMut::new(&mut [[0; 4]; 48 * 48], 48, 48).unwrap(), &options);
-    assert!(matches!(error, Err(Error::TileTooFull { x: 16, y: 16, .. })), "{error:?}");
-}
-
-#[test]
-fn a_destroyed_device_is_an_error() {
-    let Some(gpu) = testing::open(|_| ()) else { return };
-    let (renderer, target) = (Renderer::new(&gpu).unwrap(), target(&gpu, [8, 8]));
-    let prepared = renderer.prepare(&layered()).unwrap();
-    gpu.device().destroy();
-    assert!(matches!(
-        renderer.draw(&prepared, &target, &Options::default()),
-        Err(Error::Core(CoreError::DeviceLost))
-    ));
-    assert!(matches!(renderer.prepare(&layered()), Err(Error::Core(CoreError::DeviceLost))));
-}
-
-#[test]
-fn threads_share_a_prepared_scene_and_memory_stays_flat() {
-    let Some(gpu) = testing::open(|_| ()) else { return };
-    let renderer = Renderer::new(&gpu).unwrap();
-    let prepared = renderer.prepare(&layered()).unwrap();
-    let read = || pixels([40, 40], |out| renderer.read(&prepared, out, &Options::default()));
-    let first = read();
-    read();
-    let pooled = gpu.pooled_bytes();
-    (0..50).for_each(|_| assert_near(&read(), &first, 0));
-    assert_eq!(gpu.pooled_bytes(), pooled);
-    std::thread::scope(|scope| {
-        (0..3).for_each(|_| {
-            drop(scope.spawn(|| (0..5).for_each(|_| assert_near(&read(), &first, 0))))
-        })
-    });
 }
