@@ -2,9 +2,11 @@
 
 mod bench;
 mod fit;
+mod package;
 mod process;
 mod shaders;
 mod test;
+mod web;
 
 use clap::Parser;
 
@@ -19,6 +21,10 @@ enum Task {
     Bench(bench::Args),
     /// Fit the filter tables of the edge-aware demosaic
     Fit(fit::Args),
+    /// Build every .crate, and use each from outside the checkout
+    Package(package::Args),
+    /// Build the demo page
+    Web(web::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -27,5 +33,7 @@ fn main() -> anyhow::Result<()> {
         Task::Shaders(args) => shaders::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Fit(args) => fit::run(&args),
+        Task::Package(args) => package::run(&args),
+        Task::Web(args) => web::run(&args),
     }
 }

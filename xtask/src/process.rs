@@ -48,3 +48,8 @@ impl Run for Command {
         self.output().is_ok_and(|output| output.status.success())
     }
 }
+
+/// Whether this is a Unix system's superuser.
+pub(crate) fn is_root() -> bool {
+    command("id -u").read().is_ok_and(|id| id.trim() == "0")
+}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::process::{Run, command};
+use crate::process::{Run, command, is_root};
 
 /// Where the Vulkan loader looks for drivers on Debian and Ubuntu.
 const DRIVER_FOLDERS: [&str; 3] =
@@ -21,7 +21,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         && std::env::var_os("TWINPASS_SKIP_GPU_TESTS").is_none()
     {
         eprintln!("This system has no Vulkan driver. Installing the software one, lavapipe.");
-        let sudo = if command("id -u").read()?.trim() == "0" { "" } else { "sudo" };
+        let sudo = if is_root() { "" } else { "sudo" };
         command(&format!("{sudo} apt-get update")).run()?;
         command(&format!(
             "{sudo} apt-get install --yes --no-install-recommends mesa-vulkan-drivers libvulkan1"
