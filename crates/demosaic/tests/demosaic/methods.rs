@@ -122,7 +122,7 @@ fn hostile_floats_give_finite_pixels() {
 #[cfg(feature = "gpu")]
 #[test]
 fn the_gpu_matches_the_twin_whole_and_in_bands() {
-    use twinpass_demosaic::{Orientation, wgpu};
+    use twinpass_demosaic::{Method, Orientation, wgpu};
     use twinpass_gpu_core::testing;
 
     let small = testing::open(|request| {
@@ -131,18 +131,24 @@ fn the_gpu_matches_the_twin_whole_and_in_bands() {
         request.limits.max_buffer_size = 384 << 10;
     });
     let backends: Vec<_> = testing::gpu().into_iter().chain(&small).map(Backend::on).collect();
+    let software =
+        testing::gpu().is_some_and(|gpu| gpu.info().device_type == wgpu::DeviceType::Cpu);
     for (method, cfa) in methods() {
+        // A software driver takes seconds to compile a network, and uses no optional feature for
+        // any. The smallest then stands for all in bands.
+        let slow = software && matches!(method, Method::Balanced | Method::Best);
+        let (devices, width, height) = if slow { (1, 103, 55) } else { (2, 203, 131) };
         for (noise, orientation) in
             [(Noise::NONE, Orientation::Upright), (Noise::new(1e-3, 1e-5), Orientation::Rotate90)]
         {
             let mut random = Random(3);
-            let frame = Frame::new(cfa, 203, 131, |x, y| {
+            let frame = Frame::new(cfa, width, height, |x, y| {
                 scene(x, y).map(|value| value + 0.01 * random.normal())
             });
             let mut options = with_method(method);
             (options.noise, options.orientation) = (noise, orientation);
             let twin = Backend::Cpu.rgb(&frame, &options);
-            for (device, backend) in backends.iter().enumerate() {
+            for (device, backend) in backends.iter().enumerate().take(devices) {
                 let error = worst(&backend.rgb(&frame, &options), &twin);
                 assert!(
                     error <= crate::support::tolerance(method),
