@@ -62,6 +62,13 @@ pub(crate) fn run(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
+/// Measures twice and keeps the second. A card that has idled through a compilation or a check
+/// lowers its clock by more than half, and takes tenths of a second to raise it.
+fn warm(mut time: impl FnMut() -> Result<Sample>) -> Result<Sample> {
+    time()?;
+    time()
+}
+
 fn kernels(bench: &Bench, gpu: &Gpu, cases: &Cases, frame: &Frame, noise: Noise) -> Result<()> {
     let [width, height] = frame.size;
     let demosaicer = Demosaicer::new(gpu)?;
@@ -72,12 +79,15 @@ fn kernels(bench: &Bench, gpu: &Gpu, cases: &Cases, frame: &Frame, noise: Noise)
     let copy = gpu.kernel(&COPY_FLOOR, &[])?;
     let bindings = [(0, samples.binding()), (1, picture.binding())];
     let groups = gpu.spread((width * height).div_ceil(4 * 256));
-    let floor = bench.time_kernel(gpu, |encoder| Ok(copy.dispatch(encoder, &bindings, groups)?))?;
+    let floor =
+        warm(|| bench.time_kernel(gpu, |encoder| Ok(copy.dispatch(encoder, &bindings, groups)?)))?;
 
     for (method, case) in cases {
         let options = Frame::options(*method, noise);
-        let sample = bench.time_kernel(gpu, |encoder| {
-            Ok(demosaicer.encode(encoder, &mosaic, &picture, &options)?)
+        let sample = warm(|| {
+            bench.time_kernel(gpu, |encoder| {
+                Ok(demosaicer.encode(encoder, &mosaic, &picture, &options)?)
+            })
         })?;
         bench.report(case, sample, Some(("copy floor", floor)));
         let mut job = gpu.job();
@@ -98,7 +108,7 @@ fn host_to_host(bench: &Bench, gpu: &Gpu, cases: &Cases, frame: &Frame) -> Resul
     for (method, case) in cases {
         let options = Frame::options(*method, Noise::NONE);
         let sample =
-            bench.time_host(gpu, || develop(&demosaicer, frame, &mut picture, &options))?;
+            warm(|| bench.time_host(gpu, || develop(&demosaicer, frame, &mut picture, &options)))?;
         bench.report(case, sample, peer);
         frame.check(case, &picture, &options)?;
     }
@@ -133,7 +143,7 @@ fn large(bench: &Bench, gpu: &Gpu, cases: &Cases, ordinary: &Frame, large: &Fram
         let options = Frame::options(*method, Noise::NONE);
         let time = |frame: &Frame, picture: &mut [[u8; 4]]| -> Result<[Sample; 2]> {
             let mut call = || develop(&demosaicer, frame, picture, &options);
-            let host = bench.time_host(gpu, &mut call)?;
+            let host = warm(|| bench.time_host(gpu, &mut call))?;
             let kernel = bench.time_gpu(gpu, Clock::GpuKernel, || {
                 Ok(gpu.profile(&mut call)?.iter().map(|(_, time)| time).sum::<Duration>())
             })?;
