@@ -33,9 +33,11 @@ fn scan_column(top: vec2i, offsets: ptr<function, array<i32, COLUMN>>) -> u32 {
 fn scan_wide_column(top: vec2i, offsets: ptr<function, array<i32, COLUMN>>) {
     let size = params.depth_size;
     let scale = params.scale;
+    // As bits, since a constant float must be finite.
+    let minus_infinity = 0xff800000u;
     var rows: array<DilateBest, COLUMN + 4>;
     for (var i = 0; i < COLUMN + 4; i++) {
-        var best = DilateBest(params.outside_depth * scale.sign, 0);
+        var best = DilateBest(bitcast<f32>(minus_infinity), 0);
         for (var dx = -2; dx <= 2; dx++) {
             let depth = dilate_tap(top, vec2i(dx, i - 2), size);
             best = dilate_nearer(best, depth * scale.sign, dx);

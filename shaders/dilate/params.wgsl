@@ -29,33 +29,34 @@ struct GridMap {
     ratio: vec2f,
 }
 
+// What every variant reads comes first, in as few cache lines as it can.
 struct Params {
-    // The camera's turn, less the identity, by rows: see sky_motion.rs.
-    turn: array<vec4f, 3>,
     scale: DilateScale,
-    // By binding, from 1 on.
-    @align(16) places: array<Place, 8>,
-    to_depth: GridMap,
-    to_motion: GridMap,
-    to_previous: GridMap,
-    depth_size: vec2i,
     size: vec2i,
-    previous_size: vec2i,
-    // The first and past-the-last row of the previous depth that is bound.
-    previous_rows: vec2i,
     // The corner of the first tile.
     corner: vec2i,
     // The pixels to write. They reach outside the image where padding is copied.
     begin: vec2i,
     end: vec2i,
+    depth_size: vec2i,
+    // A depth that is never a source, for taps outside the image.
+    outside_depth: f32,
+    // The WANTS_ bits of extras.wgsl.
+    wanted: u32,
+    // By binding, from 1 on.
+    @align(16) places: array<Place, 8>,
+    // The camera's turn, less the identity, by rows: see sky_motion.rs.
+    turn: array<vec4f, 3>,
+    to_depth: GridMap,
+    to_motion: GridMap,
+    to_previous: GridMap,
+    previous_size: vec2i,
+    // The first and past-the-last row of the previous depth that is bound.
+    previous_rows: vec2i,
     to_pixels: vec2f,
     from_uv: vec2f,
     disocclusion_step: f32,
     tile_shift: u32,
-    // The WANTS_ bits of extras.wgsl.
-    wanted: u32,
-    // A depth that is never a source, for taps outside the image.
-    outside_depth: f32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

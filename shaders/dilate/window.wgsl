@@ -4,16 +4,27 @@
 // thread at the image's edge overwrites those outside with `outside_depth`, and a thread that met
 // invalid depth does its pixels again with scan.wgsl.
 
+// Reversed depth without clip planes, which needs no arithmetic.
+override DEPTH_IS_NEARNESS: bool = false;
+
 // Of the depth seen so far: the greatest distance of its bits from the first valid ones.
 var<private> worst_depth: u32;
 
 // Greater is nearer.
-fn window_tap(depth: f32) -> f32 {
-    if DILATE_RULE != DILATE_DEFAULT {
-        return depth * params.scale.sign;
+fn unchecked_tap(depth: f32) -> f32 {
+    if DEPTH_IS_NEARNESS {
+        return depth;
     }
-    worst_depth = max(worst_depth, bitcast<u32>(depth) - params.scale.valid_first);
-    return depth * params.scale.sign + params.scale.bias;
+    if DILATE_RULE == DILATE_DEFAULT {
+        return depth * params.scale.sign + params.scale.bias;
+    }
+    return depth * params.scale.sign;
+}
+
+fn window_tap(depth: f32) -> f32 {
+    let first = select(params.scale.valid_first, 0u, DEPTH_IS_NEARNESS);
+    worst_depth = max(worst_depth, bitcast<u32>(depth) - first);
+    return unchecked_tap(depth);
 }
 
 fn window_was_valid() -> bool {
@@ -22,8 +33,9 @@ fn window_was_valid() -> bool {
 
 // True for all sky. Under the default rule invalid depth may pass too, and is dealt with later.
 fn window_is_sky(depth: f32) -> bool {
-    if DILATE_RULE == DILATE_DEFAULT {
-        return depth * params.scale.sign + params.scale.bias <= params.scale.sky_level;
+    if DILATE_RULE == DILATE_FSR2 {
+        return dilate_is_sky(depth, params.scale);
     }
-    return dilate_is_sky(depth, params.scale);
+    let level = select(params.scale.sky_level, params.scale.d4r_sky_level, DILATE_RULE == DILATE_D4R);
+    return unchecked_tap(depth) <= level;
 }

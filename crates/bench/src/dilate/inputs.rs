@@ -16,10 +16,10 @@ const NEAR: f32 = 0.1;
 const FAR: f32 = 1000.0;
 
 impl Frame {
-    /// Every pixel has its own motion, so that a wrong source shows.
+    /// No two pixels in reach of each other have the same motion, so that a wrong source shows.
     fn new(size: [u32; 2], depth: impl Fn(u32, u32) -> f32) -> Self {
         let pixels = (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| (x, y)));
-        let motion = |(x, y)| [x, y].map(|side: u32| f16::from_f32((side % 2048) as f32));
+        let motion = |(x, y)| [x, y].map(|side: u32| f16::from_f32((side % 32) as f32 / 4.0 - 4.0));
         Self {
             size,
             depth: pixels.clone().map(|(x, y)| depth(x, y)).collect(),

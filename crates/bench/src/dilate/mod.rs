@@ -1,5 +1,6 @@
 //! Each rule at 4K, beside a copy that moves the same bytes.
 
+mod extras;
 mod inputs;
 mod textures;
 
@@ -8,7 +9,7 @@ use std::time::Instant;
 use anyhow::ensure;
 use rayon::prelude::*;
 use twinpass_dilate::{
-    DepthKind, Dilator, Gpu, Image, Options, PlaneMut, Rule, SkyFill, dilate, f16,
+    DepthKind, Dilator, Gpu, Image, Options, PlaneMut, Rect, Rule, SkyFill, dilate, f16,
 };
 use twinpass_gpu_core::{Shader, block_on, wgpu};
 
@@ -25,12 +26,30 @@ const REPEATS: u32 = 16;
 const COPY_TASK: usize = 1 << 16;
 
 const INPUTS: [&str; 3] = ["no-sky", "rendered", "worst-case"];
-const RULES: [(&str, Rule, SkyFill); 5] = [
-    ("default", Rule::Default, SkyFill::Off),
-    ("d4r", Rule::D4r, SkyFill::All),
-    ("d4r-thin", Rule::D4r, SkyFill::Thin),
-    ("fsr2", Rule::Fsr2, SkyFill::Off),
-    ("bevy", Rule::Bevy, SkyFill::Off),
+
+/// A row's name, its rule, and how its options differ from that rule's preset.
+type Setting = (&'static str, Rule, fn(&mut Options, [u32; 2]));
+
+const RULES: &[Setting] = &[
+    ("default", Rule::Default, |_, _| ()),
+    ("d4r", Rule::D4r, |_, _| ()),
+    ("d4r-thin", Rule::D4r, |options, _| options.sky_fill = SkyFill::Thin),
+    ("fsr2", Rule::Fsr2, |_, _| ()),
+    ("bevy", Rule::Bevy, |_, _| ()),
+];
+
+/// These are timed on the rendered input only.
+const OTHER_OPTIONS: &[Setting] = &[
+    ("default-clip-planes", Rule::Default, |options, _| options.clip_planes = Some([0.1, 1000.0])),
+    ("default-radius-2", Rule::Default, |options, _| options.radius = 2),
+    ("d4r-radius-2", Rule::D4r, |options, _| options.radius = 2),
+    ("d4r-padded", Rule::D4r, |options, [width, height]| {
+        options.viewport = Some(Rect { x: 0, y: 0, width: width - 3, height });
+    }),
+    ("default-upscaled", Rule::Default, |options, [width, height]| {
+        options.depth_viewport = Some(Rect { x: 0, y: 0, width: width / 2, height: height / 2 });
+        options.upscale_jitter = Some([0.3, -0.1]);
+    }),
 ];
 
 /// A rule on an input, and the twin's result.
@@ -58,7 +77,9 @@ pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
     let size = if bench.args.small { [256, 144] } else { [3840, 2160] };
     for input in INPUTS {
         let name = |rule| format!("dilate/{rule}/{input}");
-        if !RULES.iter().any(|(rule, ..)| bench.wants(&name(rule))) {
+        let settings = RULES.iter().chain(OTHER_OPTIONS.iter().filter(|_| input == "rendered"));
+        let settings: Vec<_> = settings.filter(|(rule, ..)| bench.wants(&name(rule))).collect();
+        if settings.is_empty() {
             continue;
         }
         let frame = &match input {
@@ -67,11 +88,9 @@ pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
             _ => Frame::worst_case(size),
         };
         let resident = bench.gpu().map(|gpu| Resident::new(bench, gpu, frame)).transpose()?;
-        for (rule_name, rule, sky_fill) in
-            RULES.iter().filter(|(rule, ..)| bench.wants(&name(rule)))
-        {
+        for (rule_name, rule, adjust) in settings {
             let mut options = Options::preset(*rule, DepthKind::Reversed);
-            options.sky_fill = *sky_fill;
+            adjust(&mut options, size);
             let mut case =
                 Case { name: name(rule_name), frame, options, expected: frame.motion.clone() };
             let (depth, motion) = frame.planes()?;
@@ -150,6 +169,15 @@ fn time_recording(
     Ok(())
 }
 
+/// Reads an image back and clears it, so that the next case cannot pass on this one's result.
+fn download<T: bytemuck::Pod>(gpu: &Gpu, image: &Image<T>) -> anyhow::Result<Vec<T>> {
+    let mut job = gpu.job();
+    let result = job.download_image(image)?;
+    image.buffer().clear(job.encoder());
+    job.submit()?;
+    Ok(block_on(result.to_vec())?)
+}
+
 /// A frame in buffers on the device, and the time of copying it.
 struct Resident<'a> {
     gpu: &'a Gpu,
@@ -184,12 +212,7 @@ impl<'a> Resident<'a> {
             time_pass(bench, gpu, |encoder| record(encoder, &case.options))?,
             Some(("copy", *floor)),
         );
-        let mut job = gpu.job();
-        let result = job.download_image(out)?;
-        // The next case must not pass on this one's result.
-        out.buffer().clear(job.encoder());
-        job.submit()?;
-        case.check(&block_on(result.to_vec())?)?;
+        case.check(&download(gpu, out)?)?;
         if !case.is_headline() {
             return Ok(());
         }
@@ -207,6 +230,7 @@ impl<'a> Resident<'a> {
         };
         bench.report(&format!("{}/run", case.name), bench.time_host(gpu, run)?, None);
         case.check(&out)?;
+        extras::time(bench, case, self)?;
         textures::time(bench, case, *floor)
     }
 }

@@ -129,7 +129,11 @@ impl<'a> BufferPass<'a> {
         let is_blocked =
             in_fours && plan.search.is_3x3() && !plan.needs_sources() && !area.has_padding;
         let shader = if is_blocked { blocks } else { tiles[usize::from(plan.has_extras())] };
-        let kernel = dilator.gpu.kernel(&shader, &overrides(plan, area))?;
+        let is_nearness =
+            is_blocked && plan.search.scale.sign > 0.0 && plan.search.scale.bias == 0.0;
+        let overrides =
+            [&overrides(plan, area)[..], &[("DEPTH_IS_NEARNESS", is_nearness.into())]].concat();
+        let kernel = dilator.gpu.kernel(&shader, &overrides)?;
         Ok(Self { dilator, plan, area, kernel, is_blocked })
     }
 

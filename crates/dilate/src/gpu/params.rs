@@ -59,26 +59,26 @@ pub(super) struct Place {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Params {
-    turn: [[f32; 4]; 3],
     scale: DepthScale,
-    /// By slot, from [`slot::DEPTH`] on.
-    places: [Place; 8],
-    to_depth: GridMap,
-    to_motion: GridMap,
-    to_previous: GridMap,
-    depth_size: [u32; 2],
     size: [u32; 2],
-    previous_size: [u32; 2],
-    previous_rows: [i32; 2],
     corner: [i32; 2],
     begin: [i32; 2],
     end: [i32; 2],
+    depth_size: [u32; 2],
+    outside_depth: f32,
+    wanted: u32,
+    /// By slot, from [`slot::DEPTH`] on.
+    places: [Place; 8],
+    turn: [[f32; 4]; 3],
+    to_depth: GridMap,
+    to_motion: GridMap,
+    to_previous: GridMap,
+    previous_size: [u32; 2],
+    previous_rows: [i32; 2],
     to_pixels: [f32; 2],
     from_uv: [f32; 2],
     disocclusion_step: f32,
     tile_shift: u32,
-    wanted: u32,
-    outside_depth: f32,
     _at_end: [u32; 2],
 }
 
@@ -171,25 +171,25 @@ mod tests {
         assert_layout!(
             FRAGMENT,
             Params {
-                turn,
                 scale,
-                places,
-                to_depth,
-                to_motion,
-                to_previous,
-                depth_size,
                 size,
-                previous_size,
-                previous_rows,
                 corner,
                 begin,
                 end,
+                depth_size,
+                outside_depth,
+                wanted,
+                places,
+                turn,
+                to_depth,
+                to_motion,
+                to_previous,
+                previous_size,
+                previous_rows,
                 to_pixels,
                 from_uv,
                 disocclusion_step,
-                tile_shift,
-                wanted,
-                outside_depth
+                tile_shift
             }
         );
     }
