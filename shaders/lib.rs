@@ -25,5 +25,8 @@ pub use shader::{Overrides, Shader, Tier};
 
 /// Every shader of every crate.
 pub fn all() -> impl Iterator<Item = &'static Shader> {
-    [gpu_core::ALL, align::ALL, demosaic::ALL, dilate::ALL, vector::ALL].into_iter().flatten()
+    [gpu_core::ALL, align::ALL, demosaic::ALL, dilate::ALL, vector::ALL]
+        .into_iter()
+        .flatten()
+        .chain(demosaic::learned::all())
 }
