@@ -220,7 +220,7 @@ proptest! {
     fn absurd_sizes_end_with_a_repeatable_picture(path in far_path(14.0), powers in [-12.0..14.0, -14.0..14.0, -14.0..14.0], dashed: bool) {
         let Some(gpu) = testing::gpu() else { return Ok(()) };
         let [width, across, down] = powers.map(|power| 10_f64.powf(power));
-        let style = Stroke::new(width).with_dashes(0.0, [width].repeat(dashed.into()));
+        let style = if dashed { Stroke::new(width).with_caps(Cap::Butt).with_dashes(0.0, [width]) } else { Stroke::new(width) };
         let scene = scene(&[Step::Fill(Fill::NonZero, BLUE, path.clone()), Step::Stroke(style, Affine::IDENTITY, RED, path)]);
         let (renderer, options) = (Renderer::new(gpu).unwrap(), options(Affine::scale_non_uniform(across, down)));
         let attempt = |backend| {
@@ -308,4 +308,19 @@ fn a_tile_with_more_work_than_one_pass_may_do_is_whole() {
         [got[2 * 20 + 13], got[10 * 20 + 11], got[10 * 20 + 12]],
         [[255; 4], [255, 0, 0, 255], [0; 4]]
     );
+}
+
+#[test]
+fn a_tile_past_a_drivers_loop_limit_is_right_or_an_error() {
+    let Some(gpu) = testing::gpu() else { return };
+    let mut scene = Scene::new();
+    for index in (0..280_000).rev() {
+        fill(&mut scene, if index == 0 { RED } else { BLUE }, &Rect::new(2.0, 2.0, 4.0, 4.0));
+    }
+    let mut got = [[0; 4]; 8 * 8];
+    let out = PlaneMut::new(&mut got, 8, 8).unwrap();
+    match Renderer::new(gpu).unwrap().run(&scene, out, &Options::default()) {
+        Ok(()) => assert_eq!(got[3 * 8 + 3], [255, 0, 0, 255]),
+        Err(error) => assert!(matches!(error, Error::TileTooFull { x: 0, y: 0, .. }), "{error}"),
+    }
 }
