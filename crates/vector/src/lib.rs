@@ -59,9 +59,9 @@ pub use cpu::render;
 pub use error::Error;
 #[cfg(feature = "gpu")]
 pub use gpu::{Frame, PreparedScene, Renderer, Status};
+pub use options::{Alpha, MAX_SIDE, Options};
+pub use scene::{Mask, Scene};
 #[cfg(feature = "gpu")]
 pub use twinpass_gpu_core::{Buffer, Gpu, wgpu};
-pub use options::{Alpha, MAX_SIDE, Options};
 pub use twinpass_gpu_core::{Error as CoreError, PlaneMut};
-pub use scene::{Mask, Scene};
 pub use {kurbo, peniko};

@@ -220,7 +220,10 @@ mod tests {
                 band_size,
                 draws,
                 points,
-                straight, stride, resumed, padding,
+                straight,
+                stride,
+                resumed,
+                padding,
             }
         );
         assert_layout!(shaders::PLACE, Counts { needed, short });
