@@ -90,8 +90,13 @@ fn count<T: Sample>(overlay: &Overlay<'_, T>, area: Rect, p: Point, clash: &mut 
     }
 }
 
-/// Groups the clashes. `least_pixels` of a cell must disagree.
-pub(super) fn disputes(clashes: &Grid<Clash>, axis: usize, least_pixels: u32) -> Vec<Dispute> {
+/// Groups the clashes of frames that are `travel` pixels apart. `least_pixels` of a cell must disagree.
+pub(super) fn disputes(
+    clashes: &Grid<Clash>,
+    axis: usize,
+    travel: i32,
+    least_pixels: u32,
+) -> Vec<Dispute> {
     let judge = |cells: Vec<Point>| {
         let sum = cells.iter().map(|&cell| clashes[cell]).fold(Clash::default(), Clash::merge);
         let bounds = Rect::around(cells.iter().copied());
@@ -108,6 +113,10 @@ pub(super) fn disputes(clashes: &Grid<Clash>, axis: usize, least_pixels: u32) ->
         let is_mostly_fixed = |&side: &usize| sum.fixed[side] * 5 >= sum.pixels * 4;
         let is_thumb = bounds.len(1 - axis) <= 3;
         let covered = match (by_shape, by_outline) {
+            // After so short a scroll, the same thing covers part of it in each frame.
+            _ if bounds.len(axis) * CELL > travel && !is_thumb => None,
+            // Dense text has fixed edges by chance.
+            (Some(shape), _) if is_small && !is_mostly_fixed(&shape) => by_outline,
             // A grid that repeats with the scroll looks like a fixed shape too.
             (Some(shape), Some(outline))
                 if shape != outline

@@ -10,6 +10,9 @@ use crate::geometry::{Point, Rect, add, on_axis};
 use crate::page::MarkKind;
 use crate::{Error, MAX_PAGE_SIDE, Sample};
 
+/// A frame and its position.
+type Placed<'a, T> = (View<'a, T>, Point);
+
 /// Positions are those of the page, in which the first frame is at the origin.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Painter<T> {
@@ -26,8 +29,8 @@ impl<T: Sample> Painter<T> {
     /// Adds a frame. Without a seam it fills only what is still empty.
     pub(crate) fn add(
         &mut self,
-        (view, position): (View<'_, T>, Point),
-        joined: Option<((View<'_, T>, Point), &Seam<T>)>,
+        (view, position): Placed<'_, T>,
+        joined: Option<(Placed<'_, T>, &Seam<T>)>,
     ) -> Result<(), Error> {
         let _span = tracing::info_span!("paint").entered();
         let area = view.rect.moved(position);

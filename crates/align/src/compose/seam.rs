@@ -117,27 +117,32 @@ impl<T: Sample> Seam<T> {
         let feather = feather.min(cut - shared.min[axis]).min(shared.max[axis] - cut).max(0);
 
         let back = sub([0, 0], to_upper);
-        let patches = floating::disputes(&clashes, axis, if exact { 1 } else { 6 })
-            .into_iter()
-            .map(|dispute| {
-                let bounds = Rect::around(dispute.cells.iter().copied()).scaled(CELL);
-                // A wide dispute at an end is a header that swapped, which the cut already leaves out.
-                let is_wide = bounds.len(1 - axis) * 5 > columns.len() as i32 * 3;
-                let at_end = bounds.min[axis] <= shared.min[axis] + CELL
-                    || bounds.max[axis] >= shared.max[axis] - CELL;
-                // Lossy frames hide a faint shadow from the comparison.
-                let margin = if exact { 0 } else { CELL };
-                let piece = |&cell| {
-                    Rect::new(cell, [1, 1]).scaled(CELL).grown(margin).intersect(shared).moved(back)
-                };
-                Patch {
-                    pieces: dispute.cells.iter().map(piece).collect(),
-                    from_new: dispute
-                        .covered
-                        .filter(|_| !(is_wide && at_end))
-                        .map(|side| order[side] == 0),
-                }
-            });
+        let patches =
+            floating::disputes(&clashes, axis, overlay.shift[axis], if exact { 1 } else { 6 })
+                .into_iter()
+                .map(|dispute| {
+                    let bounds = Rect::around(dispute.cells.iter().copied()).scaled(CELL);
+                    // A wide dispute at an end is a header that swapped, which the cut already leaves out.
+                    let is_wide = bounds.len(1 - axis) * 5 > columns.len() as i32 * 3;
+                    let at_end = bounds.min[axis] <= shared.min[axis] + CELL
+                        || bounds.max[axis] >= shared.max[axis] - CELL;
+                    // Lossy frames hide a faint shadow from the comparison.
+                    let margin = if exact { 0 } else { CELL };
+                    let piece = |&cell| {
+                        Rect::new(cell, [1, 1])
+                            .scaled(CELL)
+                            .grown(margin)
+                            .intersect(shared)
+                            .moved(back)
+                    };
+                    Patch {
+                        pieces: dispute.cells.iter().map(piece).collect(),
+                        from_new: dispute
+                            .covered
+                            .filter(|_| !(is_wide && at_end))
+                            .map(|side| order[side] == 0),
+                    }
+                });
         let patches = patches.collect();
         let cut = cut + back[axis];
         let shared = shared.moved(back).range(axis);
@@ -179,6 +184,12 @@ fn is_bar_line<T: Sample>(
     const HIDDEN: u32 = 40;
     const TEXT_EDGES: u32 = 8;
     let point = |column| on_axis(overlay.axis, line, column);
+    // A translucent bar or a shadow is not fixed, but changes the whole line.
+    if columns.clone().filter(|&column| !overlay.agrees(point(column))).count() * 5
+        > columns.len() * 4
+    {
+        return true;
+    }
     let (mut fixed, mut hidden, mut edges) = (0, 0, 0);
     for column in columns.clone().skip(1) {
         let p = point(column);

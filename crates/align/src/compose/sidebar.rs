@@ -33,6 +33,8 @@ pub(super) fn find<T: Sample>(
         return Vec::new();
     }
     let lines = changes.viewport.scaled(CELL).moved(origin).intersect(frame).range(axis);
+    // The viewport's outermost cells may belong to a header or a footer.
+    let lines = lines.start + 3 * CELL..lines.end - 3 * CELL;
     if lines.is_empty() {
         return Vec::new();
     }
@@ -86,9 +88,7 @@ fn panel<T: Sample>(
     // The innermost cell may reach into the page.
     let lines = view.scaled(CELL).moved(origin).intersect(frame).range(axis);
     let is_still = |&column: &i32| {
-        let moving =
-            lines.clone().filter(|&line| !overlay.is_fixed(UPPER, on_axis(axis, line, column)));
-        moving.count() * 50 <= lines.len()
+        lines.clone().all(|line| overlay.is_fixed(UPPER, on_axis(axis, line, column)))
     };
     Some(if at_end {
         inner.range(across).find(is_still)?..frame.max[across]
@@ -176,6 +176,9 @@ fn describe<T: Sample>(
             longest = start..line + 1;
         }
     }
+    // A full sidebar has only the gaps between its lines, and is best left whole.
+    let is_full = longest.len() * 8 < lines.len();
+    let last_gap = lines.clone().rev().find(|&line| is_plain(line)).filter(|_| is_full);
     let filler = Frame::of_size(background, on_axis(axis, 1, span.len() as i32));
-    Sidebar { span, split: (longest.start + longest.end) / 2, filler }
+    Sidebar { span, split: last_gap.unwrap_or(longest.start.midpoint(longest.end)), filler }
 }

@@ -51,6 +51,7 @@ pub(crate) struct Strip {
 pub(crate) type Hits = [u32; BUCKETS];
 
 pub(crate) fn propose(first: &Packed, second: &Packed, strips: &[Strip]) -> Vec<Hits> {
+    let _span = tracing::info_span!("propose").entered();
     let mut hits = vec![[NO_HIT; BUCKETS]; strips.len()];
     hits.par_chunks_mut(TASK_STRIPS).zip(strips.par_chunks(TASK_STRIPS)).for_each(|(hits, strips)| {
         for top in (0..first.size[Y]).step_by(BAND as usize) {

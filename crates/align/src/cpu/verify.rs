@@ -22,13 +22,9 @@ pub(crate) struct Residual {
     pub(crate) energy: u16,
 }
 
-/// The pixels of `first` that `second` covers at this shift.
-pub(crate) fn overlap(first: &Packed, second: &Packed, shift: Shift) -> Rect {
-    Rect::of_size(first.size).intersect(Rect::new(shift, second.size))
-}
-
 pub(crate) fn verify(first: &Packed, second: &Packed, shift: Shift) -> Grid<Residual> {
-    let overlap = overlap(first, second, shift);
+    let _span = tracing::info_span!("verify").entered();
+    let overlap = Rect::of_size(first.size).intersect(Rect::new(shift, second.size));
     let mut cells = Grid::new(overlap.squares(CELL));
     let (columns, top) = (cells.rect.len(X).max(1) as usize, cells.rect.min[Y]);
     let rows = cells.values.par_chunks_mut(columns).enumerate().with_min_len(TASK_ROWS);

@@ -90,8 +90,14 @@ impl Changes {
                 viewport.max[axis] = first.cells.rect.max[axis].max(second.cells.rect.max[axis]);
             }
         }
-        let floating = floating(&weights, viewport);
-        let (is_patterned, floating) = (floating.is_none(), floating.unwrap_or_default());
+        let everywhere = floating(&weights, viewport, 6);
+        let is_patterned = everywhere.is_none();
+        // Buttons mostly float at the bottom right, which a pattern may leave free.
+        let corner = Rect {
+            min: [X, Y].map(|axis| viewport.max[axis] - viewport.len(axis) / 4),
+            ..viewport
+        };
+        let floating = everywhere.or_else(|| floating(&weights, corner, 1)).unwrap_or_default();
         Self { cells, viewport, changed, fixed, weights, residuals, floating, is_patterned }
     }
 
@@ -166,8 +172,7 @@ fn masked_profile(weights: &Grid<f32>, chosen: &[bool], axis: usize) -> Vec<f32>
 
 /// A button's icon stays exactly in place, while its outline changes with what is behind it. Many
 /// fixed shapes are a repeating pattern instead, and give `None`.
-fn floating(weights: &Grid<f32>, viewport: Rect) -> Option<Vec<Rect>> {
-    const MOST_SHAPES: usize = 6;
+fn floating(weights: &Grid<f32>, viewport: Rect, most_shapes: usize) -> Option<Vec<Rect>> {
     const LARGEST_SHAPE: i32 = 26;
     let margin = (weights.rect.len(X).min(weights.rect.len(Y)) / 13).clamp(5, 12);
     // The viewport ends where the changes do, which may be short of a button in the margin.
@@ -187,7 +192,7 @@ fn floating(weights: &Grid<f32>, viewport: Rect) -> Option<Vec<Rect>> {
         shape.grown((margin + 1 - shape.len(X).min(shape.len(Y)) / 2).clamp(2, margin))
     };
     let is_sprawling = |shape: &Rect| shape.size().iter().all(|&side| side > LARGEST_SHAPE);
-    (shapes.len() <= MOST_SHAPES && !shapes.iter().any(is_sprawling))
+    (shapes.len() <= most_shapes && !shapes.iter().any(is_sprawling))
         .then(|| shapes.iter().filter(is_button).map(zone).collect())
 }
 
@@ -211,7 +216,7 @@ fn scrolling_run(lines: &[f32]) -> Range<i32> {
 }
 
 /// Kadane's maximum subarray.
-fn heaviest_run(lines: &[f32], within: Range<usize>) -> (Range<usize>, f32) {
+pub(super) fn heaviest_run(lines: &[f32], within: Range<usize>) -> (Range<usize>, f32) {
     let (mut best, mut start, mut sum) = ((0..0, 0.0), within.start, 0.0);
     for line in within {
         if sum <= 0.0 {

@@ -9,8 +9,12 @@ use std::ops::Range;
 use super::Pair;
 use super::changes::{Change, profile};
 use super::evidence::under;
-use super::features::{CELL, Features};
-use crate::geometry::{Grid, Point, Rect, Shift, X, Y, main_axis, sub};
+use super::features::CELL;
+use super::pictures;
+use crate::geometry::{Grid, Point, Rect, Shift, Y, main_axis};
+
+/// The weight of a cell that differs too little to be a conflict. It only holds a picture together.
+pub(super) const TRACE: f32 = 1e-4;
 
 /// How a kind of conflict counts, for each cell.
 struct Cost {
@@ -21,16 +25,16 @@ struct Cost {
 }
 
 /// Content under something fixed inside the viewport, such as a floating button.
-const COVERED: Cost = Cost { support: 0.05, doubt: 0.25 };
+const COVERED: Cost = Cost { support: 0.05, doubt: 0.12 };
 /// The same where much of the viewport looks fixed, as a table does that scrolled by whole rows.
-const PATTERN: Cost = Cost { support: 0.6, doubt: 0.5 };
+const PATTERN: Cost = Cost { support: 0.3, doubt: 0.4 };
 /// The outline of a floating button, which changes with what is behind it.
 const FLOATING: Cost = Cost { support: 0.1, doubt: 0.15 };
 const FLOATING_PARTS: usize = 3;
 /// A video, an animation or a picture that has loaded meanwhile, by the square root of its size.
-const PICTURE: Cost = Cost { support: 0.6, doubt: 0.35 };
+const PICTURE: Cost = Cost { support: 0.5, doubt: 0.22 };
 /// The gaps in a picture's rectangle, which show that text is mixed in.
-const RAGGED: Cost = Cost { support: 0.04, doubt: 0.06 };
+const RAGGED: Cost = Cost { support: 0.06, doubt: 0.11 };
 /// Lines at the start of the overlap, above a border that stayed: a section header that swapped.
 const STICKY_BAND: Cost = Cost { support: 0.25, doubt: 0.15 };
 /// Other lines at the start, such as a translucent header, and those at the end.
@@ -39,6 +43,11 @@ const TRAILING_BAND: Cost = Cost { support: 1.5, doubt: 0.4 };
 /// The pointer or a caret, once in each frame.
 const POINTER: Cost = Cost { support: 1.5, doubt: 0.25 };
 const POINTERS: usize = 2;
+/// The cells that a pointer can touch at twice the scale, and at the plain one.
+const POINTER_CELLS: Point = [7, 9];
+const SMALL_POINTER_CELLS: Point = [4, 5];
+/// The most that a pointer weighs at the plain scale.
+const PLAIN_POINTER: f32 = 15.0;
 /// One thing that came or went, such as a toast or a highlight. Its first cells cost as much as
 /// scattered ones, because a small change could be the one word that tells two rows apart.
 const SPOT: Cost = Cost { support: 1.5, doubt: 0.3 };
@@ -56,16 +65,14 @@ const HOPELESS: f32 = 14.0;
 pub(super) struct Charges {
     pub(super) support: f32,
     pub(super) doubt: f32,
-    pub(super) notes: String,
+    /// Whether a conflict was excused that could be the one difference between two rows.
+    pub(super) is_contestable: bool,
 }
 
 impl Charges {
     fn add(&mut self, cost: &Cost, weight: f32) {
         self.support += cost.support * weight;
         self.doubt += cost.doubt * weight;
-        if weight > 0.3 && self.notes.len() < 300 {
-            self.notes += &format!("{}x{:.0} ", cost.support, weight);
-        } // DEBUG
     }
 }
 
@@ -93,34 +100,23 @@ impl Overlap<'_> {
     }
 
     fn explain(&self, charges: &mut Charges) {
-        let (axis, conflicts) = (main_axis(self.shift), self.conflicts);
-        let [leading, trailing] = self.end_bands();
+        let mut conflicts = self.conflicts.clone();
+        for (area, cells) in pictures::find(self) {
+            charges.add(&PICTURE, (cells as f32).sqrt());
+            charges.add(&RAGGED, (0.85 * area.area() as f32 - cells as f32).max(0.0));
+            area.grown(1).intersect(conflicts.rect).points().for_each(|p| conflicts[p] = 0.0);
+        }
+        let (axis, shared) = (main_axis(self.shift), self.shared());
+        let [leading, trailing] = self.end_bands(&conflicts);
         let (mut spots, mut unexplained, mut floating) = (Vec::new(), 0.0, 0);
         let header = if self.has_fixed_border(leading) { &STICKY_BAND } else { &LEADING_BAND };
-        let parts = conflicts.components(1, |weight| weight > 0.0);
-        let pictures = self.pictures(&parts);
-        let mut picture_cells = vec![0.0; pictures.len()];
-        for part in parts {
+        for part in conflicts.components(1, |weight| weight > TRACE) {
             let weight: f32 = part.iter().map(|&p| conflicts[p]).sum();
             let bounds = Rect::around(part.iter().copied());
-            if charges.notes.len() < 300 {
-                charges.notes += &format!(
-                    "({},{} {}x{} n{})",
-                    bounds.min[0],
-                    bounds.min[1],
-                    bounds.len(0),
-                    bounds.len(1),
-                    part.len()
-                );
-            } // DEBUG
             if self.is_scrollbar(&part, bounds) {
                 continue;
             }
-            if let Some(picture) =
-                pictures.iter().position(|area| area.grown(1).intersect(bounds) == bounds)
-            {
-                picture_cells[picture] += part.len() as f32;
-            } else if floating < FLOATING_PARTS && self.is_floating(&part, bounds) {
+            if floating < FLOATING_PARTS && self.is_floating(&part, bounds) {
                 charges.add(&FLOATING, weight);
                 floating += 1;
             } else {
@@ -139,45 +135,28 @@ impl Overlap<'_> {
             }
         }
 
-        for (area, cells) in pictures.iter().zip(picture_cells) {
-            charges.add(&PICTURE, f32::sqrt(cells));
-            charges.add(&RAGGED, (area.area() as f32 - cells).max(0.0));
-        }
         spots.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut pointers, mut has_spot) = (0, false);
         for (weight, bounds) in spots {
             let [width, height] = bounds.size();
             // A narrow column of differences is what tells the rows of a table apart.
-            let is_column = bounds.len(axis) > (2 * bounds.len(1 - axis)).max(10);
-            if pointers < POINTERS && width <= height + 1 && height <= 9 {
+            let spans = bounds.len(axis) * 3 >= shared.len(axis) * 2;
+            let is_column = spans || bounds.len(axis) > (2 * bounds.len(1 - axis)).max(10);
+            let [widest, tallest] = if spans { SMALL_POINTER_CELLS } else { POINTER_CELLS };
+            if pointers < POINTERS && width <= widest.min(height + 1) && height <= tallest {
+                charges.is_contestable |=
+                    spans || weight > PLAIN_POINTER || shared.len(axis) <= POINTER_CELLS[Y];
                 charges.add(&POINTER, weight);
                 pointers += 1;
             } else if !has_spot && !is_column && bounds.area() * 3 < conflicts.rect.area() {
                 charges.add(&SCATTERED, weight.min(SPOT_CORE));
                 charges.add(&SPOT, (weight - SPOT_CORE).max(0.0));
-                has_spot = true;
+                (has_spot, charges.is_contestable) = (true, true);
             } else {
                 charges.add(&SCATTERED, weight.max(LEAST_SCATTERED * weight.min(1.0)));
             }
         }
         charges.support += OVERRULING * ((unexplained - 1.0) / 5.0).clamp(0.0, 1.0);
-    }
-
-    /// The areas of the parts that are pictures. A dark or flat stretch can break one in pieces.
-    fn pictures(&self, parts: &[Vec<Point>]) -> Vec<Rect> {
-        const WIDEST_BREAK: i32 = 8;
-        let mut pictures: Vec<Rect> = Vec::new();
-        for part in parts {
-            let bounds = Rect::around(part.iter().copied());
-            if self.is_picture(part, bounds) {
-                let reach = bounds.grown(WIDEST_BREAK).with_range(Y, bounds.range(Y));
-                match pictures.iter_mut().find(|known| !known.intersect(reach).is_empty()) {
-                    Some(known) => *known = known.union(bounds),
-                    None => pictures.push(bounds),
-                }
-            }
-        }
-        pictures
     }
 
     /// Whether a straight line stayed in place across the viewport, where a leading band ends.
@@ -192,17 +171,22 @@ impl Overlap<'_> {
         })
     }
 
-    /// The lines before the first and after the last that partly agree, as far as a bar reaches.
-    fn end_bands(&self) -> [i32; 2] {
-        let axis = main_axis(self.shift);
+    /// The cells that are in the viewport of both frames.
+    fn shared(&self) -> Rect {
         let view = self.pair.changes.viewport;
-        let shared = view
-            .intersect(view.scaled(CELL).moved(self.shift).squares(CELL))
-            .intersect(self.conflicts.rect);
+        view.intersect(view.scaled(CELL).moved(self.shift).squares(CELL))
+            .intersect(self.conflicts.rect)
+    }
+
+    /// The lines before the first and after the last that partly agree, as far as a bar reaches.
+    fn end_bands(&self, conflicts: &Grid<f32>) -> [i32; 2] {
+        let (axis, shared) = (main_axis(self.shift), self.shared());
         let [against, support] =
-            [self.conflicts, self.supporting].map(|grid| profile(grid, shared, axis));
+            [conflicts, self.supporting].map(|grid| profile(grid, shared, axis));
         let agrees = |&line: &usize| support[line] >= 1.0 + 0.5 * against[line];
-        let reach = (self.pair.first.cells.rect.len(axis) / 6) as usize;
+        let is_straight = self.shift[1 - axis] == 0;
+        let reach =
+            if is_straight { (self.pair.first.cells.rect.len(axis) / 6) as usize } else { 0 };
         let lines = 0..support.len();
         let leading = lines.clone().take(reach).take_while(|line| !agrees(line)).count();
         let trailing = lines.rev().take(reach).take_while(|line| !agrees(line)).count();
@@ -240,27 +224,5 @@ impl Overlap<'_> {
         part.len() >= 8
             && bounds.size().iter().all(|side| SIDES.contains(side))
             && (stays([0, 0]) || stays(self.shift))
-    }
-
-    /// A solid block with tone everywhere. Text is flat paper and hard strokes.
-    fn is_picture(&self, part: &[Point], bounds: Rect) -> bool {
-        // Between rough frames, a large mismatch is more likely a distortion.
-        const MOST_ROUGH: f32 = 0.15;
-        let is_tonal = |features: &Features, shift: Shift| {
-            let cells = part.iter().step_by(part.len().div_ceil(64));
-            let [flat, gentle] =
-                features.tones(cells.clone().map(|cell| sub(cell.map(|v| v * CELL), shift)));
-            let textures = cells.map(|&cell| features.cells.get(under(cell, shift)));
-            let is_smooth = textures
-                .map(|t| i32::from(t.energy) - i32::from(t.variation[X] + t.variation[Y]))
-                .sum::<i32>()
-                > 0;
-            flat < 0.2 || (flat < 0.6 && gentle > 2.2 * (1.0 - flat - gentle) && is_smooth)
-        };
-        self.roughness < MOST_ROUGH
-            && bounds.len(X).min(bounds.len(Y)) >= 2
-            && part.len() >= 24
-            && 5 * part.len() as i64 >= 2 * bounds.area()
-            && (is_tonal(self.pair.first, [0, 0]) || is_tonal(self.pair.second, self.shift))
     }
 }

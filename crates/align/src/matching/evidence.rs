@@ -5,10 +5,10 @@
 
 use super::Pair;
 use super::changes::{BLANK_ENERGY, Change, FULL_ENERGY, profile};
-use super::conflicts::{self, Charges};
+use super::conflicts::{self, Charges, TRACE};
 use super::features::CELL;
 use crate::cpu::verify::Residual;
-use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, sub};
+use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, on_axis, sub};
 
 /// A cell can match only below this ratio of difference to energy. Unrelated text has 0.7.
 const MATCH_RATIO: f32 = 0.36;
@@ -16,6 +16,10 @@ const MATCH_RATIO: f32 = 0.36;
 const LEAST_SUPPORT: f32 = 9.0;
 /// The same for a diagonal shift, of which a thousand times as many could match by chance.
 const LEAST_DIAGONAL_SUPPORT: f32 = 14.0;
+/// Where the content repeats, less than this can be the part that all rows have in common.
+const SCRAP_SUPPORT: f32 = 25.0;
+/// The least energy at which a cell can differ at all.
+const LEAST_DIFFERENCE: f32 = 12.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Evidence {
@@ -25,11 +29,13 @@ pub(crate) struct Evidence {
     pub(crate) needed: f32,
     /// The conflicts, weighed for a comparison with rivals.
     pub(crate) doubt: f32,
-    /// The median ratio of difference to energy in matching cells: 0 for lossless frames.
+    /// Whether the match must be refused if the content repeats.
+    pub(crate) is_contestable: bool,
+    /// The ratio of difference to energy that a third of the matching cells stay below. It is 0 for
+    /// lossless frames.
     pub(crate) roughness: f32,
     /// Each cell's support, on the first frame's grid.
     pub(crate) supporting: Grid<f32>,
-    pub(crate) notes: String,
 }
 
 /// The second frame's cell under the middle of one of the first's.
@@ -49,8 +55,8 @@ impl Evidence {
         let Pair { first, second, changes } = pair;
         let noise = first.noise + second.noise;
         let Survey { roughness, backdrop } = survey(pair, residuals);
-        let matching = (2.0 * roughness + 0.04).min(MATCH_RATIO);
-        let differing = (2.5 * roughness + 0.08).min(0.45);
+        let matching = (2.2 * roughness + 0.04).min(MATCH_RATIO);
+        let differing = (2.8 * roughness + 0.08).min(0.45);
         let slack = noise + backdrop + 24.0 + (600.0 * roughness).min(60.0);
         // Clipping and quantisation can take a faint line away altogether.
         let faint = if roughness > 0.0 { 300.0 } else { 0.0 };
@@ -63,31 +69,35 @@ impl Evidence {
         let touched = Rect::new(sub([0, 0], shift), [CELL; 2]).squares(CELL);
         residuals.iter().for_each(|(p, residual)| {
             let (difference, energy) = (f32::from(residual.difference), f32::from(residual.energy));
-            if energy - noise < BLANK_ENERGY || first.cells[p].hidden {
+            if energy - noise < LEAST_DIFFERENCE || first.cells[p].hidden {
                 return;
             }
             if difference <= matching * energy {
-                if changes.at(p) != Change::Fixed && first.cells[p].is_corner() {
+                if changes.at(p) != Change::Fixed
+                    && first.cells[p].is_corner()
+                    && energy - noise >= BLANK_ENERGY
+                {
                     supporting[p] = ((energy - noise - backdrop) / FULL_ENERGY).clamp(0.0, 1.0);
                 }
                 return;
             }
             let (q, tolerated) = (under(p, shift), (differing * energy + slack).max(faint));
-            let weight = ((difference - tolerated) / full_conflict).min(1.0);
-            if weight <= 0.0 || !changes.viewport.contains(p) || !changes.viewport.contains(q) {
+            if !changes.viewport.contains(p) || !changes.viewport.contains(q) {
                 return;
             }
-            if (second.has_holes && touched.moved(p).points().any(|q| second.cells.get(q).hidden))
-                || excused(p, tolerated)
-            {
+            if second.has_holes && touched.moved(p).points().any(|q| second.cells.get(q).hidden) {
                 return;
             }
+            let counts =
+                difference > tolerated && energy - noise >= BLANK_ENERGY && !excused(p, tolerated);
+            let weight =
+                if counts { ((difference - tolerated) / full_conflict).min(1.0) } else { 0.0 };
             let here = changes.stays(p);
             if here || changes.stays(q) {
                 let other = if here { second.cells.get(q) } else { first.cells[p] };
                 covered += if other.is_corner() { weight } else { 0.0 };
             } else {
-                conflicts[p] = weight;
+                conflicts[p] = weight.max(TRACE);
             }
         });
         drop_straddling_lines(pair, shift, &mut supporting, &mut conflicts);
@@ -95,7 +105,7 @@ impl Evidence {
 
         let least = if shift.contains(&0) { LEAST_SUPPORT } else { LEAST_DIAGONAL_SUPPORT };
         // The rougher a match, the more likely it is a mere likeness.
-        let least = least * (1.0 + (roughness / (0.085 + noise / 1500.0)).powi(3));
+        let caution = 1.0 + (roughness / (0.078 + noise / 1500.0)).powi(3);
         let overlap = conflicts::Overlap {
             pair,
             shift,
@@ -103,9 +113,24 @@ impl Evidence {
             supporting: &supporting,
             conflicts: &conflicts,
         };
-        let Charges { support: extra, doubt, notes } =
-            overlap.charges(covered, changes.is_patterned && backdrop == 0.0, support - least);
-        Self { shift, support, needed: least + extra, doubt, roughness, supporting, notes }
+        let Charges { support: extra, doubt, is_contestable } = overlap.charges(
+            covered,
+            changes.is_patterned && backdrop == 0.0,
+            support / caution - least,
+        );
+        let is_odd = !shift.contains(&0)
+            && support < 8.0 * SCRAP_SUPPORT
+            && (doubt > 1.0 || roughness > 0.02);
+        let is_contestable = is_contestable || is_odd || support < SCRAP_SUPPORT;
+        Self {
+            shift,
+            support,
+            needed: (least + extra) * caution,
+            doubt,
+            is_contestable,
+            roughness,
+            supporting,
+        }
     }
 
     pub(crate) fn fits(&self) -> bool {
@@ -115,7 +140,10 @@ impl Evidence {
     /// Ranks shifts that fit, on a logarithmic scale. Conflicts outweigh a larger overlap.
     pub(crate) fn score(&self) -> f32 {
         let tolerated = 4.0 + self.support * (0.004 + 0.05 * self.roughness);
-        self.support.ln() - 1.5 * (1.0 + self.doubt / tolerated).ln() - 6.0 * self.roughness
+        // Few captures move both ways at once.
+        let prior = if self.shift.contains(&0) { 0.0 } else { -0.8 };
+        let prior = if self.is_contestable { prior - 0.4 } else { prior };
+        prior + self.support.ln() - 1.5 * (1.0 + self.doubt / tolerated).ln() - 6.0 * self.roughness
     }
 }
 
@@ -127,17 +155,28 @@ fn drop_straddling_lines(
     supporting: &mut Grid<f32>,
     conflicts: &mut Grid<f32>,
 ) {
-    let (view, all) = (pair.changes.viewport, pair.changes.cells.rect);
+    let (view, all, rect) = (pair.changes.viewport, pair.changes.cells.rect, conflicts.rect);
     for axis in [X, Y].into_iter().filter(|&axis| shift[axis] != 0) {
-        let edges = [(view.min[axis], all.min[axis]), (view.max[axis] - 1, all.max[axis] - 1)];
-        for (edge, _) in edges.into_iter().filter(|(edge, frame_edge)| edge != frame_edge) {
+        let cells = |line: i32| rect.intersect(rect.with_range(axis, line..line + 1)).points();
+        let edges =
+            [(view.min[axis], all.min[axis], 1), (view.max[axis] - 1, all.max[axis] - 1, -1)];
+        for (edge, _, inwards) in
+            edges.into_iter().filter(|(edge, frame_edge, _)| edge != frame_edge)
+        {
             let in_second = edge + shift[axis].div_euclid(CELL);
             for line in [edge, in_second, in_second + 1] {
-                let cells =
-                    conflicts.rect.intersect(conflicts.rect.with_range(axis, line..line + 1));
-                let sum = |grid: &Grid<f32>| cells.points().map(|p| grid[p]).sum::<f32>();
+                let sum = |grid: &Grid<f32>| cells(line).map(|p| grid[p]).sum::<f32>();
                 if sum(conflicts) > 0.05 * sum(supporting) {
-                    cells.points().for_each(|p| (supporting[p], conflicts[p]) = (0.0, 0.0));
+                    cells(line).for_each(|p| (supporting[p], conflicts[p]) = (0.0, 0.0));
+                }
+            }
+            // An edge value reaches into the next cell, so a bar can graze the line inside too.
+            for p in
+                cells(edge + inwards).chain(cells(in_second + if inwards > 0 { 2 } else { -1 }))
+            {
+                let inside = add(p, on_axis(axis, inwards, 0));
+                if rect.contains(inside) && conflicts[inside] <= TRACE {
+                    conflicts[p] = 0.0;
                 }
             }
         }
@@ -177,8 +216,8 @@ fn survey(pair: &Pair<'_>, residuals: &Grid<Residual>) -> Survey {
             _ => {}
         }
     });
-    let mut left = histogram.iter().sum::<f32>() / 2.0;
-    let median = histogram.iter().position(|weight| {
+    let mut left = histogram.iter().sum::<f32>() / 3.0;
+    let third = histogram.iter().position(|weight| {
         left -= weight;
         left <= 0.0
     });
@@ -187,7 +226,7 @@ fn survey(pair: &Pair<'_>, residuals: &Grid<Residual>) -> Survey {
     let backdrop = (is_wide && still.len() >= BACKDROP_CELLS.max(2 * periodic))
         .then(|| *still.select_nth_unstable(rank).1);
     Survey {
-        roughness: median.unwrap_or(0) as f32 * (MATCH_RATIO / STEPS as f32),
+        roughness: third.unwrap_or(0) as f32 * (MATCH_RATIO / STEPS as f32),
         backdrop: backdrop.filter(|&energy| energy <= BACKDROP_ENERGY).map_or(0.0, f32::from),
     }
 }

@@ -71,7 +71,9 @@ fn a_true_tie_names_both_shifts() {
 
 #[test]
 fn one_unique_line_settles_repeated_rows() {
-    let page = |x, y: i32| text(x, if (280..320).contains(&y) { y } else { y.rem_euclid(60) });
+    let page = |x, y: i32| {
+        text(x, if (120..280).contains(&y) || (320..480).contains(&y) { y % 60 + 6000 } else { y })
+    };
     for step in [205, 180] {
         assert_eq!(shift(&Capture::of(page, [0, 0]), &Capture::of(page, [0, step])), Ok([0, step]));
     }
