@@ -41,6 +41,16 @@ QUOTED_KERNEL_MS = {
     ("xtrans", "FlashRaw edge-aware"): 5.65,
 }
 DEMOSAICNET_DB = {"bayer": 40.08, "xtrans": 38.45}
+# Where a label would otherwise cover a point: the side to put it on, as x and y.
+LABEL_SIDES = {
+    "AMaZE": (1, 0),
+    "RCD": (1, 0),
+    "NPP": (1, 0),
+    "OpenCV edge-aware": (1, 0),
+    "bilinear": (0, -1),
+    "best": (1, 0),
+    "balanced": (-1, 1),
+}
 
 Demosaic = Callable[[Samples], Samples]
 
@@ -55,7 +65,7 @@ def ours(twinpass: Path, method: str, layout: str, mosaic: Samples) -> Samples:
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "mosaic.pgm"), Path(folder, "result.ppm")
         cv2.imwrite(str(source), mosaic)
-        options = ["--cfa", PATTERNS[layout], "--method", method, "--backend", "cpu"]
+        options = ["--cfa", PATTERNS[layout], "--method", method, "--noise", "off"]
         subprocess.run([twinpass, "demosaic", source, "-o", result, *options], check=True)
         return read(result)
 
@@ -100,14 +110,14 @@ def plot(axes: Axes, layout: str, decibels: dict[str, float], times: dict[str, f
     def point(name: str, ms: float, db: float, colour: str, marker: str, quoted: bool) -> None:
         face = "white" if quoted else colour
         axes.plot(ms, db, marker, color=colour, markerfacecolor=face)
-        above = name in LEARNED or name in ("edge-aware", "AMaZE", "RCD")
+        dx, dy = LABEL_SIDES.get(name, (0, -1) if marker == "s" else (-1, 0))
         axes.annotate(
             name.replace("Raw ", "Raw\n").replace("CV ", "CV\n"),
             (ms, db),
-            (0, 5 if above else -6),
+            (6 * dx, 6 * dy),
             textcoords="offset points",
-            ha="center",
-            va="bottom" if above else "top",
+            ha=["center", "left", "right"][dx],
+            va=["center", "bottom", "top"][dy],
             fontsize=8,
             color=colour if marker == "o" else "#333333",
         )
