@@ -194,9 +194,7 @@ def draw_crops(twinpass: Path, layout: str) -> None:
     size = (max(above, len(columns) - above) * cell[0] - gap, 2 * cell[1])
     figure = plt.figure(figsize=(size[0] / 100, size[1] / 100), dpi=100)
     for index, (name, picture) in enumerate(columns.items()):
-        left, bottom = (
-            (index * cell[0], cell[1]) if index < above else ((index - above) * cell[0], 0)
-        )
+        left, bottom = (index * cell[0], cell[1]) if index < above else ((index - above) * cell[0], 0)
         crops = picture.reshape(4, PANEL, PANEL, 3)[:, middle, middle].reshape(-1, CROP, 3)
         enlarged = np.rint(crops / 257).astype(np.uint8).repeat(zoom, 0).repeat(zoom, 1)
         figure.figimage(enlarged, left, bottom)
