@@ -10,6 +10,8 @@ mod stress;
 #[cfg(feature = "peer-vello")]
 mod vello;
 
+use std::time::{Duration, Instant};
+
 use anyhow::{Context, ensure};
 use twinpass_gpu_core::{Gpu, PlaneMut, block_on, wgpu};
 use twinpass_vector::kurbo::Affine;
@@ -17,6 +19,8 @@ use twinpass_vector::{Alpha, Error, Options, Renderer, Scene};
 
 use self::drawing::Drawing;
 use crate::harness::{Bench, Sample};
+
+const WAKING_TIME: Duration = Duration::from_millis(400);
 
 const REAL_SCENES: [&str; 4] = ["tiger", "asia", "bamboo", "violin"];
 
@@ -105,7 +109,7 @@ impl Suite<'_> {
         let Some(gpu) = bench.gpu() else { return Ok(()) };
         let (renderer, target) = (Renderer::new(gpu)?, texture(gpu, case.size));
         let prepared = renderer.prepare(&scene)?;
-        let drawn = bench.time_host(gpu, || Ok(renderer.draw(&prepared, &target, &options)?))?;
+        let drawn = time_awake(bench, gpu, || Ok(renderer.draw(&prepared, &target, &options)?))?;
         let picture = download(gpu, &target)?;
         self.check(case, "the GPU against the twin", &picture, Some(&twin));
         self.check(case, "the GPU against vello_cpu", &picture, independent.as_ref());
@@ -172,7 +176,7 @@ impl Suite<'_> {
         let (target, fit) = (texture(gpu, case.size), case.drawing.fit(case.size));
         let view = target.create_view(&Default::default());
         peer.record(case.drawing, fit);
-        let drawn = self.bench.time_host(gpu, || peer.draw(&view))?;
+        let drawn = time_awake(self.bench, gpu, || peer.draw(&view))?;
         let whole = self.bench.time_host(gpu, || {
             peer.record(case.drawing, fit);
             peer.draw(&view)
@@ -196,6 +200,20 @@ impl Suite<'_> {
     fn gpu_peer(&mut self, _: &Case<'_>, _: &Gpu) -> anyhow::Result<GpuPeer> {
         Ok(None)
     }
+}
+
+/// Times `draw` after repeating it for a while. During the CPU rows a GPU drops to its idle clock,
+/// at which a frame takes two to five times as long.
+fn time_awake(
+    bench: &Bench,
+    gpu: &Gpu,
+    mut draw: impl FnMut() -> anyhow::Result<()>,
+) -> anyhow::Result<Sample> {
+    let start = Instant::now();
+    while !bench.args.small && start.elapsed() < WAKING_TIME {
+        draw()?;
+    }
+    bench.time_host(gpu, draw)
 }
 
 fn texture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::Texture {
