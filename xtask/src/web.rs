@@ -11,8 +11,8 @@ use tiny_http::{Header, Request, Response, Server};
 use crate::process::{Run, command, is_root, root, target};
 
 const TARGET: &str = "wasm32-unknown-unknown";
-/// SwiftShader takes minutes over all the shaders on a small machine.
-const PATIENCE: Duration = Duration::from_secs(900);
+/// For one check. SwiftShader can take a minute over a large shader on a small machine.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -92,6 +92,8 @@ await check("WebGPU", async () => {
   const gpu = await Backend.gpu();
   for (const each of CASES) await check(each[0], () => compare(gpu, each));
   await check("the page shows a dropped file, and its name as text", dropOnPage);
-  for (const line of await gpu.compileShaders()) await report(line);
+  let shaders = 0;
+  for (let line; (line = await gpu.compileShader(shaders)); shaders++) await report(line);
+  assert(shaders > 0, "no shader was compiled");
 });
 await report("done");

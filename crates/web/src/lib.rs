@@ -67,12 +67,10 @@ impl Backend {
         jobs::dilate(self.0.as_ref(), &motion, depth.as_deref()).await.map_err(to_js)
     }
 
-    /// Compiles every variant of every shader, and gives a line for each shader that starts with
-    /// `ok`, `skipped` or `FAILED`.
-    #[wasm_bindgen(js_name = compileShaders)]
-    pub async fn compile_shaders(&self) -> Result<Vec<String>, JsError> {
-        let gpu = self.0.as_ref().ok_or_else(|| JsError::new("the CPU twins have no shaders"))?;
-        Ok(shaders::compile_all(gpu).await)
+    /// For the browser test: compiles a shader and gives the verdict, or nothing past the last.
+    #[wasm_bindgen(js_name = compileShader)]
+    pub async fn compile_shader(&self, index: usize) -> Option<String> {
+        Some(shaders::verdict(self.0.as_ref()?, twinpass_shaders::all().nth(index)?).await)
     }
 }
 

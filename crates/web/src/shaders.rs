@@ -2,17 +2,14 @@
 
 use twinpass_gpu_core::{Error, Gpu, Shader};
 
-pub(crate) async fn compile_all(gpu: &Gpu) -> Vec<String> {
-    let mut lines = Vec::new();
-    for shader in twinpass_shaders::all() {
-        let name = shader.name();
-        lines.push(match compile(gpu, shader).await {
-            Ok(()) => format!("ok {name} ({} variants)", shader.variants().len()),
-            Err(Error::MissingFeature(tier)) => format!("skipped {name}: the device has no {tier}"),
-            Err(error) => format!("FAILED {name}: {error}"),
-        });
+/// Compiles every variant, and gives a line that starts with `ok`, `skipped` or `FAILED`.
+pub(crate) async fn verdict(gpu: &Gpu, shader: &Shader) -> String {
+    let name = shader.name();
+    match compile(gpu, shader).await {
+        Ok(()) => format!("ok {name} ({} variants)", shader.variants().len()),
+        Err(Error::MissingFeature(tier)) => format!("skipped {name}: the device has no {tier}"),
+        Err(error) => format!("FAILED {name}: {error}"),
     }
-    lines
 }
 
 async fn compile(gpu: &Gpu, shader: &Shader) -> Result<(), Error> {
