@@ -12,7 +12,7 @@ var<workgroup> sh_features: array<array<Quad, THREADS>, LAYERS * QUADS>;
 
 // A cell that waits for its features.
 struct Waiting {
-    samples: Sites,
+    samples: array<f32, SITES>,
     window: Window,
     filtered: array<Quad, FILTER_QUADS>,
 }
@@ -25,9 +25,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let rows = min((frame.size.y + CELL - 1u) / CELL - group.y * STRIP.y, STRIP.y);
 
     var roots: array<f32, 3u * CELL * WINDOW>;
-    var taps: array<Taps, LAYERS>;
+    var taps: array<array<Quad, 9u * QUADS>, LAYERS>;
     var waiting: array<Waiting, LAYERS + 1u>;
-    var previous: Sites;
+    var previous: array<f32, SITES>;
     var next = load_samples(top);
     for (var step = 0u; step < rows + 2u * REACH; step++) {
         let cell = top + vec2(0, i32(step));
@@ -46,7 +46,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
                 roots[i + 2u * CELL * WINDOW] = sh_roots[y * CELL + across % CELL][columns[across / CELL]];
             }
         }
-        var window_roots: Roots;
+        var window_roots: array<f32, WINDOW * WINDOW>;
         for (var y = 0u; y < WINDOW; y++) {
             for (var x = 0u; x < WINDOW; x++) {
                 window_roots[y * WINDOW + x] = roots[(y + CELL - MARGIN) * WINDOW + x];

@@ -16,8 +16,8 @@ fn feature_index(cell: vec2<u32>, quad: u32) -> u32 {
     return (((quad / RUN) * size.y + cell.y) * size.x + cell.x) * RUN + quad % RUN;
 }
 
-fn read_features(cell: vec2<u32>) -> Features {
-    var features: Features;
+fn read_features(cell: vec2<u32>) -> array<Quad, QUADS> {
+    var features: array<Quad, QUADS>;
     for (var quad = 0u; quad < QUADS; quad++) {
         features[quad] = features_in[feature_index(cell, quad)];
     }
@@ -25,8 +25,8 @@ fn read_features(cell: vec2<u32>) -> Features {
 }
 
 // The features of the 3x3 cells that start at `cell`.
-fn read_taps(cell: vec2<u32>) -> Taps {
-    var taps: Taps;
+fn read_taps(cell: vec2<u32>) -> array<Quad, 9u * QUADS> {
+    var taps: array<Quad, 9u * QUADS>;
     for (var tap = 0u; tap < 9u; tap++) {
         for (var quad = 0u; quad < QUADS; quad++) {
             taps[tap * QUADS + quad] = features_in[feature_index(cell + vec2(tap % 3u, tap / 3u), quad)];
@@ -35,7 +35,7 @@ fn read_taps(cell: vec2<u32>) -> Taps {
     return taps;
 }
 
-fn write_features(cell: vec2<u32>, features: Features) {
+fn write_features(cell: vec2<u32>, features: array<Quad, QUADS>) {
     if all(cell < grid_size()) {
         for (var quad = 0u; quad < QUADS; quad++) {
             features_out[feature_index(cell, quad)] = features[quad];

@@ -4,10 +4,10 @@
 // Makes and stores a cell's pixels. `filtered` is the bank times the window's inputs.
 fn finish(
     cell: vec2<i32>,
-    samples: Sites,
+    samples: array<f32, SITES>,
     window: Window,
     filtered: array<Quad, FILTER_QUADS>,
-    features: Features,
+    features: array<Quad, QUADS>,
 ) {
     var gate_inputs: array<Quad, QUADS + 1u>;
     var terms: array<Quad, FILTER_QUADS + QUADS>;

@@ -166,7 +166,9 @@ fn back(index: usize, form: Form) -> String {
         matrices.extend(network.hidden.last().map(|layer| ("hidden", layer)));
         features = "rectified(times_hidden(read_taps(cell)))";
     }
-    let last = format!("fn last_features(cell: vec2<u32>) -> Features {{ return {features}; }}\n");
+    let last = format!(
+        "fn last_features(cell: vec2<u32>) -> array<Quad, QUADS> {{ return {features}; }}\n"
+    );
     let products = products_of(form, &matrices);
     module(network, form, &[&last, &products, GRID, WINDOW, TILE, HEAD, include_str!("back.wgsl")])
 }

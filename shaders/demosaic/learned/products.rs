@@ -55,7 +55,7 @@ pub(super) fn literal(name: &str, matrix: &Matrix) -> String {
         }
     }
     let results: Vec<_> = (0..outputs).map(|q| format!("y{q}_{}", matrix.inputs - 1)).collect();
-    text + &format!("    return array({});\n}}\n", results.join(", "))
+    text + &format!("    return array<Quad, {outputs}>({});\n}}\n", results.join(", "))
 }
 
 /// `fn times_NAME`, which multiplies by the one of `matrices` that its first argument names.
@@ -66,7 +66,7 @@ pub(super) fn choice(name: &str, matrices: &[Matrix]) -> String {
         let case = if index == 0 { "default".into() } else { format!("case {index}u") };
         cases += &format!("        {case} {{ return times_{name}{index}(x); }}\n");
     }
-    let signature = "(index: u32, x: Taps) -> Features";
+    let signature = "(index: u32, x: array<Quad, 9u * QUADS>) -> array<Quad, QUADS>";
     format!("{products}fn times_{name}{signature} {{\n    switch index {{\n{cases}    }}\n}}\n")
 }
 

@@ -10,7 +10,7 @@ fn staged_index(slot: vec2<u32>, site: u32) -> u32 {
     return (site * STAGED.y + slot.y) * STAGED.x + slot.x;
 }
 
-fn stage_cell(first: vec2<i32>, slot: vec2<u32>) -> Sites {
+fn stage_cell(first: vec2<i32>, slot: vec2<u32>) -> array<f32, SITES> {
     let cell = first + vec2<i32>(slot) - 1;
     var samples = load_samples(cell);
     for (var site = 0u; site < SITES; site++) {
@@ -20,7 +20,7 @@ fn stage_cell(first: vec2<i32>, slot: vec2<u32>) -> Sites {
 }
 
 // Stages the tile whose first cell is `first`, and returns the samples of the thread's own cell.
-fn stage(first: vec2<i32>, thread: vec2<u32>) -> Sites {
+fn stage(first: vec2<i32>, thread: vec2<u32>) -> array<f32, SITES> {
     let samples = stage_cell(first, thread + 1u);
     let index = thread.y * TILE.x + thread.x;
     if index < 2u * (STAGED.x + TILE.y) {
@@ -32,10 +32,10 @@ fn stage(first: vec2<i32>, thread: vec2<u32>) -> Sites {
     return samples;
 }
 
-fn staged_roots(thread: vec2<u32>) -> Roots {
+fn staged_roots(thread: vec2<u32>) -> array<f32, WINDOW * WINDOW> {
     // The clamp shows the compiler that no index below needs one.
     let corner = staged_index(min(thread, TILE - 1u), 0u);
-    var roots: Roots;
+    var roots: array<f32, WINDOW * WINDOW>;
     for (var y = 0u; y < WINDOW; y++) {
         for (var x = 0u; x < WINDOW; x++) {
             let across = x + CELL - MARGIN;

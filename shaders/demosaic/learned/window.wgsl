@@ -4,14 +4,10 @@
 // False only spares clean frames some work.
 override NOISY: bool = true;
 
-// A value for each site of a cell, and the roots of a window, row by row.
-alias Sites = array<f32, SITES>;
-alias Roots = array<f32, WINDOW * WINDOW>;
-
 struct Window {
     inputs: array<Quad, INPUT_QUADS>,
     // The cell's own roots, each less the mean of its colour.
-    details: Sites,
+    details: array<f32, SITES>,
     // What the inputs were divided by, and the mean deviation as a share of that.
     scale: f32,
     activity: f32,
@@ -39,10 +35,10 @@ fn site_offset(site: u32) -> vec2<i32> {
     return vec2(i32(site % CELL), i32(site / CELL));
 }
 
-fn load_samples(cell: vec2<i32>) -> Sites {
+fn load_samples(cell: vec2<i32>) -> array<f32, SITES> {
     let corner = cell * i32(CELL);
     let block = load_cell(corner);
-    var samples: Sites;
+    var samples: array<f32, SITES>;
     for (var site = 0u; site < SITES; site++) {
         if CELL == 2u {
             samples[site] = block[site % 4u];
@@ -63,7 +59,7 @@ fn window_colour(x: u32, y: u32) -> u32 {
     return colour_at(vec2(i32(x), i32(y)) - i32(MARGIN));
 }
 
-fn describe(cell: vec2<i32>, roots: Roots) -> Window {
+fn describe(cell: vec2<i32>, roots: array<f32, WINDOW * WINDOW>) -> Window {
     var values: array<f32, 4u * INPUT_QUADS>;
     var sums = vec3(0.0);
     var counts = vec3(0.0);
