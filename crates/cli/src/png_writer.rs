@@ -108,3 +108,23 @@ fn deflate(data: &[u8]) -> std::io::Result<Vec<u8>> {
     encoder.write_all(data)?;
     encoder.flush_finish()
 }
+
+#[test]
+fn joined_bands_decode_to_the_same_samples() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = Output::alone(&folder.path().join("out.png")).unwrap();
+    // One pixel, several bands, and rows longer than a band.
+    for (width, height) in [(1, 1), (301, 700), (50_000, 3)] {
+        let samples: Vec<u16> =
+            (0..3 * width * height).map(|i: u32| (i.wrapping_mul(i) >> 7) as u16).collect();
+        let header = header(width, height, ColorType::Rgb, BitDepth::Sixteen);
+        write(&output, header, bytemuck::cast_slice(&samples)).unwrap();
+
+        let mut decoder =
+            png::Decoder::new(std::io::Cursor::new(std::fs::read(output.path()).unwrap()));
+        decoder.ignore_checksums(false);
+        let mut decoded = vec![0; 2 * samples.len()];
+        decoder.read_info().unwrap().next_frame(&mut decoded).unwrap();
+        assert!(samples.iter().flat_map(|sample| sample.to_be_bytes()).eq(decoded));
+    }
+}
