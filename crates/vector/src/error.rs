@@ -72,8 +72,13 @@ pub enum Error {
         reason: String,
     },
     /// The texture cannot be drawn to.
-    #[error("the target must be a 2D Rgba8Unorm texture with the usage STORAGE_BINDING, but {0}")]
-    Target(String),
+    #[error(
+        "the target must be a 2D Rgba8Unorm texture with the usage STORAGE_BINDING, but {reason}"
+    )]
+    Target {
+        /// What it is instead.
+        reason: String,
+    },
     /// A prepared scene was given to a renderer whose `Gpu` is not a clone of its own.
     #[error("the scene was prepared on another Gpu")]
     OtherDevice,

@@ -185,9 +185,14 @@ fn lay_out(size: Size, args: &Args) -> anyhow::Result<([u32; 2], Affine)> {
         "the picture would be {across}x{down}, over the limit of {MAX_SIDE} on a side and {MAX_PIXELS} pixels; \
          choose a size with --width, --height or --zoom"
     );
-    let margin = |given: Option<f64>, drawn: f64| given.map_or(0.0, |side| (side - drawn) / 2.0);
-    let corner = (margin(width, drawn.width), margin(height, drawn.height));
-    Ok(([across as u32, down as u32], Affine::translate(corner).pre_scale(scale)))
+    let transform = if width.is_some() && height.is_some() {
+        Affine::translate(((across - drawn.width) / 2.0, (down - drawn.height) / 2.0))
+            .pre_scale(scale)
+    } else {
+        // A side that was rounded up is stretched, by half a pixel at most, or its last row would be translucent.
+        Affine::scale_non_uniform(scale.max(across / size.width), scale.max(down / size.height))
+    };
+    Ok(([across as u32, down as u32], transform))
 }
 
 fn render(

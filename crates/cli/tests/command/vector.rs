@@ -68,6 +68,27 @@ fn the_size_follows_the_aspect_ratio() {
 }
 
 #[test]
+fn a_side_that_is_rounded_has_no_translucent_edge() {
+    let folder = Folder::new();
+    folder.write("flag.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 3 2"><rect width="3" height="2" fill="red"/></svg>"#);
+    for (width, height) in [(100, 67), (101, 67)] {
+        folder.succeeds(&format!("vector flag.svg -o out.png --width {width}"));
+        assert_eq!(picture(&folder, "out.png"), RgbaImage::from_pixel(width, height, RED.into()));
+    }
+}
+
+#[test]
+fn blends_do_not_reach_the_background() {
+    let folder = Folder::new();
+    folder.write(
+        "in.svg",
+        svg(r#"<rect width="40" height="20" fill="red" style="mix-blend-mode:difference"/>"#),
+    );
+    folder.succeeds("vector in.svg -o out.png --background white");
+    assert_eq!(picture(&folder, "out.png")[(4, 4)].0, RED);
+}
+
+#[test]
 fn several_files_go_to_a_folder_and_one_bad_file_stops_no_other() {
     let folder = half_red();
     folder.write("größe.v2.SVGZ", gzip(&folder.read("in.svg"), 1));

@@ -216,9 +216,7 @@ impl Row<'_> {
                 Item::PopLayer(layer) => {
                     canvas.pop_layer(simd, self.picture.level, tile, index, layer)
                 }
-                Item::PushLayer if canvas.shows(tile, index) => {
-                    canvas.push_layer(tile, draw.pop)
-                }
+                Item::PushLayer if canvas.shows(tile, index) => canvas.push_layer(tile, draw.pop),
                 _ => match sums.resolve(shape, tile, &mut carry, mask) {
                     _ if !canvas.shows(tile, index) => {}
                     Cover::Empty => canvas.hide(tile, draw.pop),

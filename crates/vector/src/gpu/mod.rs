@@ -193,13 +193,15 @@ impl Renderer {
 
     fn view(&self, target: &wgpu::Texture) -> Result<wgpu::TextureView, Error> {
         if target.format() != wgpu::TextureFormat::Rgba8Unorm {
-            return Err(Error::Target(format!("its format is {:?}", target.format())));
+            return Err(Error::Target { reason: format!("its format is {:?}", target.format()) });
         }
         if target.dimension() != wgpu::TextureDimension::D2 {
-            return Err(Error::Target(format!("its dimension is {:?}", target.dimension())));
+            return Err(Error::Target {
+                reason: format!("its dimension is {:?}", target.dimension()),
+            });
         }
         if !target.usage().contains(wgpu::TextureUsages::STORAGE_BINDING) {
-            return Err(Error::Target(format!("it has only {:?}", target.usage())));
+            return Err(Error::Target { reason: format!("it has only {:?}", target.usage()) });
         }
         let first_layer = wgpu::TextureViewDescriptor {
             dimension: Some(wgpu::TextureViewDimension::D2),

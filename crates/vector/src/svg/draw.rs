@@ -25,6 +25,21 @@ pub(super) struct Drawer {
 }
 
 impl Drawer {
+    /// A document's blend modes do not reach what it is drawn on.
+    pub(super) fn document(
+        &mut self,
+        scene: &mut Scene,
+        tree: &usvg::Tree,
+        transform: Affine,
+    ) -> Result<(), Error> {
+        if !holds_blend(tree.root()) {
+            return self.group(scene, tree.root(), transform);
+        }
+        scene.push_layer(BlendMode::default(), 1.0)?;
+        self.group(scene, tree.root(), transform)?;
+        scene.pop()
+    }
+
     pub(super) fn group(
         &mut self,
         scene: &mut Scene,
@@ -236,13 +251,9 @@ impl Drawer {
         scene.set_antialias(true);
         let (name, data) = match image.kind() {
             ImageKind::SVG(tree) => {
-                let isolated = holds_blend(tree.root());
                 scene.push_clip(Fill::NonZero, transform, &area)?;
-                if isolated {
-                    scene.push_layer(BlendMode::default(), 1.0)?;
-                }
-                self.group(scene, tree.root(), transform)?;
-                return (0..=usize::from(isolated)).try_for_each(|_| scene.pop());
+                self.document(scene, tree, transform)?;
+                return scene.pop();
             }
             ImageKind::PNG(data) => ("image/png", data),
             ImageKind::JPEG(data) => ("image/jpeg", data),

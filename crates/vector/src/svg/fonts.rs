@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use usvg::fontdb::{Database, Family, Query};
+use usvg::fontdb::{Database, Family, Query, Style};
 use usvg::{Font, FontData, FontKey, FontResolver, FontdbResolver};
 
 use super::Warning;
@@ -69,8 +69,20 @@ fn load(folders: &[PathBuf]) -> Database {
     let serif = ["Times New Roman", "Liberation Serif", "DejaVu Serif", "Noto Serif"];
     let sans = ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans", "Noto Sans"];
     let mono = ["Courier New", "Liberation Mono", "DejaVu Sans Mono", "Noto Sans Mono"];
-    fonts.set_serif_family(choose(&fonts, &serif, Family::Serif));
-    fonts.set_sans_serif_family(choose(&fonts, &sans, Family::SansSerif));
-    fonts.set_monospace_family(choose(&fonts, &mono, Family::Monospace));
-    fonts
+
+    // usvg falls back to the first face that has a character, and may set the whole text in it.
+    let mut faces: Vec<_> = fonts.faces().cloned().collect();
+    faces.sort_by_key(|face| {
+        (face.style != Style::Normal, face.weight.0.abs_diff(400), face.monospaced)
+    });
+    let mut plain_first = Database::new();
+    for face in faces {
+        plain_first.push_face_info(face);
+    }
+    plain_first.set_serif_family(choose(&fonts, &serif, Family::Serif));
+    plain_first.set_sans_serif_family(choose(&fonts, &sans, Family::SansSerif));
+    plain_first.set_monospace_family(choose(&fonts, &mono, Family::Monospace));
+    plain_first.set_cursive_family(fonts.family_name(&Family::Cursive));
+    plain_first.set_fantasy_family(fonts.family_name(&Family::Fantasy));
+    plain_first
 }

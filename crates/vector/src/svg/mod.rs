@@ -26,6 +26,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use kurbo::{Affine, Size};
+#[doc(hidden)]
 pub use usvg;
 
 use crate::{Error, Scene};
@@ -66,6 +67,12 @@ pub enum Warning {
         /// The link.
         link: String,
     },
+    /// An element is of a kind that is not read.
+    #[error("{what} is not drawn")]
+    Unsupported {
+        /// The element, such as `<foreignObject>`.
+        what: String,
+    },
     /// No font is installed.
     #[error("text is not drawn: no font was found")]
     NoFont,
@@ -103,7 +110,7 @@ impl Document {
         Size::new(size.width().into(), size.height().into())
     }
 
-    /// Appends the document to `scene`, and lists what the picture lacks, each thing once.
+    /// Appends the document to `scene`, and returns a warning for each part known to be left out.
     ///
     /// Patterns are drawn to images here, at the resolution that `transform` gives them. After an error, `scene` holds
     /// part of the document.
@@ -120,7 +127,8 @@ impl Document {
         Ok(warnings)
     }
 
-    /// The tree that usvg made.
+    /// The tree that usvg made, for the benchmarks. It changes with usvg's version.
+    #[doc(hidden)]
     pub fn tree(&self) -> &usvg::Tree {
         self.tree.as_ref().expect("the tree is there until the document is dropped")
     }
@@ -145,15 +153,14 @@ impl fmt::Debug for Document {
     }
 }
 
-/// As [`Document::draw`], for a tree that the caller parsed. It recurses as deep as usvg did, on the caller's stack.
-pub fn draw_tree(
+fn draw_tree(
     tree: &usvg::Tree,
     scene: &mut Scene,
     transform: Affine,
 ) -> Result<Vec<Warning>, Error> {
     let _span = tracing::info_span!("build scene").entered();
     let mut drawer = draw::Drawer::default();
-    let drawn = drawer.group(scene, tree.root(), transform);
+    let drawn = drawer.document(scene, tree, transform);
     scene.set_antialias(true);
     drawn.map(|()| drawer.warnings.into_iter().collect())
 }

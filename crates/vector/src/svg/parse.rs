@@ -149,6 +149,8 @@ impl Parser<'_> {
                 .warnings
                 .extend(filter_names(&xml, &tree).map(|name| Warning::Filter { name }));
         }
+        let unsupported = xml.descendants().filter_map(unsupported);
+        self.tally().warnings.extend(unsupported.map(|what| Warning::Unsupported { what }));
         Ok(tree)
     }
 
@@ -185,7 +187,16 @@ impl Parser<'_> {
             Ok(format) => {
                 return Err(invalid(format!("it is {format:?}, not PNG, JPEG, GIF, WebP or SVG")));
             }
-            Err(_) => return self.tree(&data, nesting).map(ImageKind::SVG),
+            Err(_) => {
+                return self.tree(&data, nesting).map(ImageKind::SVG).map_err(
+                    |error| match error {
+                        Error::Svg { reason } => invalid(format!(
+                            "it does not start as PNG, JPEG, GIF or WebP, and as SVG {reason}"
+                        )),
+                        error => error,
+                    },
+                );
+            }
         };
         super::image::check_header(&data)?;
         Ok(kind(data))
@@ -245,8 +256,37 @@ fn filter_names<'a>(
     let used: BTreeSet<&str> = tree.filters().iter().map(|filter| filter.id()).collect();
     let filters = xml.descendants().filter(|node| node.tag_name().name() == "filter");
     let ids = filters.filter_map(|node| node.attribute("id")).filter(move |id| used.contains(id));
-    let functions = FUNCTIONS.into_iter().filter(|function| xml.input_text().contains(function));
+    let sheets = xml
+        .descendants()
+        .filter(|node| node.parent().is_some_and(|parent| parent.tag_name().name() == "style"));
+    let attributes =
+        xml.descendants().flat_map(|node| [node.attribute("filter"), node.attribute("style")]);
+    let styles: Vec<&str> = sheets.map(|node| node.text()).chain(attributes).flatten().collect();
+    let functions = FUNCTIONS
+        .into_iter()
+        .filter(move |function| styles.iter().any(|style| style.contains(function)));
     ids.map(str::to_owned).chain(functions.map(|function| format!("{function})")))
+}
+
+/// Names an element that has something to show, and that usvg drops without a word.
+fn unsupported(node: roxmltree::Node<'_, '_>) -> Option<String> {
+    let name = node.tag_name().name();
+    let has_content = match name {
+        "foreignObject" => node.first_element_child().is_some(),
+        "flowRoot" => node.descendants().any(|inner| {
+            inner.is_text() && inner.text().is_some_and(|text| !text.trim().is_empty())
+        }),
+        "use" => {
+            let link =
+                node.attributes().find(|attribute| attribute.name() == "href")?.value().trim();
+            return (!link.is_empty() && !link.starts_with('#'))
+                .then(|| format!("<use> of another file ({link:?})"));
+        }
+        _ => false,
+    };
+    // In a `<switch>`, the next child stands in for it.
+    (has_content && node.parent_element()?.tag_name().name() != "switch")
+        .then(|| format!("<{name}>"))
 }
 
 fn unpack(data: &[u8]) -> Result<Cow<'_, [u8]>, Error> {

@@ -16,13 +16,14 @@ pub(super) fn with_depth<T: Send>(
     if depth <= INLINE_DEPTH || cfg!(target_family = "wasm") {
         return job();
     }
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size((2 << 20) + depth * BYTES_PER_LEVEL);
-        let thread = thread.spawn_scoped(scope, job).map_err(|error| Error::Svg {
-            reason: format!(
-                "it nests {depth} levels deep, and no stack could be had for that: {error}"
-            ),
-        })?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    // A pool, not a bare thread: patterns render through rayon, and would wait for ever on a pool
+    // whose threads are all blocked here.
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .stack_size((2 << 20) + depth * BYTES_PER_LEVEL)
+        .build();
+    let reason = |error| {
+        format!("it nests {depth} levels deep, and no stack could be had for that: {error}")
+    };
+    pool.map_err(|error| Error::Svg { reason: reason(error) })?.install(job)
 }

@@ -94,7 +94,7 @@ fn misuse_is_a_typed_error() {
     let floats =
         texture(gpu, [8, 8], wgpu::TextureFormat::R32Float, wgpu::TextureUsages::STORAGE_BINDING);
     for wrong in [unbound, floats] {
-        assert!(matches!(renderer.draw(&prepared, &wrong, &options), Err(Error::Target(_))));
+        assert!(matches!(renderer.draw(&prepared, &wrong, &options), Err(Error::Target { .. })));
     }
     let other = Renderer::new(tiny).unwrap();
     assert!(matches!(

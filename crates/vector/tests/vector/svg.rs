@@ -154,6 +154,35 @@ fn what_is_left_out_is_named_once() {
 }
 
 #[test]
+fn elements_that_are_not_read_are_named_unless_something_stands_in() {
+    let warnings = |body: &str| -> Vec<String> {
+        load(document(body).as_bytes()).unwrap().1.iter().map(Warning::to_string).collect()
+    };
+    let foreign = "<foreignObject><p>text</p></foreignObject>";
+    assert_eq!(warnings(foreign), ["<foreignObject> is not drawn"]);
+    assert_eq!(
+        warnings("<flowRoot><flowPara>text</flowPara></flowRoot>"),
+        ["<flowRoot> is not drawn"]
+    );
+    assert!(warnings(r#"<use href="sprites.svg#a"/>"#)[0].contains("sprites.svg#a"));
+    assert!(
+        warnings(&format!("<switch>{foreign}<g/></switch><flowRoot><flowPara/></flowRoot>"))
+            .is_empty()
+    );
+    let filtered = r#"<title>blur(1)</title><rect width="9" height="9" style="filter:sepia(1)"/>"#;
+    assert_eq!(warnings(filtered), [r#"filter "sepia()" is not drawn"#]);
+}
+
+#[test]
+fn deep_documents_with_patterns_load_while_every_rayon_thread_is_loading_one() {
+    let tiled = r##"<pattern id="p" width="1" height="1"><rect width="9" height="9"/></pattern><rect width="9" height="9" fill="url(#p)"/>"##;
+    let deep = document(&format!("{}{tiled}{}", "<g>".repeat(70), "</g>".repeat(70)));
+    for scene in rayon::broadcast(|_| load(deep.as_bytes()).unwrap().0) {
+        pictures(&scene, [32, 32])[0].expect_ink(81.0, 0.0);
+    }
+}
+
+#[test]
 fn every_way_of_saving_a_file_gives_the_same_picture() {
     let clean = document(
         "\n<title>caf\u{e9}</title>\n<circle cx=\"16\" cy=\"16\"\n r=\"9\" fill=\"red\"/>\n",
