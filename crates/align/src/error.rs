@@ -30,6 +30,14 @@ pub enum Error {
         /// The other.
         second: usize,
     },
+    /// [`Options::output_crop`](crate::Options::output_crop) takes away more than the overlap.
+    #[error("the output crop leaves a gap between frames {first} and {second}")]
+    CropLeavesGap {
+        /// One frame of the pair.
+        first: usize,
+        /// The other.
+        second: usize,
+    },
     /// There is nothing to stitch.
     #[error("no frames were given")]
     NoFrames,

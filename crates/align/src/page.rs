@@ -15,7 +15,8 @@ pub struct Placement {
     pub x: i32,
     /// Pixels down.
     pub y: i32,
-    /// That of the [`Match`](crate::Match) that placed it, and 1 for the first frame.
+    /// That of the [`Match`](crate::Match) that placed it, and 1 for the first frame. For
+    /// unordered frames it is the lowest of the matches that join this one to the page.
     pub confidence: f32,
 }
 

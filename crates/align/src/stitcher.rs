@@ -149,6 +149,13 @@ async fn join<T: Sample>(
 ) -> Result<Joint<T>, Error> {
     let features = frames.map(|frame| &frame.features);
     let link = link(backend, features, [index - 1, index], options, reach).await?;
+    let touch = |[a, b]: [Rect; 2]| !a.grown(1).intersect(b.moved(link.offset)).is_empty();
+    if touch(frames.map(|frame| frame.frame.view().rect))
+        && !touch(frames.map(|frame| frame.shown))
+        && options.output_crop > 0
+    {
+        return Err(Error::CropLeavesGap { first: index - 1, second: index });
+    }
     let seam =
         Seam::plan(frames.map(Prepared::view), features.map(|features| features.origin), &link);
     Ok(Joint { offset: link.offset, confidence: link.confidence, seam })

@@ -41,7 +41,16 @@ pub(crate) fn stitch<T: Sample, E: From<Error> + Send>(
         let frames = batch.par_iter().map(|&index| load(index)).collect::<Result<_, E>>()?;
         let reach =
             |rank: usize| Reach::Known(sub(position(order[rank]), position(order[rank - 1])));
-        stitcher.extend(frames, reach)?;
+        // The stitcher counts frames in the order that it gets them.
+        stitcher.extend(frames, reach).map_err(|error| match error {
+            Error::FrameTooSmall { frame, width, height } => {
+                Error::FrameTooSmall { frame: order[frame], width, height }
+            }
+            Error::CropLeavesGap { first, second } => {
+                Error::CropLeavesGap { first: order[first], second: order[second] }
+            }
+            other => other,
+        })?;
     }
     let mut page = stitcher.finish()?;
     let [left, top] = position(order[0]);
@@ -116,7 +125,9 @@ fn arrange(
                 (*group, placement.x, placement.y) =
                     (kept, placement.x + step[X], placement.y + step[Y]);
             }
-            placements[b].confidence = placements[b].confidence.min(confidence);
+            for frame in [a, b] {
+                placements[frame].confidence = placements[frame].confidence.min(confidence);
+            }
         }
     }
     let Some(second) = groups.iter().position(|&group| group != groups[0]) else {

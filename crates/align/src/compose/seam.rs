@@ -67,7 +67,8 @@ impl<T: Sample> Seam<T> {
         };
         let exact = match samples.len() {
             0 => evidence.roughness == 0.0,
-            count => samples.iter().filter(is_exact).count() * 2 > count,
+            // A change of exposure leaves no patch exact, while a selection tints only some.
+            count => samples.iter().filter(is_exact).count() * 20 > count,
         };
         let exposure = if exact {
             Exposure::UNCHANGED

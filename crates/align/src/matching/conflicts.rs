@@ -39,7 +39,7 @@ const RAGGED: Cost = Cost { support: 0.06, doubt: 0.11 };
 const STICKY_BAND: Cost = Cost { support: 0.25, doubt: 0.15 };
 /// Other lines at the start, such as a translucent header, and those at the end.
 const LEADING_BAND: Cost = Cost { support: 0.9, doubt: 0.3 };
-const TRAILING_BAND: Cost = Cost { support: 1.5, doubt: 0.4 };
+const TRAILING_BAND: Cost = Cost { support: 1.5, doubt: 1.0 };
 /// The pointer or a caret, once in each frame.
 const POINTER: Cost = Cost { support: 1.5, doubt: 0.25 };
 const POINTERS: usize = 2;
@@ -55,6 +55,8 @@ const SPOT_CORE: f32 = 6.0;
 const SCATTERED: Cost = Cost { support: 12.0, doubt: 1.0 };
 /// What each scattered place weighs at least.
 const LEAST_SCATTERED: f32 = 3.0;
+/// The heaviest places that are checked for lying in one column.
+const MOST_PIECES: usize = 16;
 /// The support that it takes to overrule any unexplained conflict, since a phrase can come twice.
 const OVERRULING: f32 = 25.0;
 /// With this many times more conflict than support, no explanation is looked for.
@@ -137,10 +139,16 @@ impl Overlap<'_> {
 
         spots.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut pointers, mut has_spot) = (0, false);
-        for (weight, bounds) in spots {
+        for &(weight, bounds) in &spots {
             let [width, height] = bounds.size();
             // A narrow column of differences is what tells the rows of a table apart.
-            let spans = bounds.len(axis) * 3 >= shared.len(axis) * 2;
+            // Rows that happen to agree break such a column in pieces.
+            let in_line = spots.iter().take(MOST_PIECES).map(|&(_, other)| other).filter(|other| {
+                *other != bounds
+                    && !other.with_range(axis, bounds.range(axis)).intersect(bounds).is_empty()
+            });
+            let length = bounds.len(axis) + in_line.map(|other| other.len(axis)).sum::<i32>();
+            let spans = length * 3 >= shared.len(axis) * 2;
             let is_column = spans || bounds.len(axis) > (2 * bounds.len(1 - axis)).max(10);
             let [widest, tallest] = if spans { SMALL_POINTER_CELLS } else { POINTER_CELLS };
             if pointers < POINTERS && width <= widest.min(height + 1) && height <= tallest {

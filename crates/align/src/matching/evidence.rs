@@ -96,6 +96,9 @@ impl Evidence {
             if here || changes.stays(q) {
                 let other = if here { second.cells.get(q) } else { first.cells[p] };
                 covered += if other.is_corner() { weight } else { 0.0 };
+                if changes.at(p) != Change::Fixed && changes.at(q) != Change::Fixed {
+                    conflicts[p] = TRACE;
+                }
             } else {
                 conflicts[p] = weight.max(TRACE);
             }

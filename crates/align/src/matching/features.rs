@@ -26,6 +26,8 @@ const DEAD_ZONE: u8 = 3;
 const CLIP: u8 = 63;
 /// Pixel rows in one task.
 const BAND: usize = 64;
+/// Colour samples along each side of a frame.
+const COLOUR_GRID: i32 = 16;
 
 /// The edges within one cell.
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,6 +64,8 @@ pub(crate) struct Features {
     pub(crate) noise: f32,
     /// Whether any cell is hidden.
     pub(crate) has_holes: bool,
+    /// Colours on a coarse grid, which tell smooth frames apart where edges cannot.
+    colours: Vec<[u8; 4]>,
 }
 
 type RowReader<'a> = &'a (dyn Fn(i32) -> Cow<'a, [[u8; 4]]> + Sync);
@@ -111,7 +115,26 @@ impl Features {
             );
             plane
         });
-        Self { origin: rect.min, noise: noise(&cells), edges, intensity, cells, has_holes }
+        let place = |axis: usize, step: i32| rect.len(axis) * (2 * step + 1) / (2 * COLOUR_GRID);
+        let colours = (0..COLOUR_GRID).map(|y| row(place(Y, y)));
+        let colours = colours
+            .flat_map(|row| (0..COLOUR_GRID).map(move |x| row[place(X, x) as usize]))
+            .collect();
+        Self { colours, origin: rect.min, noise: noise(&cells), edges, intensity, cells, has_holes }
+    }
+
+    /// Whether most of the colours agree. Frames without edges in common must agree closely.
+    pub(crate) fn looks_like(&self, other: &Self, share_edges: bool) -> bool {
+        let is_noisy = self.noise + other.noise > 0.0;
+        let (tolerance, percent) =
+            if share_edges { (if is_noisy { 48 } else { 10 }, 65) } else { (1, 97) };
+        let agrees = |(a, b): &(&[u8; 4], &[u8; 4])| {
+            a[3].min(b[3]) == 0 || (0..3).all(|c| a[c].abs_diff(b[c]) <= tolerance)
+        };
+        let agreeing = self.colours.iter().zip(&other.colours).filter(agrees).count();
+        // The grids of unequal frames lie on different pixels.
+        (share_edges && self.edges.size != other.edges.size)
+            || agreeing * 100 >= self.colours.len() * percent
     }
 
     /// The plane that strips are taken from and searched in.

@@ -115,6 +115,12 @@ pub(crate) async fn link(
         contest.run(options, reach).await?;
         contest.decide(indices, padding)?
     };
+    if evidence.is_none()
+        && !matches!(reach, Reach::Known(_))
+        && !first.looks_like(second, changes.fixed > 0.0)
+    {
+        return Err(Error::NoOverlap { first: indices[0], second: indices[1] });
+    }
     let offset = add(evidence.as_ref().map_or([0, 0], |evidence| evidence.shift), padding);
     Ok(Link { offset, confidence, changes, evidence })
 }

@@ -7,6 +7,8 @@ use super::features::{CELL, Features};
 use crate::geometry::{Grid, Point, Rect, Shift, X, Y, sub};
 
 const LEAST_CELLS: usize = 14;
+/// Rectangles taken from one group of cells. Something floating over a picture cuts it in pieces.
+const MOST_PIECES: usize = 3;
 /// Between frames this rough, a large mismatch is more likely a distortion.
 const MOST_ROUGH: f32 = 0.14;
 
@@ -15,16 +17,27 @@ pub(super) fn find(overlap: &Overlap<'_>) -> Vec<(Rect, usize)> {
     if overlap.roughness > MOST_ROUGH {
         return Vec::new();
     }
-    let parts = overlap.conflicts.components(1, |weight| weight > 0.0);
-    let picture = |mut cells: Vec<Point>| {
-        let area = fullest_rectangle(overlap.conflicts, Rect::around(cells.iter().copied()));
-        cells.retain(|&cell| area.contains(cell));
-        let is_solid = cells.len() >= LEAST_CELLS && area.len(X).min(area.len(Y)) >= 2;
-        let sides = [(overlap.pair.first, [0, 0]), (overlap.pair.second, overlap.shift)];
-        let has_tone = || sides.iter().any(|&(features, shift)| is_tonal(features, shift, &cells));
-        (is_solid && has_tone()).then_some((area, cells.len()))
-    };
-    parts.into_iter().filter(|cells| cells.len() >= LEAST_CELLS).filter_map(picture).collect()
+    let sides = [(overlap.pair.first, [0, 0]), (overlap.pair.second, overlap.shift)];
+    let mut pictures = Vec::new();
+    let mut left = overlap.conflicts.clone();
+    for mut part in overlap.conflicts.components(1, |weight| weight > 0.0) {
+        for _ in 0..MOST_PIECES {
+            if part.len() < LEAST_CELLS {
+                break;
+            }
+            let area = fullest_rectangle(&left, Rect::around(part.iter().copied()));
+            let cells: Vec<Point> = part.extract_if(.., |cell| area.contains(*cell)).collect();
+            let is_solid = cells.len() >= LEAST_CELLS && area.len(X).min(area.len(Y)) >= 2;
+            if !is_solid
+                || !sides.iter().any(|&(features, shift)| is_tonal(features, shift, &cells))
+            {
+                break;
+            }
+            cells.iter().for_each(|&cell| left[cell] = 0.0);
+            pictures.push((area, cells.len()));
+        }
+    }
+    pictures
 }
 
 /// The rectangle within `bounds` in which differing cells most outnumber the others.

@@ -120,6 +120,23 @@ fn an_animation_is_ignored() {
 }
 
 #[test]
+fn an_animation_is_ignored_around_something_that_floats_over_it() {
+    let playing = |seed: f32, top| {
+        let page = move |x, y| {
+            if (20..240).contains(&x) && (250..330).contains(&y) {
+                photo(x as f32 + seed, y as f32)
+            } else {
+                text(x, y)
+            }
+        };
+        screen(page, top).with(|x, y| {
+            ((120..140).contains(&x) && (110..130).contains(&y)).then(|| text(x, y + 5000))
+        })
+    };
+    assert_eq!(shift(&playing(0.0, 0), &playing(900.0, 170)), Ok([0, 170]));
+}
+
+#[test]
 fn an_inner_pane_is_followed_and_not_mistaken_for_a_duplicate() {
     let pane = |top: i32| {
         Capture::new([480, 400], |x, y| {
@@ -190,4 +207,15 @@ fn options_limit_and_steer_the_search() {
         found(&|options| options.input_crop = u32::MAX),
         Err(Error::FrameTooSmall { frame: 0, .. })
     ));
+}
+
+#[test]
+fn frames_without_edges_are_duplicates_only_if_their_colours_are() {
+    let gradient = |top| Capture::of(|_, y| [(y / 4) as u8, 90, 200, 255], [0, top]);
+    assert_eq!(shift(&gradient(0), &gradient(0)), Ok([0, 0]));
+    assert_eq!(shift(&gradient(0), &gradient(150)), NO_OVERLAP);
+    assert_eq!(
+        shift(&Capture::of(|_, _| PAPER, [0, 0]), &Capture::of(|_, _| [9, 9, 9, 255], [0, 0])),
+        NO_OVERLAP
+    );
 }

@@ -196,3 +196,23 @@ fn bad_frames_are_typed_errors() {
         Error::NoFrames
     );
 }
+
+#[test]
+fn a_crop_past_the_overlap_is_an_error_that_names_the_pair() {
+    let mut options = Options::default();
+    options.output_crop = 60;
+    let load = |index: usize| Ok::<_, Error>(Capture::of(text, [0, [300, 0][index]]).frame());
+    assert_eq!(
+        stitch_unordered(2, load, &options).unwrap_err(),
+        Error::CropLeavesGap { first: 1, second: 0 }
+    );
+}
+
+#[test]
+fn a_selection_in_one_frame_does_not_recolour_the_page() {
+    let selected = Capture::of(text, [0, 0]).with(|x, y| {
+        (y >= 260).then(|| text(x, y)).map(|[r, g, b, a]| [r - r / 8, g - g / 12, b, a])
+    });
+    let page = stitch(&[selected, Capture::of(text, [0, 200])]);
+    assert_page(&page, [WIDTH, HEIGHT + 200], |x, y| (y >= HEIGHT).then(|| text(x, y)));
+}

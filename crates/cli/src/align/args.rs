@@ -117,6 +117,9 @@ impl Args {
             Some(&Error::FrameTooSmall { frame, .. }) => {
                 return error.context(name(frame).to_string());
             }
+            Some(&Error::CropLeavesGap { first, second }) => {
+                return error.context(format!("{} and {}", name(first), name(second)));
+            }
             _ => return error,
         };
         NoMatch(refusal).into()

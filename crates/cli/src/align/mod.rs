@@ -68,10 +68,10 @@ fn run_as<T: Channel>(
     })?;
     format.check(page.width(), page.height())?;
 
+    write::page(&output, format, &page, headers)?;
     if let Some(explanation) = &explanation {
         write::explanation(explanation, &page)?;
     }
-    write::page(&output, format, &page, headers[0].profile.as_deref())?;
     if args.json {
         let frames = args.frames.iter().zip(page.placements()).map(|(path, place)| {
             let confidence = (f64::from(place.confidence) * 1e3).round() / 1e3;
@@ -82,6 +82,8 @@ fn run_as<T: Channel>(
             serde_json::json!({"width": page.width(), "height": page.height(), "frames": frames});
         writeln!(io::stdout(), "{report}")?;
     }
+    // The process ends here, and the system frees a long page faster than its tiles can be dropped.
+    std::mem::forget(page);
     Ok(())
 }
 

@@ -57,6 +57,8 @@ impl Channel for u16 {
 pub(super) struct Header {
     pub(super) pixels: u64,
     pub(super) longest_side: u32,
+    /// Its width, if it has no alpha channel and is stored upright.
+    pub(super) opaque_width: Option<u32>,
     /// Whether it has more than 8 bits in a channel.
     pub(super) deep: bool,
     /// Its ICC profile, for the first frame only. Phones and Macs capture in Display P3.
@@ -84,7 +86,10 @@ fn header(path: &Path, with_profile: bool) -> anyhow::Result<Header> {
         (with_profile && color.has_color()).then(|| decoder.icc_profile().ok().flatten()).flatten();
     // Bytes 16 to 19 name the profile's colour space. The page is RGB, whatever the file was.
     let profile = profile.filter(|profile| profile.get(16..20) == Some(b"RGB "));
+    let is_upright =
+        matches!(decoder.orientation(), Ok(image::metadata::Orientation::NoTransforms));
     Ok(Header {
+        opaque_width: (is_upright && !color.has_alpha()).then_some(width),
         pixels,
         longest_side: width.max(height),
         deep: color.bytes_per_pixel() > color.channel_count(),

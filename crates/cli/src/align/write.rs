@@ -7,7 +7,7 @@ use png::{BitDepth, ColorType};
 use rayon::prelude::*;
 use twinpass_align::{Mark, MarkKind, Page};
 
-use super::read::Channel;
+use super::read::{Channel, Header};
 use crate::exit::Usage;
 use crate::output::Output;
 use crate::png_writer;
@@ -65,9 +65,10 @@ pub(super) fn page<T: Channel>(
     output: &Output,
     format: Format,
     page: &Page<T>,
-    profile: Option<&[u8]>,
+    headers: &[Header],
 ) -> anyhow::Result<()> {
     let (width, height) = (page.width(), page.height());
+    let profile = headers[0].profile.as_deref();
     if format == Format::Jpeg {
         let mut pixels = vec![[0; 3]; width as usize * height as usize];
         pixels.par_chunks_mut(width as usize).zip(0..height).for_each(|(out, y)| {
@@ -89,7 +90,10 @@ pub(super) fn page<T: Channel>(
 
     let is_opaque =
         |y| row_of(page, y).iter().fold(true, |all, pixel| all & (pixel[3] == T::OPAQUE));
-    let opaque = (0..height).into_par_iter().all(is_opaque);
+    // Opaque frames as wide as the page leave no gap, which saves reading it all to find out.
+    let opaque = headers.iter().all(|header| header.opaque_width == Some(width))
+        && page.placements().all(|place| place.x == 0)
+        || (0..height).into_par_iter().all(is_opaque);
     let mut header = png_writer::header(
         width,
         height,
