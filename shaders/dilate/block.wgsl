@@ -100,6 +100,16 @@ fn store_part(first: vec2i, motion: array<Motion, 4>) {
     }
 }
 
+fn store_block(upper: vec2i, upper_motion: array<Motion, 4>, lower_motion: array<Motion, 4>) {
+    if all(upper + BLOCK <= params.end) {
+        out_motion[element(params.places[OUT], upper) / 4u] = join_motions(upper_motion);
+        out_motion[element(params.places[OUT], upper + vec2i(0, 1)) / 4u] = join_motions(lower_motion);
+    } else {
+        store_part(upper, upper_motion);
+        store_part(upper + vec2i(0, 1), lower_motion);
+    }
+}
+
 @compute @workgroup_size(TILE_WIDTH / BLOCK.x, TILE_HEIGHT / BLOCK.y)
 fn main(
     @builtin(workgroup_id) group: vec3u,
@@ -132,12 +142,15 @@ fn main(
     let own_rows = nearer(taps[1], taps[2]);
     var upper_motion = gather_strip(upper, scan_strip(taps[0], taps[1], taps[2], nearer(own_rows, taps[0])));
     var lower_motion = gather_strip(upper + down, scan_strip(taps[1], taps[2], taps[3], nearer(own_rows, taps[3])));
+    // Stored before anything waits for the workgroup. The rare cases below store again.
+    store_block(upper, upper_motion, lower_motion);
 
     let has_sky = any(four_are_sky(depth[1].middle) | four_are_sky(depth[2].middle));
     let has_donors = find_donors(corner, thread, has_sky);
     if has_donors && has_sky {
         upper_motion = fill_strip(corner, in_tile, upper_motion);
         lower_motion = fill_strip(corner, in_tile + down, lower_motion);
+        store_block(upper, upper_motion, lower_motion);
     }
 
     let is_clean = has_no_carry(strip_carries(upper_motion) | strip_carries(lower_motion));
@@ -149,12 +162,6 @@ fn main(
             upper_motion = array<Motion, 4>(upper_motion[1], upper_motion[2], upper_motion[3], lower_motion[0]);
             lower_motion = array<Motion, 4>(lower_motion[1], lower_motion[2], lower_motion[3], motion);
         }
-    }
-    if all(upper + BLOCK <= params.end) {
-        out_motion[element(params.places[OUT], upper) / 4u] = join_motions(upper_motion);
-        out_motion[element(params.places[OUT], upper + down) / 4u] = join_motions(lower_motion);
-    } else {
-        store_part(upper, upper_motion);
-        store_part(upper + down, lower_motion);
+        store_block(upper, upper_motion, lower_motion);
     }
 }

@@ -9,7 +9,14 @@ fn dilate_motion_is_finite(pixel: vec2i) -> bool {
 
 // The pixel whose motion and depth `pixel` should take, in an image of `size`.
 fn dilate_source(pixel: vec2i, size: vec2i) -> vec2i {
-    let source = dilate_clamp(pixel + dilate_unpack(dilate_search(pixel, size, DILATE_SCALE)), size);
+    var scale = DILATE_SCALE;
+    if DILATE_RULE != DILATE_DEFAULT {
+        // The pass has the sign in a uniform. As a constant it invites inexact rewrites of a preset's
+        // arithmetic, so hide it: it flips only for a NaN, which keeps its motion either way.
+        let bits = bitcast<u32>(dilate_depth(pixel));
+        scale.sign = select(scale.sign, -scale.sign, bits == 0x7fffffffu);
+    }
+    let source = dilate_clamp(pixel + dilate_unpack(dilate_search(pixel, size, scale)), size);
     if DILATE_RULE != DILATE_DEFAULT || dilate_motion_is_finite(source) {
         return source;
     }
