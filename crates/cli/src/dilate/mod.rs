@@ -9,14 +9,14 @@ mod targets;
 use std::path::Path;
 
 use anyhow::{Context as _, bail, ensure};
-use twinpass_dilate::{DepthKind, Dilator, Options};
+use twinpass_dilate::{DepthKind, Dilator, Options, Rule};
 use twinpass_formats::flow::blender::{Exr, Layer};
 use twinpass_formats::flow::{Grid, flo, pfm};
 
 pub(crate) use self::args::Args;
 pub(crate) use self::demo::demo;
 use self::frame::{Dilated, Wanted};
-use self::targets::{Targets, write_flo};
+use self::targets::Targets;
 use crate::backend::Context;
 use crate::batch::Batch;
 use crate::exit::Usage;
@@ -24,6 +24,14 @@ use crate::output::Outputs;
 use crate::picture::read_file;
 
 pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
+    let new_folders = targets::missing_folders(args);
+    run_frames(args, context).inspect_err(|_| {
+        // Only an empty folder can be removed, so the frames that were written stay.
+        new_folders.iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
+    })
+}
+
+fn run_frames(args: &Args, context: &Context) -> anyhow::Result<()> {
     let options = args.options()?;
     let frames = if args.frames.is_empty() { &args.motion } else { &args.frames };
     for (option, files) in [("--depth", &args.depth), ("--camera", &args.camera)] {
@@ -37,6 +45,9 @@ pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
     let inputs =
         [frames, &args.depth, &args.camera].into_iter().flatten().chain(&args.previous_depth);
     let targets = Targets::claim(args, frames, &mut Outputs::new(inputs))?;
+    if args.next_motion && targets.iter().any(|targets| targets.motion.extension() != "exr") {
+        bail!(Usage("--next-motion needs an EXR output".into()));
+    }
 
     // The twin costs less than the transfers to a device, however many frames there are.
     let dilator = context.gpu(0.0)?.map(Dilator::new).transpose()?;
@@ -90,9 +101,10 @@ impl Sequence<'_> {
         let (depth_path, motion_path) = (&self.args.depth[index], &self.args.motion[index]);
         let (depth, motion) = (read(depth_path, pfm::parse)?, read(motion_path, flo::parse)?);
         let result = self
-            .dilate(depth, &motion, previous.as_ref(), &options, targets)
+            .dilate(depth, &motion, previous.as_ref(), &options)
             .with_context(|| format!("{} with {}", motion_path.display(), depth_path.display()))?;
-        write_flo(&targets.motion, &result.motion)
+        targets
+            .write(Some((&motion, &result)), &options, |file| Ok(flo::write(file, &result.motion)?))
     }
 
     fn process_exr(
@@ -102,6 +114,7 @@ impl Sequence<'_> {
         options: &Options,
         targets: &Targets,
     ) -> anyhow::Result<()> {
+        let mut last = None;
         for layer in self.layers(&exr, targets.need_one_layer())? {
             let mut options = options.clone();
             if options.depth_kind == DepthKind::Linear {
@@ -114,25 +127,33 @@ impl Sequence<'_> {
                 let result = frame::dilate(dilator, &depth, &motion, Wanted::default(), &options)?;
                 exr.set_motion(channels, &result.motion);
             }
-            let result =
-                self.dilate(depth, &exr.motion(layer.to_previous)?, previous, &options, targets)?;
-            if targets.motion.extension() == "flo" {
-                return write_flo(&targets.motion, &result.motion);
-            }
+            let motion = exr.motion(layer.to_previous)?;
+            let result = self.dilate(depth, &motion, previous, &options)?;
             exr.set_motion(layer.to_previous, &result.motion);
+            last = Some((motion, result));
         }
-        targets.motion.write(|file| exr.write(file))
+        let last = last.as_ref().map(|(motion, result)| (motion, result));
+        targets.write(last, options, |file| match last {
+            Some((_, result)) if targets.motion.extension() == "flo" => {
+                Ok(flo::write(file, &result.motion)?)
+            }
+            _ => exr.write(file),
+        })
     }
 
-    /// Dilates, and writes all but the motion. That goes last, so a failure leaves it untouched.
     fn dilate(
         &mut self,
         depth: Grid<f32>,
         motion: &Grid<[f32; 2]>,
         previous: Option<&Grid<f32>>,
         options: &Options,
-        targets: &Targets,
     ) -> anyhow::Result<Dilated> {
+        // The default rule would call all of it invalid, and change nothing.
+        let looks_linear = options.rule == Rule::Default
+            && options.depth_kind != DepthKind::Linear
+            && !depth.values.iter().any(|depth| (0.0..=1.0).contains(depth))
+            && depth.values.iter().any(|&depth| depth > 1.0 && depth.is_finite());
+        ensure!(!looks_linear, "no depth lies from 0 to 1; is it --depth-kind linear?");
         let wanted = Wanted {
             depth: self.args.depth_out.is_some(),
             offset: self.args.offset_out.is_some(),
@@ -140,7 +161,6 @@ impl Sequence<'_> {
             previous,
         };
         let result = frame::dilate(self.dilator.as_ref(), &depth, motion, wanted, options)?;
-        targets.write_extras(motion, &result, options.motion_encoding.to_pixels(motion.size))?;
         self.previous = self.args.disocclusion_out.is_some().then_some(depth);
         Ok(result)
     }

@@ -1,9 +1,11 @@
 //! The files that each frame is written to.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use png::{BitDepth, ColorType};
+use twinpass_dilate::Options;
 use twinpass_formats::flow::{Grid, flo, pfm};
 
 use super::args::Args;
@@ -57,8 +59,24 @@ impl Targets {
         self.motion.extension() != "exr" || others.iter().any(|output| output.is_some())
     }
 
-    /// Writes everything but the motion.
-    pub(super) fn write_extras(
+    /// Writes the motion, then the other outputs from a flow and its result. The motion replaces its
+    /// file last, so that a failure of either leaves the other untouched.
+    pub(super) fn write(
+        &self,
+        dilated: Option<(&Grid<[f32; 2]>, &Dilated)>,
+        options: &Options,
+        write_motion: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.motion.write(|file| {
+            write_motion(file)?;
+            file.flush()?;
+            dilated.map_or(Ok(()), |(before, result)| {
+                self.write_extras(before, result, options.motion_encoding.to_pixels(before.size))
+            })
+        })
+    }
+
+    fn write_extras(
         &self,
         before: &Grid<[f32; 2]>,
         result: &Dilated,
@@ -94,7 +112,23 @@ impl Targets {
     }
 }
 
-pub(super) fn write_flo(output: &Output, flow: &Grid<[f32; 2]>) -> anyhow::Result<()> {
+/// The folders that claiming the outputs could create, the deepest first.
+pub(super) fn missing_folders(args: &Args) -> Vec<&Path> {
+    let others = [
+        &args.preview,
+        &args.depth_out,
+        &args.offset_out,
+        &args.tile_max_out,
+        &args.disocclusion_out,
+    ];
+    let outputs = others.into_iter().flatten().chain([&args.output]);
+    let mut folders: Vec<_> =
+        outputs.flat_map(|path| path.ancestors()).filter(|path| !path.exists()).collect();
+    folders.sort_by(|a, b| b.cmp(a));
+    folders
+}
+
+fn write_flo(output: &Output, flow: &Grid<[f32; 2]>) -> anyhow::Result<()> {
     output.write(|file| Ok(flo::write(file, flow)?))
 }
 

@@ -289,6 +289,31 @@ fn bad_usage_is_status_2() {
 }
 
 #[test]
+fn mistakes_are_not_passed_over_in_silence() {
+    let folder = folder_with_pair();
+    folder.write("in.exr", plain_exr(&blender_layer("L", POLE)));
+    folder.fails(
+        "dilate --depth d.pfm --motion m.flo --depth-kind reversed -o out.flo",
+        1,
+        &["linear?"],
+    );
+    folder.fails("dilate in.exr -o out.flo --next-motion", 2, &["--next-motion"]);
+    folder.fails("dilate in.exr -o new/deeper/ --preview flow.jpg", 2, &["flow.jpg"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_under_one_output_leaves_the_other_untouched() {
+    for (full, kept) in [("out.flo", "flow.png"), ("flow.png", "out.flo")] {
+        let folder = folder_with_pair();
+        std::os::unix::fs::symlink("/dev/full", folder.path(full)).unwrap();
+        folder.write(kept, "old");
+        folder.fails(&format!("{PAIR} -o out.flo --preview flow.png"), 1, &[full]);
+        assert_eq!(folder.read(kept), b"old");
+    }
+}
+
+#[test]
 fn bad_files_name_their_cause() {
     let folder = folder_with_pair();
     folder.write("in.exr", plain_exr(&blender_layer("L", POLE)));
