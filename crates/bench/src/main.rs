@@ -1,17 +1,12 @@
 //! Benchmarks of the twinpass kernels, each beside its peer or the copy floor in the same run.
-#![allow(dead_code)]
 
-#[cfg(feature = "align")]
 mod align;
-#[cfg(feature = "demosaic")]
 mod demosaic;
-#[cfg(feature = "dilate")]
 mod dilate;
 mod harness;
 mod heap;
 mod report;
 mod transfers;
-#[cfg(feature = "vector")]
 mod vector;
 
 use clap::Parser;
@@ -22,13 +17,9 @@ type Suite = fn(&Bench) -> anyhow::Result<()>;
 
 const SUITES: &[Suite] = &[
     transfers::run,
-    #[cfg(feature = "align")]
     align::run,
-    #[cfg(feature = "demosaic")]
     demosaic::run,
-    #[cfg(feature = "vector")]
     vector::run,
-    #[cfg(feature = "dilate")]
     dilate::run,
 ];
 

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 use image::DynamicImage;
-#[allow(unused_imports)]
 pub(crate) use twinpass_formats::picture::{MAX_PIXELS, decode};
 
 /// The bytes of an input file. An error names the file, and an empty file is one.

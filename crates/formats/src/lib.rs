@@ -4,8 +4,6 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
-#[cfg(feature = "dilate")]
 pub mod flow;
 pub mod picture;
-#[cfg(feature = "demosaic")]
 pub mod sensor;

@@ -1,12 +1,8 @@
 //! Tests that run the built command.
-#![allow(dead_code)]
 
-#[cfg(feature = "align")]
 mod align;
-#[cfg(feature = "demosaic")]
+mod common;
 mod demosaic;
-#[cfg(feature = "dilate")]
 mod dilate;
 mod harness;
-#[cfg(feature = "vector")]
 mod vector;

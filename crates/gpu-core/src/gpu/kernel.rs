@@ -22,6 +22,7 @@ pub struct Kernel {
 /// A kernel with its bindings and its size, checked and ready to record.
 #[derive(Clone, Debug)]
 pub struct Dispatch {
+    #[cfg_attr(target_family = "wasm", allow(dead_code))]
     pub(super) name: &'static str,
     pipeline: wgpu::ComputePipeline,
     bindings: wgpu::BindGroup,
