@@ -43,7 +43,6 @@ impl Shader {
     }
 
     /// Like [`Shader::new`], for text that is written at run time, such as weights as literals.
-    #[allow(dead_code)]
     pub(crate) const fn generated(name: &'static str, source: fn() -> String) -> Self {
         Self { source: Source::Generated(source), ..Self::new(name, "") }
     }

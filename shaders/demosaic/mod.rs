@@ -33,4 +33,5 @@ pub const BILINEAR: Shader =
     Shader::new("demosaic/bilinear", concat!(prelude!(), include_str!("bilinear.wgsl")))
         .with_variants(FORMATS);
 
-pub const ALL: &[Shader] = &[BILINEAR, classic::AHD, classic::EDGE_AWARE_BAYER, classic::EDGE_AWARE_XTRANS];
+pub const ALL: &[Shader] =
+    &[BILINEAR, classic::AHD, classic::EDGE_AWARE_BAYER, classic::EDGE_AWARE_XTRANS];

@@ -15,13 +15,7 @@ use harness::{Args, Bench};
 
 type Suite = fn(&Bench) -> anyhow::Result<()>;
 
-const SUITES: &[Suite] = &[
-    transfers::run,
-    align::run,
-    demosaic::run,
-    vector::run,
-    dilate::run,
-];
+const SUITES: &[Suite] = &[transfers::run, align::run, demosaic::run, vector::run, dilate::run];
 
 fn main() -> anyhow::Result<()> {
     let bench = Bench::new(Args::parse());

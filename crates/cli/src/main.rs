@@ -25,13 +25,17 @@ use backend::{Backend, Context};
 
 /// Stitch screenshots, develop raws, render vectors and dilate motion, on the GPU or the CPU.
 #[derive(Parser)]
-#[command(name = "twinpass", version, after_help = "\
+#[command(
+    name = "twinpass",
+    version,
+    after_help = "\
 Example:
   twinpass demo
 
 RUST_LOG=info prints the time of each stage.
 
-Exit status: 0 done, 1 bad input or a failure, 2 bad usage, 3 frames that `align` cannot place.")]
+Exit status: 0 done, 1 bad input or a failure, 2 bad usage, 3 frames that `align` cannot place."
+)]
 struct Cli {
     /// Where the work runs
     #[arg(long, global = true, value_enum, default_value_t)]
@@ -91,7 +95,10 @@ fn log_stages() {
     let Ok(targets) = std::env::var("RUST_LOG") else { return };
     match targets.parse::<Targets>() {
         Ok(targets) => {
-            let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_span_events(FmtSpan::CLOSE).with_timer(tracing_subscriber::fmt::time::uptime());
+            let lines = tracing_subscriber::fmt::layer()
+                .with_writer(io::stderr)
+                .with_span_events(FmtSpan::CLOSE)
+                .with_timer(tracing_subscriber::fmt::time::uptime());
             tracing_subscriber::registry().with(lines).with(targets).init();
         }
         Err(error) => eprintln!("warning: RUST_LOG is ignored: {error}"),

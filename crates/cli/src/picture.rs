@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 use image::DynamicImage;
-pub(crate) use twinpass_formats::picture::{MAX_PIXELS, decode};
+use twinpass_formats::picture::decode;
 
 /// The bytes of an input file. An error names the file, and an empty file is one.
 pub(crate) fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {

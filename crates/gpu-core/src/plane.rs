@@ -158,11 +158,6 @@ impl<'a, T> PlaneMut<'a, T> {
 
     layout_accessors!();
 
-    /// The same plane, for reading.
-    pub fn as_plane(&self) -> Plane<'_, T> {
-        Plane { data: self.data, layout: self.layout }
-    }
-
     /// The same plane for a shorter time, to pass by value and use again afterwards.
     pub fn reborrow(&mut self) -> PlaneMut<'_, T> {
         PlaneMut { data: self.data, layout: self.layout }

@@ -34,7 +34,9 @@ pub(super) fn list(args: &Args) -> anyhow::Result<Vec<File>> {
         (Some(_), _) if several => {
             bail!(Usage(format!("{} must be a folder, for several inputs", out.display())))
         }
-        (Some(named), Some(given)) if named != given => {
+        (named, Some(given))
+            if named.map_or(!into_folder && out.extension().is_some(), |named| named != given) =>
+        {
             bail!(Usage(format!(
                 "{} is not a name for --format {}",
                 out.display(),
@@ -58,7 +60,7 @@ pub(super) fn list(args: &Args) -> anyhow::Result<Vec<File>> {
     }
     let paths = if into_folder {
         std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
-        output_names(&inputs, format).iter().map(|name| out.join(name)).collect()
+        output_names(&inputs, format, out).iter().map(|name| out.join(name)).collect()
     } else {
         vec![out.clone()]
     };
@@ -104,12 +106,20 @@ fn files_in(folder: &Path, mosaics: bool) -> anyhow::Result<Vec<PathBuf>> {
 }
 
 /// `a.cr2` gives `a.png`, unless there is an `a.dng` too: then they give `a.cr2.png` and `a.dng.png`.
-fn output_names(inputs: &[PathBuf], format: Format) -> Vec<OsString> {
+/// A JPEG beside its raw also gets the long name, since the short one is the camera's own JPEG.
+fn output_names(inputs: &[PathBuf], format: Format, folder: &Path) -> Vec<OsString> {
+    let folder = folder.canonicalize().ok().filter(|_| format == Format::Jpeg);
+    let is_beside =
+        |input: &Path| folder.is_some() && input.with_file_name(".").canonicalize().ok() == folder;
     let stem = |path: &Path| path.file_stem().unwrap_or_default().to_ascii_lowercase();
     let mut uses = HashMap::<_, usize>::new();
     inputs.iter().for_each(|input| *uses.entry(stem(input)).or_default() += 1);
     let name = |input: &PathBuf| {
-        let base = if uses[&stem(input)] > 1 { input.file_name() } else { input.file_stem() };
+        let base = if uses[&stem(input)] > 1 || is_beside(input) {
+            input.file_name()
+        } else {
+            input.file_stem()
+        };
         let mut name = base.unwrap_or_default().to_owned();
         name.push(format!(".{}", format.extension()));
         name

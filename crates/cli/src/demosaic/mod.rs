@@ -9,7 +9,7 @@ mod files;
 use std::sync::Mutex;
 
 use anyhow::{Context as _, anyhow, bail};
-use twinpass_demosaic::{Demosaicer, Development, Levels, Method, Pixel, PlaneMut};
+use twinpass_demosaic::{Demosaicer, Development, Levels, Method, Noise, Pixel, PlaneMut};
 use twinpass_formats::sensor::{Samples, Source, plain, raw};
 
 pub(crate) use self::args::Args;
@@ -24,6 +24,12 @@ use crate::picture::read_file;
 
 /// Between a compressed raw's 1 and a 16-bit PGM's 2: enough to judge a job before decoding it.
 const FILE_BYTES_PER_PIXEL: f64 = 1.5;
+
+/// Float mosaics whose largest sample lies between this and 1 are taken to have white at 1.
+const MIN_PLAIN_LEVEL: f32 = 1.0 / 65536.0;
+/// Highlights may pass white by six stops. Floats beyond that count something else, and would
+/// clip to a white picture in an integer format.
+const MAX_CLIPPED_SCALE: f32 = 64.0;
 
 /// Roughly the seconds that one core takes for a megapixel. The networks' are halved, because
 /// compiling them doubles the time that a GPU needs to start.
@@ -83,6 +89,11 @@ fn convert(
     if demosaicer.is_some() && source.mosaic()?.is_none() {
         source.warnings.push("it has no mosaic to interpolate, so the CPU develops it".to_owned());
     }
+    if matches!(args.noise, NoiseChoice::Given(noise) if noise != Noise::NONE)
+        && source.mosaic()?.is_none()
+    {
+        source.warnings.push("it has no mosaic, so --noise does nothing".to_owned());
+    }
     source.warnings.iter().for_each(|warning| batch.warn(format_args!("{name}: {warning}")));
     let picture = render(source, args, file.format, demosaicer)
         .with_context(|| format!("cannot develop {name}"))?;
@@ -104,6 +115,11 @@ fn render(
     let depth = args.depth.unwrap_or(format.default_depth(plain_depth));
     let scale = match &source.samples {
         Samples::F32(samples) if plain_depth == Some(depth) => float_scale(samples),
+        Samples::F32(samples)
+            if plain_depth.is_some() && float_scale(samples) > MAX_CLIPPED_SCALE =>
+        {
+            bail!("its floats pass {MAX_CLIPPED_SCALE} and 1 is white; write EXR, or --depth 32")
+        }
         _ => 1.0,
     };
     if scale != 1.0 {
@@ -148,8 +164,12 @@ fn render(
 /// Floats may count anything, such as electrons, but methods expect white near 1. Dividing by this
 /// power of two brings it there, and multiplying by it afterwards is exact.
 fn float_scale(samples: &[f32]) -> f32 {
-    let largest = samples.iter().filter(|value| value.is_finite()).fold(1.0, |a, b| b.abs().max(a));
-    2f32.powi(largest.log2().ceil().min(96.0) as i32)
+    let largest = samples.iter().filter(|value| value.is_finite()).fold(0.0, |a, b| b.abs().max(a));
+    // A merely dark frame keeps its scale, which `--noise` refers to.
+    if largest == 0.0 || (MIN_PLAIN_LEVEL..=1.0).contains(&largest) {
+        return 1.0;
+    }
+    2f32.powi(largest.log2().ceil().clamp(-96.0, 96.0) as i32)
 }
 
 fn interpolate<P: Pixel>(

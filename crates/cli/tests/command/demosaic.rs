@@ -106,6 +106,7 @@ fn floats_are_neither_clipped_nor_rounded() {
     folder.write("a.tiff", float_tiff(colour));
     folder.succeeds("demosaic a.tiff --cfa BGGR -m bilinear -o a.exr");
     assert_eq!(linear_exr(&folder, "a.exr"), [colour; 99]);
+    folder.fails("demosaic a.tiff --cfa BGGR -o a.png", 1, &["a.tiff", "--depth 32"]);
 }
 
 #[test]

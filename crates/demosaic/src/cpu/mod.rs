@@ -24,7 +24,7 @@ use crate::pixel::Canvas;
 use crate::plan::{Finish, MAX_SAMPLE, Plan};
 use crate::{Cfa, Error, MAX_SIDE, Method, Mosaic, Options, Pixel};
 
-fn twin(method: Method, layout: Layout, _noisy: bool) -> Twin {
+fn twin(method: Method, layout: Layout) -> Twin {
     match method {
         Method::Bilinear => bilinear::twin(layout),
         Method::Ahd => ahd::twin(),
@@ -50,7 +50,7 @@ pub fn demosaic<P: Pixel>(
 fn interpolate(mosaic: &Mosaic<'_>, canvas: Canvas<'_>, options: &Options) -> Result<(), Error> {
     let plan = Plan::new(mosaic.sensor, options, canvas.size)?;
     let _span = tracing::info_span!("demosaic", method = plan.method.name()).entered();
-    let twin = twin(plan.method, plan.sensor.cfa.layout, !plan.noise.is_zero());
+    let twin = twin(plan.method, plan.sensor.cfa.layout);
     let loader = Loader::new(mosaic, &plan);
     let (halo, noise, level) = (twin.halo, plan.noise, Level::new());
     store_tiles(

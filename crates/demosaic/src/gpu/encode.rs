@@ -13,7 +13,7 @@ use super::{Demosaicer, MosaicBuffer, Target};
 use crate::plan::Plan;
 use crate::{Error, Options};
 
-/// The largest network takes about 20 ms for this many pixels on an H100, and so half a desktop's
+/// The largest network takes about 11 ms for this many pixels on an H200, and so well under a desktop's
 /// 2-second watchdog on a card 50 times slower.
 const MAX_DISPATCH_PIXELS: u64 = 26_000_000;
 

@@ -21,7 +21,7 @@ impl MosaicBuffer {
     pub fn new<T: Sample>(samples: &Image<T>, cfa: Cfa) -> Self {
         Self {
             sensor: Sensor::new(T::FORMAT, samples.size(), cfa),
-            buffer: Buffer::wrap(samples.buffer().raw().clone()),
+            buffer: samples.buffer().as_bytes(),
             stride_bytes: (samples.stride() as u64).saturating_mul(size_of::<T>() as u64),
         }
     }

@@ -33,8 +33,13 @@ impl Reference<'_> {
             0 => self.cfa.colour(along as u32 + 6, across),
             _ => self.cfa.colour(across, along as u32 + 6),
         };
-        let symmetric = |line: &i32| (0..6).all(|across| (1..4).all(|d| colour(line + 6 - d, across) == colour(line + 6 + d, across)));
-        let (first, last) = ((0..length).find(symmetric).unwrap(), (0..length).rfind(symmetric).unwrap());
+        let symmetric = |line: &i32| {
+            (0..6).all(|across| {
+                (1..4).all(|d| colour(line + 6 - d, across) == colour(line + 6 + d, across))
+            })
+        };
+        let (first, last) =
+            ((0..length).find(symmetric).unwrap(), (0..length).rfind(symmetric).unwrap());
         while at < first || at > last {
             at = if at < first { 2 * first - at } else { 2 * last - at };
         }
@@ -43,14 +48,22 @@ impl Reference<'_> {
 
     fn gains(&self, site: [u32; 2]) -> [f64; 4] {
         let Some(map) = self.map else { return [1.0; 4] };
-        let position = [0, 1].map(|i| (f64::from(site[i]) + 0.5) / f64::from(self.size[i]) * f64::from(map.size[i] - 1));
-        let tent = |axis: usize, node: u32| (1.0 - (position[axis] - f64::from(node)).abs()).max(0.0);
-        let nodes = || (0..).zip(&map.gains).map(|(i, gains)| (tent(0, i % map.size[0]) * tent(1, i / map.size[0]), gains));
+        let position = [0, 1].map(|i| {
+            (f64::from(site[i]) + 0.5) / f64::from(self.size[i]) * f64::from(map.size[i] - 1)
+        });
+        let tent =
+            |axis: usize, node: u32| (1.0 - (position[axis] - f64::from(node)).abs()).max(0.0);
+        let nodes = || {
+            (0..)
+                .zip(&map.gains)
+                .map(|(i, gains)| (tent(0, i % map.size[0]) * tent(1, i / map.size[0]), gains))
+        };
         [0, 1, 2, 3].map(|c| nodes().map(|(weight, gains)| weight * f64::from(gains[c])).sum())
     }
 
     fn balance(&self) -> [f64; 3] {
-        let gains = self.options.development.as_ref().map_or([1.0; 3], |d| d.white_balance).map(f64::from);
+        let gains =
+            self.options.development.as_ref().map_or([1.0; 3], |d| d.white_balance).map(f64::from);
         gains.map(|gain| gain / gains[0].min(gains[1]).min(gains[2]))
     }
 
@@ -64,8 +77,10 @@ impl Reference<'_> {
         let colour = self.cfa.colour(x, y);
         let in_blue_row = self.cfa.period() == 2 && self.cfa.colour(x + 1, y) == 2;
         let channel = if in_blue_row { 2 } else { [0, 1, 3][colour] };
-        let [black, white] = [self.levels.black, self.levels.white].map(|levels| f64::from(levels[channel]));
-        let level = (f64::from(self.raw[(y * self.size[0] + x) as usize]) - black) / (white - black);
+        let [black, white] =
+            [self.levels.black, self.levels.white].map(|levels| f64::from(levels[channel]));
+        let level =
+            (f64::from(self.raw[(y * self.size[0] + x) as usize]) - black) / (white - black);
         (colour, channel, if self.recovers() { level.min(1.0) } else { level })
     }
 
@@ -84,7 +99,9 @@ impl Reference<'_> {
         let others: Vec<(f64, f64)> = (0..9)
             .map(|i| self.read(x as i32 + i % 3 - 1, y as i32 + i / 3 - 1))
             .filter(|tap| tap.0 != own)
-            .map(|(c, _, level)| (level * self.balance()[c] * by_colour[c] / by_colour[own], doubt(level)))
+            .map(|(c, _, level)| {
+                (level * self.balance()[c] * by_colour[c] / by_colour[own], doubt(level))
+            })
             .collect();
         let brightest = others.iter().fold(value, |most, tap| most.max(tap.0));
         let raised = others.iter().map(|(value, doubt)| value + doubt * (brightest - value));
@@ -94,15 +111,22 @@ impl Reference<'_> {
 
     /// The linear pixel at a site of the sensor.
     fn pixel(&self, x: u32, y: u32) -> [f64; 3] {
-        let window: Vec<_> = (0..9).map(|i| self.sample(x as i32 + i % 3 - 1, y as i32 + i / 3 - 1)).collect();
+        let window: Vec<_> =
+            (0..9).map(|i| self.sample(x as i32 + i % 3 - 1, y as i32 + i / 3 - 1)).collect();
         let camera = [0, 1, 2].map(|c| {
             let same: Vec<f64> = window.iter().filter(|tap| tap.0 == c).map(|tap| tap.1).collect();
-            if window[4].0 == c { window[4].1 } else { same.iter().sum::<f64>() / same.len() as f64 }
+            if window[4].0 == c {
+                window[4].1
+            } else {
+                same.iter().sum::<f64>() / same.len() as f64
+            }
         });
         let Some(development) = &self.options.development else { return camera };
         let [r, g0, g1, b] = self.gains([x, y]);
         let rgb = [camera[0] * r, camera[1] * (g0 + g1) / 2.0, camera[2] * b];
-        development.matrix.map(|row| (0..3).map(|c| f64::from(row[c] * development.exposure) * rgb[c]).sum())
+        development
+            .matrix
+            .map(|row| (0..3).map(|c| f64::from(row[c] * development.exposure) * rgb[c]).sum())
     }
 
     /// The linear picture, cropped and turned.

@@ -15,6 +15,8 @@ use crate::picture::MAX_PIXELS;
 
 /// The colour temperature of sRGB's white.
 const DAYLIGHT_KELVIN: f32 = 6504.0;
+/// One sample in this many may pass the white level by being faulty.
+const SAMPLES_PER_HOT_ONE: usize = 10_000;
 
 /// Whether the bytes are a raw file by their structure. FlashRaw knows some by their length alone.
 pub(super) fn is_raw(bytes: &[u8]) -> bool {
@@ -37,6 +39,10 @@ pub fn read(bytes: &[u8]) -> anyhow::Result<Source> {
     };
     let info = raw.frame_info();
     let cfa = pattern(info)?;
+    ensure!(
+        cfa.is_none() || raw.metadata().extra("cfa_layout").is_none(),
+        "its staggered filter layout is neither Bayer nor X-Trans"
+    );
     let mut options = DecodeOptions::default();
     let floats = info.sample_format == flashraw::SampleFormat::F32;
     options.output = if floats { OutputFormat::RawF32 } else { OutputFormat::RawU16 };
@@ -57,7 +63,8 @@ pub fn read(bytes: &[u8]) -> anyhow::Result<Source> {
     if let RawPixelData::F32(data) = &frame.data {
         // A merged exposure bracket goes far past its white level, and is not saturated there.
         let white = frame.white_level.max() as f32;
-        development.recover_highlights = !data.par_iter().any(|&value| value > 1.1 * white);
+        let beyond = data.par_iter().filter(|&&value| value > 1.1 * white).count();
+        development.recover_highlights = beyond <= data.len().div_ceil(SAMPLES_PER_HOT_ONE);
     }
 
     let area = frame.active_area;

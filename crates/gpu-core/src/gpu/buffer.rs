@@ -47,6 +47,12 @@ impl<T: Pod> Buffer<T> {
         &self.raw
     }
 
+    /// The same memory as bytes. A pooled buffer stays out of its pool while either view lives.
+    pub fn as_bytes(&self) -> Buffer<u8> {
+        let Self { raw, len, lease, .. } = self.clone();
+        Buffer { raw, len: len * size_of::<T>(), lease, element: PhantomData }
+    }
+
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.len

@@ -26,13 +26,7 @@ pub struct Dispatch {
     pub(super) name: &'static str,
     pipeline: wgpu::ComputePipeline,
     bindings: wgpu::BindGroup,
-    groups: Groups,
-}
-
-#[derive(Clone, Debug)]
-enum Groups {
-    Direct([u32; 3]),
-    Indirect(wgpu::Buffer, u64),
+    groups: [u32; 3],
 }
 
 impl Gpu {
@@ -145,20 +139,6 @@ impl Kernel {
                 allowed.into(),
             )?;
         }
-        self.prepare(bindings, Groups::Direct(groups))
-    }
-
-    /// Like [`Kernel::bind`], with the size read from three words at `offset` bytes in `groups`.
-    pub fn bind_indirect(
-        &self,
-        bindings: &[Binding<'_>],
-        groups: &wgpu::Buffer,
-        offset: u64,
-    ) -> Result<Dispatch, Error> {
-        self.prepare(bindings, Groups::Indirect(groups.clone(), offset))
-    }
-
-    fn prepare(&self, bindings: &[Binding<'_>], groups: Groups) -> Result<Dispatch, Error> {
         let mut entries = Vec::with_capacity(bindings.len());
         for (binding, resource) in bindings.iter().cloned() {
             if let wgpu::BindingResource::Buffer(part) = &resource {
@@ -185,9 +165,7 @@ impl Dispatch {
     pub(super) fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
-        match &self.groups {
-            &Groups::Direct([x, y, z]) => pass.dispatch_workgroups(x, y, z),
-            Groups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, *offset),
-        }
+        let [x, y, z] = self.groups;
+        pass.dispatch_workgroups(x, y, z);
     }
 }

@@ -13,8 +13,7 @@ const MAX_IDLE_BYTES: u64 = 1 << 30;
 const MAX_IDLE_BUFFERS: usize = 256;
 
 /// What every buffer that a kernel reads or writes can be used for.
-pub(super) const STORAGE: Usages =
-    Usages::STORAGE.union(Usages::COPY_SRC).union(Usages::COPY_DST).union(Usages::INDIRECT);
+pub(super) const STORAGE: Usages = Usages::STORAGE.union(Usages::COPY_SRC).union(Usages::COPY_DST);
 
 #[derive(Debug)]
 pub(super) struct Pool {

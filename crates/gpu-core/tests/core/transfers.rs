@@ -113,3 +113,15 @@ fn dispatches_are_timed_by_name() {
         assert!(matches!(profile, Err(Error::MissingFeature(_))));
     }
 }
+
+#[test]
+fn a_byte_view_keeps_its_buffer_out_of_the_pool() {
+    let Some(gpu) = open(|_| ()) else { return };
+    let mut job = gpu.job();
+    let bytes = job.upload_slice(&[0x0707_0707u32; 4]).unwrap().as_bytes();
+    job.submit().unwrap();
+    job.upload_slice(&[0u32; 4]).unwrap();
+    let download = job.download(&bytes).unwrap();
+    job.submit().unwrap();
+    assert_eq!(block_on(download.to_vec()).unwrap(), [7; 16]);
+}

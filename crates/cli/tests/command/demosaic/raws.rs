@@ -259,3 +259,28 @@ proptest! {
         super::assert_survives(&bytes, "")?;
     }
 }
+
+#[test]
+fn the_cameras_own_files_are_never_overwritten() {
+    let folder = Folder::new();
+    folder.write("a.dng", orange(BAYER).bytes());
+    folder.write("a.jpg", "the camera's");
+    folder.write("b.dng", "another raw");
+    folder.succeeds("demosaic a.dng -o . --format jpeg");
+    folder.fails("demosaic a.dng --format png -o b.dng", 2, &["b.dng"]);
+    assert_eq!(folder.names(), ["a.dng", "a.dng.jpg", "a.jpg", "b.dng"]);
+    assert_eq!(folder.read("a.jpg"), b"the camera's");
+    assert_eq!(folder.read("b.dng"), b"another raw");
+}
+
+#[test]
+fn a_staggered_sensor_is_refused_and_unused_noise_is_reported() {
+    let (folder, mut staggered) = (Folder::new(), orange(BAYER));
+    staggered.tags.shorts(50711, &[2]);
+    folder.write("a.dng", staggered.bytes());
+    folder.fails("demosaic a.dng -o a.png", 1, &["a.dng", "staggered"]);
+    folder.write("b.dng", orange(Sensor::Rgb).bytes());
+    assert!(
+        folder.succeeds("demosaic b.dng -o b.png --noise 1e-3,1e-5").stderr.contains("--noise")
+    );
+}
