@@ -19,5 +19,12 @@ const SUITES: &[Suite] = &[transfers::run, align::run, demosaic::run, vector::ru
 
 fn main() -> anyhow::Result<()> {
     let bench = Bench::new(Args::parse());
-    SUITES.iter().try_for_each(|suite| suite(&bench))
+    // A wrong result in one suite fails the run, but does not cost the others their rows.
+    let errors: Vec<_> = SUITES
+        .iter()
+        .filter_map(|suite| suite(&bench).err())
+        .map(|error| format!("{error:#}"))
+        .collect();
+    anyhow::ensure!(errors.is_empty(), "{}", errors.join("\n"));
+    Ok(())
 }
