@@ -25,8 +25,18 @@ fn dilate_donor_offset(key: i32, otherwise: i32) -> i32 {
     return select(otherwise, offset, key < DILATE_NO_DONOR);
 }
 
+// NaN is neither sky nor foreground. The searches below negate those tests, which a compiler that
+// assumes no NaN may turn into the opposite comparison, so NaN is told by its bits.
+fn dilate_is_nan(depth: f32) -> bool {
+    return (bitcast<u32>(depth) & 0x7fffffffu) > 0x7f800000u;
+}
+
 fn dilate_has_foreground(pixel: vec2i, size: vec2i, scale: DilateScale) -> bool {
-    return all(vec2u(pixel) < vec2u(size)) && dilate_is_foreground(dilate_depth(pixel), scale);
+    if any(vec2u(pixel) >= vec2u(size)) {
+        return false;
+    }
+    let depth = dilate_depth(pixel);
+    return !dilate_is_nan(depth) && dilate_is_foreground(depth, scale);
 }
 
 fn dilate_in_thick_run(pixel: vec2i, along: vec2i, size: vec2i, scale: DilateScale) -> bool {
@@ -51,7 +61,11 @@ fn dilate_is_donor(pixel: vec2i, size: vec2i, scale: DilateScale) -> bool {
 // `dilate_scan`, and then sky fill if it is on.
 fn dilate_search(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
     let scanned = dilate_scan(pixel, size, scale);
-    if DILATE_SKY == DILATE_SKY_OFF || !dilate_is_sky(dilate_tap(pixel, vec2i(0), size), scale) {
+    if DILATE_SKY == DILATE_SKY_OFF {
+        return scanned;
+    }
+    let centre = dilate_tap(pixel, vec2i(0), size);
+    if dilate_is_nan(centre) || !dilate_is_sky(centre, scale) {
         return scanned;
     }
     var best = DILATE_NO_DONOR;
