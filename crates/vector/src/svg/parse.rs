@@ -293,12 +293,16 @@ fn unpack(data: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
     if !data.starts_with(&[0x1f, 0x8b]) {
         return Ok(data.into());
     }
-    let mut unpacked = Vec::new();
-    flate2::read::GzDecoder::new(data)
-        .take(Document::MAX_EXPANDED_BYTES as u64 + 1)
-        .read_to_end(&mut unpacked)
-        .map_err(|error| invalid(format!("its gzip data is damaged or cut short: {error}")))?;
-    check_limit("bytes in the unpacked SVGZ", unpacked.len(), Document::MAX_EXPANDED_BYTES)?;
+    let unpack_into = |out: &mut dyn std::io::Write| {
+        let decoder = flate2::read::GzDecoder::new(data);
+        std::io::copy(&mut decoder.take(Document::MAX_EXPANDED_BYTES as u64 + 1), out)
+            .map_err(|error| invalid(format!("its gzip data is damaged or cut short: {error}")))
+    };
+    // Measured first, so that a file past the limit takes no memory.
+    let len = unpack_into(&mut std::io::sink())? as usize;
+    check_limit("bytes in the unpacked SVGZ", len, Document::MAX_EXPANDED_BYTES)?;
+    let mut unpacked = Vec::with_capacity(len);
+    unpack_into(&mut unpacked)?;
     Ok(unpacked.into())
 }
 
