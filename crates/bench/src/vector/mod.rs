@@ -84,6 +84,7 @@ struct Case<'a> {
     name: &'a str,
     drawing: &'a Drawing,
     size: [u32; 2],
+    #[cfg_attr(not(feature = "peer-vello"), allow(dead_code))]
     timed_peers: bool,
 }
 
