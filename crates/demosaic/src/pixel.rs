@@ -39,7 +39,7 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// An output pixel in host memory: an array of three or four `u8`, `u16`, [`f16`] or `f32`.
+/// An output pixel in host memory: an array of three or four `u8`, `u16`, `f16` or `f32`.
 pub trait Pixel: bytemuck::Pod + Send + sealed::Sealed {
     /// The format of its channels.
     const FORMAT: PixelFormat;
