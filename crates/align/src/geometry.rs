@@ -21,6 +21,11 @@ pub(crate) fn sub(a: Point, b: Point) -> Point {
     [a[X] - b[X], a[Y] - b[Y]]
 }
 
+/// Whether two shifts are the same match, give or take the blur of an edge.
+pub(crate) fn is_near(a: Shift, b: Shift) -> bool {
+    sub(a, b).iter().all(|distance| distance.abs() <= 2)
+}
+
 /// The axis that a shift mostly runs along.
 pub(crate) fn main_axis(shift: Shift) -> usize {
     if shift[X].abs() > shift[Y].abs() { X } else { Y }

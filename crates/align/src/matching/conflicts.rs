@@ -4,14 +4,12 @@
 //! of similar rows laid on one another, cost most. The costs were set on generated captures of
 //! documents, chats and tables.
 
-use std::ops::Range;
-
 use super::Pair;
 use super::changes::{Change, profile};
 use super::evidence::under;
 use super::features::CELL;
-use super::pictures;
-use crate::geometry::{Grid, Point, Rect, Shift, Y, main_axis};
+use super::{buttons, pictures};
+use crate::geometry::{Grid, Point, Rect, Shift, X, Y, main_axis};
 
 /// The weight of a cell that differs too little to be a conflict. It only holds a picture together.
 pub(super) const TRACE: f32 = 1e-4;
@@ -32,25 +30,36 @@ const PATTERN: Cost = Cost { support: 0.3, doubt: 0.4 };
 const FLOATING: Cost = Cost { support: 0.1, doubt: 0.15 };
 const FLOATING_PARTS: usize = 3;
 /// A video, an animation or a picture that has loaded meanwhile, by the square root of its size.
-const PICTURE: Cost = Cost { support: 0.5, doubt: 0.22 };
+const PICTURE: Cost = Cost { support: 0.4, doubt: 0.22 };
+/// The same where both frames have a picture, and the support that this stands in for.
+const VIDEO: Cost = Cost { support: 0.0, doubt: 0.12 };
+const LINED_UP: f32 = 4.0;
 /// The gaps in a picture's rectangle, which show that text is mixed in.
 const RAGGED: Cost = Cost { support: 0.06, doubt: 0.11 };
+/// Text that the other frame shows where a picture is.
+const HIDDEN_TEXT: Cost = Cost { support: 0.8, doubt: 0.6 };
 /// Lines at the start of the overlap, above a border that stayed: a section header that swapped.
 const STICKY_BAND: Cost = Cost { support: 0.25, doubt: 0.15 };
 /// Other lines at the start, such as a translucent header, and those at the end.
 const LEADING_BAND: Cost = Cost { support: 0.9, doubt: 0.3 };
 const TRAILING_BAND: Cost = Cost { support: 1.5, doubt: 1.0 };
+/// The share of either that a straight line costs.
+const BORDER_SHARE: f32 = 0.2;
 /// The pointer or a caret, once in each frame.
 const POINTER: Cost = Cost { support: 1.5, doubt: 0.25 };
+/// The same where it has the very shape of an arrow at the plain scale.
+const ARROW: Cost = Cost { support: 0.6, doubt: 0.12 };
 const POINTERS: usize = 2;
 /// The cells that a pointer can touch at twice the scale, and at the plain one.
-const POINTER_CELLS: Point = [7, 9];
+pub(super) const POINTER_CELLS: Point = [7, 9];
 const SMALL_POINTER_CELLS: Point = [4, 5];
 /// The most that a pointer weighs at the plain scale.
 const PLAIN_POINTER: f32 = 15.0;
 /// One thing that came or went, such as a toast or a highlight. Its first cells cost as much as
 /// scattered ones, because a small change could be the one word that tells two rows apart.
 const SPOT: Cost = Cost { support: 1.5, doubt: 0.3 };
+/// The same where text took the place of other text, as it does between passages that are alike.
+const REWRITTEN: Cost = Cost { support: 4.0, doubt: 0.5 };
 const SPOT_CORE: f32 = 6.0;
 const SCATTERED: Cost = Cost { support: 12.0, doubt: 1.0 };
 /// What each scattered place weighs at least.
@@ -59,8 +68,12 @@ const LEAST_SCATTERED: f32 = 3.0;
 const MOST_PIECES: usize = 16;
 /// The support that it takes to overrule any unexplained conflict, since a phrase can come twice.
 const OVERRULING: f32 = 25.0;
+/// The factor by which an arrow is less of a reason for that.
+const ARROW_DISCOUNT: f32 = 6.0;
 /// With this many times more conflict than support, no explanation is looked for.
 const HOPELESS: f32 = 14.0;
+/// The conflicts that an exact match may have on top of that, since a video can fill a short overlap.
+const VIDEO_CELLS: f32 = 600.0;
 
 /// The sum of the costs.
 #[derive(Default)]
@@ -69,6 +82,8 @@ pub(super) struct Charges {
     pub(super) doubt: f32,
     /// Whether a conflict was excused that could be the one difference between two rows.
     pub(super) is_contestable: bool,
+    /// Whether both frames have a changing picture in the same place of the page.
+    pub(super) has_video: bool,
 }
 
 impl Charges {
@@ -76,6 +91,12 @@ impl Charges {
         self.support += cost.support * weight;
         self.doubt += cost.doubt * weight;
     }
+}
+
+/// Whether these cells are as large as a pointer at the plain scale, and taller than a line of text.
+fn is_arrow(bounds: Rect) -> bool {
+    let [width, height] = bounds.size();
+    width <= SMALL_POINTER_CELLS[X].min(height) && (3..=SMALL_POINTER_CELLS[Y]).contains(&height)
 }
 
 /// The weights of the first frame's cells at one shift.
@@ -93,7 +114,9 @@ impl Overlap<'_> {
         let mut charges = Charges::default();
         charges.add(if is_patterned { &PATTERN } else { &COVERED }, covered);
         let total: f32 = profile(self.conflicts, self.conflicts.rect, Y).iter().sum();
-        if spare < 0.0 || total > HOPELESS * (spare + 10.0) {
+        let bearable = HOPELESS * (spare + 10.0);
+        let [credit, video] = if self.is_exact() { [LINED_UP, VIDEO_CELLS] } else { [0.0; 2] };
+        if spare + credit < 0.0 || total > bearable + video {
             charges.add(&SCATTERED, total);
         } else if total > 0.0 {
             self.explain(&mut charges);
@@ -101,38 +124,69 @@ impl Overlap<'_> {
         charges
     }
 
+    /// Whether this is a straight scroll between lossless frames.
+    fn is_exact(&self) -> bool {
+        self.roughness == 0.0 && self.shift.contains(&0)
+    }
+
+    /// Whether the paper is the same in both frames, so that only the writing on it differs.
+    fn is_rewritten(&self, bounds: Rect) -> bool {
+        const SAME_PAPER: u8 = 8;
+        let Pair { first, second, .. } = self.pair;
+        let is_same = |&p: &Point| {
+            first.tones[p].level.abs_diff(second.tones.get(under(p, self.shift)).level)
+                <= SAME_PAPER
+        };
+        3 * bounds.points().filter(is_same).count() as i64 > bounds.area()
+    }
+
     fn explain(&self, charges: &mut Charges) {
         let mut conflicts = self.conflicts.clone();
-        for (area, cells) in pictures::find(self) {
-            charges.add(&PICTURE, (cells as f32).sqrt());
-            charges.add(&RAGGED, (0.85 * area.area() as f32 - cells as f32).max(0.0));
-            area.grown(1).intersect(conflicts.rect).points().for_each(|p| conflicts[p] = 0.0);
+        for button in buttons::find(self) {
+            let cells = button.grown(2).intersect(conflicts.rect).points();
+            charges.add(&FLOATING, cells.map(|p| std::mem::take(&mut conflicts[p])).sum());
+        }
+        let pictures = pictures::take(self, &mut conflicts);
+        charges.has_video = self.is_exact() && pictures.iter().any(|picture| picture.lines_up);
+        for picture in pictures {
+            let cells = picture.cells as f32;
+            charges.add(if picture.lines_up { &VIDEO } else { &PICTURE }, cells.sqrt());
+            charges.add(&RAGGED, (0.85 * picture.area.area() as f32 - cells).max(0.0));
+            charges.add(&HIDDEN_TEXT, picture.over_text as f32);
         }
         let (axis, shared) = (main_axis(self.shift), self.shared());
         let [leading, trailing] = self.end_bands(&conflicts);
         let (mut spots, mut unexplained, mut floating) = (Vec::new(), 0.0, 0);
         let header = if self.has_fixed_border(leading) { &STICKY_BAND } else { &LEADING_BAND };
+        let measure = |cells: &[Point]| -> (f32, Rect) {
+            (cells.iter().map(|&p| conflicts[p]).sum(), Rect::around(cells.iter().copied()))
+        };
         for part in conflicts.components(1, |weight| weight > TRACE) {
-            let weight: f32 = part.iter().map(|&p| conflicts[p]).sum();
-            let bounds = Rect::around(part.iter().copied());
+            let (weight, bounds) = measure(&part);
             if self.is_scrollbar(&part, bounds) {
                 continue;
             }
             if floating < FLOATING_PARTS && self.is_floating(&part, bounds) {
                 charges.add(&FLOATING, weight);
                 floating += 1;
+            } else if is_arrow(bounds) {
+                unexplained += weight / ARROW_DISCOUNT;
+                spots.push((weight, bounds));
             } else {
-                unexplained += weight;
-                let within = |lines: Range<i32>| {
-                    part.iter().filter(|p| lines.contains(&p[axis])).map(|&p| conflicts[p]).sum()
-                };
-                let (before, after) =
-                    (within(i32::MIN..leading), within(trailing.max(leading)..i32::MAX));
-                charges.add(header, before);
-                charges.add(&TRAILING_BAND, after);
-                let banded = before + after;
-                if weight > banded + 0.01 {
-                    spots.push((weight - banded, bounds));
+                let is_inner = |p: &Point| (leading..trailing).contains(&p[axis]);
+                let (inner, banded): (Vec<Point>, Vec<Point>) =
+                    part.into_iter().partition(is_inner);
+                for p in banded {
+                    // A header's border runs across the page, and says no more than one word.
+                    let weight =
+                        conflicts[p] * if self.is_straight(p) { BORDER_SHARE } else { 1.0 };
+                    charges.add(if p[axis] < leading { header } else { &TRAILING_BAND }, weight);
+                    unexplained += weight;
+                }
+                let (weight, bounds) = measure(&inner);
+                if weight > 0.01 && !self.is_scrollbar(&inner, bounds) {
+                    unexplained += weight;
+                    spots.push((weight, bounds));
                 }
             }
         }
@@ -154,17 +208,19 @@ impl Overlap<'_> {
             if pointers < POINTERS && width <= widest.min(height + 1) && height <= tallest {
                 charges.is_contestable |=
                     spans || weight > PLAIN_POINTER || shared.len(axis) <= POINTER_CELLS[Y];
-                charges.add(&POINTER, weight);
+                charges.add(if is_arrow(bounds) && !spans { &ARROW } else { &POINTER }, weight);
                 pointers += 1;
             } else if !has_spot && !is_column && bounds.area() * 3 < conflicts.rect.area() {
                 charges.add(&SCATTERED, weight.min(SPOT_CORE));
-                charges.add(&SPOT, (weight - SPOT_CORE).max(0.0));
+                let cost = if self.is_rewritten(bounds) { &REWRITTEN } else { &SPOT };
+                charges.add(cost, (weight - SPOT_CORE).max(0.0));
                 (has_spot, charges.is_contestable) = (true, true);
             } else {
                 charges.add(&SCATTERED, weight.max(LEAST_SCATTERED * weight.min(1.0)));
             }
         }
-        charges.support += OVERRULING * ((unexplained - 1.0) / 5.0).clamp(0.0, 1.0);
+        let overruling = OVERRULING * ((unexplained - 1.0) / 5.0).clamp(0.0, 1.0);
+        charges.support += if charges.has_video { overruling / 3.0 - LINED_UP } else { overruling };
     }
 
     /// Whether a straight line stayed in place across the viewport, where a leading band ends.
@@ -180,7 +236,7 @@ impl Overlap<'_> {
     }
 
     /// The cells that are in the viewport of both frames.
-    fn shared(&self) -> Rect {
+    pub(super) fn shared(&self) -> Rect {
         let view = self.pair.changes.viewport;
         view.intersect(view.scaled(CELL).moved(self.shift).squares(CELL))
             .intersect(self.conflicts.rect)
@@ -201,21 +257,23 @@ impl Overlap<'_> {
         [shared.min[axis] + leading as i32, shared.max[axis] - trailing as i32]
     }
 
+    /// Whether both frames have at most a straight line in this cell.
+    fn is_straight(&self, p: Point) -> bool {
+        !self.pair.first.cells[p].is_corner()
+            && !self.pair.second.cells.get(under(p, self.shift)).is_corner()
+    }
+
     /// A thin bar along the scrolling axis, at a side of the viewport.
     fn is_scrollbar(&self, part: &[Point], bounds: Rect) -> bool {
         const MOST_CELLS: i32 = 5;
-        let Pair { first, second, changes } = self.pair;
+        let Pair { first, changes, .. } = self.pair;
         let (across, view) = (1 - main_axis(self.shift), changes.viewport);
         let at_side = bounds.min[across] >= view.max[across] - MOST_CELLS
             || bounds.max[across] <= view.min[across] + MOST_CELLS;
-        let is_straight = |&&p: &&Point| {
-            !first.cells[p].is_corner() && !second.cells.get(under(p, self.shift)).is_corner()
-        };
+        let straight = part.iter().filter(|&&p| self.is_straight(p)).count();
         let is_thumb_end =
             bounds.len(1 - across) <= 3 && bounds.min[across] >= first.cells.rect.max[across] - 4;
-        self.shift[across] == 0
-            && (is_thumb_end
-                || (at_side && 2 * part.iter().filter(is_straight).count() >= part.len()))
+        self.shift[across] == 0 && (is_thumb_end || (at_side && 2 * straight >= part.len()))
     }
 
     /// A compact shape whose edges are near enough in place in the other frame.

@@ -1,14 +1,14 @@
-//! Weighs the shifts that strips propose against one another.
+//! Searches for shifts and weighs them, until one clearly leads or the searches run out.
 //!
 //! Straight scrolls are tried first, since their search is a thousandth of the full one.
 
 use rayon::prelude::*;
 
-use super::changes::Changes;
 use super::evidence::Evidence;
 use super::kernels::Kernels;
+use super::verdict::{AMPLE_SUPPORT, Findings, Verdict};
 use super::{Pair, Reach, refine, strips};
-use crate::geometry::{Rect, Shift, X, Y, add, sub};
+use crate::geometry::{Rect, Shift, X, Y, is_near};
 use crate::{Direction, Error, MAX_FRAME_SIDE, Options};
 
 /// Shifts that one search may have verified, and how many go at a time.
@@ -16,33 +16,18 @@ const MOST_CANDIDATES: usize = 32;
 const BATCH: usize = 16;
 /// A search with fewer hits than this for any shift is verified only if the others find nothing.
 const FEW_HITS: f32 = 4.0;
-/// The lead in [`Evidence::score`] that settles a contest: about twice the support.
-const WINNING_LEAD: f32 = 0.7;
-/// Support that a pointer or an icon cannot give, nor a chance repeat in a wider search outdo.
-const AMPLE_SUPPORT: f32 = 60.0;
 
 /// The shifts that have been weighed for one pair.
 pub(super) struct Contest<'a> {
     pair: Pair<'a>,
     kernels: Kernels<'a>,
     tried: Vec<Shift>,
-    /// Best first.
-    fitting: Vec<Evidence>,
-    distorted: bool,
-    /// The support of each shift that matches closely in part, whether or not it fits.
-    likenesses: Vec<(Shift, f32)>,
+    found: Findings,
 }
 
 impl<'a> Contest<'a> {
     pub(super) fn new(pair: Pair<'a>, kernels: Kernels<'a>) -> Self {
-        Self {
-            pair,
-            kernels,
-            tried: Vec::new(),
-            fitting: Vec::new(),
-            distorted: false,
-            likenesses: Vec::new(),
-        }
+        Self { found: Findings::new(&pair), pair, kernels, tried: Vec::new() }
     }
 
     pub(super) async fn run(&mut self, options: &Options, reach: Reach) -> Result<(), Error> {
@@ -55,13 +40,18 @@ impl<'a> Contest<'a> {
             Direction::Rightwards => all.with_range(X, 0..far),
             Direction::Leftwards => all.with_range(X, -far..1),
         };
-        let searches: [(&[usize], Rect, i32); 3] = [
-            (&[Y], all.with_range(X, 0..1), 2),
-            (&[X], all.with_range(Y, 0..1), 2),
-            (&[Y, X], all, 1),
+        let (down, across) = (all.with_range(X, 0..1), all.with_range(Y, 0..1));
+        let rows = options.window_rows as i32;
+        // Many thin strips find the little text beside a video, and a line that a bar cuts.
+        let searches: [(&[usize], Rect, i32, i32); 5] = [
+            (&[Y], down, 2, rows),
+            (&[X], across, 2, rows),
+            (&[Y], down, 12, rows.min(strips::THIN_ROWS)),
+            (&[X], across, 12, rows),
+            (&[Y, X], all, 1, rows),
         ];
         let mut put_off = Vec::new();
-        for (axes, shifts, parts) in searches {
+        for (axes, shifts, parts, rows) in searches {
             let shifts = shifts.intersect(allowed);
             let repeats_straight = axes.len() > 1 && shifts.len(X).min(shifts.len(Y)) == 1;
             if shifts.area() <= 1
@@ -70,18 +60,18 @@ impl<'a> Contest<'a> {
             {
                 continue;
             }
-            let proposals = self.propose(axes, shifts, parts, options.window_rows as i32).await?;
+            let proposals = self.propose(axes, shifts, parts, rows).await?;
             if proposals.iter().all(|proposal| proposal.hits < FEW_HITS) {
                 put_off.push(proposals);
                 continue;
             }
             self.examine(&proposals, allowed).await?;
-            if self.has_clear_leader() {
+            if self.found.clear_leader().is_some() {
                 return Ok(());
             }
         }
         for proposals in put_off {
-            if !self.has_clear_leader() {
+            if self.found.clear_leader().is_none() {
                 self.examine(&proposals, allowed).await?;
             }
         }
@@ -117,7 +107,7 @@ impl<'a> Contest<'a> {
     ) -> Result<(), Error> {
         let mut left = MOST_CANDIDATES;
         while left > 0 {
-            let leader = self.fitting.first().filter(|_| self.has_clear_leader());
+            let leader = self.found.clear_leader();
             let least_hits = leader
                 .and_then(|leader| {
                     Some((leader, proposals.iter().find(|p| p.shift == leader.shift)?))
@@ -128,7 +118,7 @@ impl<'a> Contest<'a> {
             let count = if left == MOST_CANDIDATES { 1 } else { BATCH.min(left) };
             let mut shifts: Vec<Shift> = Vec::new();
             for proposal in proposals.iter().filter(|proposal| proposal.hits >= least_hits) {
-                let mut known = self.fitting.iter().map(|fit| &fit.shift).chain(&shifts);
+                let mut known = self.found.fitting.iter().map(|fit| &fit.shift).chain(&shifts);
                 if !self.tried.contains(&proposal.shift)
                     && !known.any(|&s| is_near(s, proposal.shift))
                 {
@@ -144,6 +134,10 @@ impl<'a> Contest<'a> {
             left -= shifts.len();
             self.tried.extend(&shifts);
             let residuals = self.kernels.verify(&shifts).await?;
+            shifts
+                .iter()
+                .zip(&residuals)
+                .for_each(|(&shift, grid)| self.found.repeats.record(shift, grid));
             let pair = &self.pair;
             let weighed: Vec<_> = tracing::info_span!("weigh").in_scope(|| {
                 let weigh = |(&shift, cells)| Evidence::weigh(pair, shift, cells, &|_, _| false);
@@ -161,95 +155,32 @@ impl<'a> Contest<'a> {
         const SETTLED: f32 = 0.06;
         let promising =
             evidence.fits() || evidence.support > evidence.doubt.max(AMPLE_SUPPORT / 3.0) * 0.7;
-        let outclassed =
-            self.fitting.first().is_some_and(|leader| leader.score() > evidence.score() + 4.0);
+        let outclassed = self
+            .found
+            .fitting
+            .first()
+            .is_some_and(|leader| leader.score() > evidence.score() + 4.0);
         if promising && !outclassed && (evidence.roughness > SETTLED || !evidence.fits()) {
             let refined = refine::refine(&self.pair, &mut self.kernels, &evidence, allowed).await?;
             if refined.distorted {
-                self.distorted = true;
+                self.found.is_distorted = true;
                 return Ok(());
             }
             evidence = refined.evidence;
         }
         if evidence.roughness <= 2.0 * SETTLED && evidence.support > 0.5 * evidence.doubt {
-            self.likenesses.push((evidence.shift, evidence.support));
+            self.found.likenesses.push((evidence.shift, evidence.support));
         }
         if evidence.fits() {
-            self.fitting.push(evidence);
-            self.fitting.sort_by(|a, b| b.score().total_cmp(&a.score()));
+            self.found.fitting.push(evidence);
+            self.found.fitting.sort_by(|a, b| b.score().total_cmp(&a.score()));
+        } else if 2.0 * evidence.support >= evidence.needed {
+            self.found.near_misses.push(evidence);
         }
         Ok(())
     }
 
-    fn has_clear_leader(&self) -> bool {
-        self.fitting.first().is_some_and(|leader| {
-            !leader.is_contestable
-                && leader.support >= AMPLE_SUPPORT
-                && leader.doubt <= 0.1 * leader.support
-        })
+    pub(super) fn decide(self) -> Verdict {
+        self.found.judge(&self.pair)
     }
-
-    /// The winner, or `None` where nothing scrolled, and the confidence.
-    pub(super) fn decide(
-        mut self,
-        [first, second]: [usize; 2],
-        padding: Shift,
-    ) -> Result<(Option<Evidence>, f32), Error> {
-        // Where rows are alike, a match with an excused difference may be the wrong row.
-        let contester = |fit: &Evidence| {
-            let repeats = |&&(shift, support): &&(Shift, f32)| {
-                support > 2.0 * fit.support && !is_near(shift, fit.shift)
-            };
-            self.likenesses
-                .iter()
-                .find(repeats)
-                .filter(|_| fit.is_contestable)
-                .map(|&(shift, _)| shift)
-        };
-        let sound =
-            self.fitting.iter().filter(|fit| !fit.is_contestable && fit.needed * 3.0 < fit.support);
-        let sound = sound.map(|fit| fit.support).fold(0.0, f32::max);
-        self.fitting.retain(|fit| fit.support > sound || contester(fit).is_none());
-        // A scrap that happens to be clean does not contest a large overlap with a blemish.
-        let most = self.fitting.iter().map(|fit| fit.support).fold(0.0, f32::max);
-        self.fitting.retain(|fit| fit.support >= (most / 5.0).min(AMPLE_SUPPORT));
-        if most < AMPLE_SUPPORT && self.pair.changes.is_still() {
-            let Changes { changed, fixed, .. } = self.pair.changes;
-            return Ok((None, 1.0 - changed / (changed + fixed).max(1.0)));
-        }
-        let ambiguous = |shifts: [Shift; 2]| Error::Ambiguous {
-            first,
-            second,
-            shifts: shifts.map(|shift| add(shift, padding)),
-        };
-        let mut fitting = self.fitting.into_iter();
-        let Some(best) = fitting.next() else {
-            return Err(if self.distorted {
-                Error::Distorted { first, second }
-            } else {
-                Error::NoOverlap { first, second }
-            });
-        };
-        if let Some(other) = contester(&best) {
-            return Err(ambiguous([best.shift, other]));
-        }
-        let mut margin = (best.support / best.needed).ln();
-        // Where the best needs few excuses, a rival with a third of its support is no tie.
-        let least = if best.needed * 4.0 < best.support { best.support / 3.0 } else { 0.0 };
-        if let Some(rival) =
-            fitting.find(|rival| rival.support > least && !is_near(rival.shift, best.shift))
-        {
-            let lead = best.score() - rival.score();
-            if lead < WINNING_LEAD {
-                return Err(ambiguous([best.shift, rival.shift]));
-            }
-            margin = margin.min(lead - WINNING_LEAD);
-        }
-        Ok((Some(best), 1.0 - 0.5 * (-margin).exp()))
-    }
-}
-
-/// Whether two shifts are the same match, give or take the blur of an edge.
-fn is_near(a: Shift, b: Shift) -> bool {
-    sub(a, b).iter().all(|distance| distance.abs() <= 2)
 }

@@ -7,8 +7,9 @@ use super::Pair;
 use super::changes::{BLANK_ENERGY, Change, FULL_ENERGY, profile};
 use super::conflicts::{self, Charges, TRACE};
 use super::features::CELL;
+use super::rims;
 use crate::cpu::verify::Residual;
-use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, on_axis, sub};
+use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, main_axis, on_axis, sub};
 
 /// A cell can match only below this ratio of difference to energy. Unrelated text has 0.7.
 const MATCH_RATIO: f32 = 0.36;
@@ -16,8 +17,14 @@ const MATCH_RATIO: f32 = 0.36;
 const LEAST_SUPPORT: f32 = 9.0;
 /// The same for a diagonal shift, of which a thousand times as many could match by chance.
 const LEAST_DIAGONAL_SUPPORT: f32 = 14.0;
+/// The factor by which its conflicts cost more, for the same reason.
+const DIAGONAL_CAUTION: f32 = 2.5;
 /// Where the content repeats, less than this can be the part that all rows have in common.
 const SCRAP_SUPPORT: f32 = 25.0;
+/// In an overlap of up to this many lines of cells, the pixels next to the bars count too.
+const SHORT_OVERLAP: i32 = 24;
+/// The support there that shows the frames to be lossless.
+const EXACT_RIM: f32 = 4.0;
 /// The least energy at which a cell can differ at all.
 const LEAST_DIFFERENCE: f32 = 12.0;
 
@@ -31,6 +38,8 @@ pub(crate) struct Evidence {
     pub(crate) doubt: f32,
     /// Whether the match must be refused if the content repeats.
     pub(crate) is_contestable: bool,
+    /// Whether both frames have a changing picture in the same place of the page.
+    pub(crate) has_video: bool,
     /// The ratio of difference to energy that a third of the matching cells stay below. It is 0 for
     /// lossless frames.
     pub(crate) roughness: f32,
@@ -44,6 +53,11 @@ pub(super) fn under(cell: Point, shift: Shift) -> Point {
     add(cell, sub([CELL / 2; 2], shift).map(|v| v.div_euclid(CELL)))
 }
 
+/// The ratio of difference to energy up to which a cell matches.
+fn matching_ratio(roughness: f32) -> f32 {
+    (2.2 * roughness + 0.04).min(MATCH_RATIO)
+}
+
 impl Evidence {
     /// `excused` tells the cells that are not to count as conflicts, given the difference allowed.
     pub(crate) fn weigh(
@@ -54,12 +68,16 @@ impl Evidence {
     ) -> Self {
         let Pair { first, second, changes } = pair;
         let noise = first.noise + second.noise;
-        let Survey { roughness, backdrop } = survey(pair, residuals);
-        let matching = (2.2 * roughness + 0.04).min(MATCH_RATIO);
+        let Survey { roughness, backdrop, is_tinted } = survey(pair, shift, residuals);
+        let axis = main_axis(shift);
+        let is_short = changes.viewport.len(axis) - shift[axis].abs() / CELL <= SHORT_OVERLAP;
+        let on_rims = if is_short { rims::support(pair, shift) } else { 0.0 };
+        let roughness = if on_rims >= EXACT_RIM { 0.0 } else { roughness };
+        let matching = matching_ratio(roughness);
         let differing = (2.8 * roughness + 0.08).min(0.45);
         let slack = noise + backdrop + 24.0 + (600.0 * roughness).min(60.0);
-        // Clipping and quantisation can take a faint line away altogether.
-        let faint = if roughness > 0.0 { 300.0 } else { 0.0 };
+        // Clipping, quantisation and a tint can take a faint line away altogether.
+        let faint = if roughness > 0.0 || is_tinted { 300.0 } else { 0.0 };
         // Between lossless frames, any difference counts in full.
         let full_conflict = (80.0 + 4000.0 * roughness + noise).min(FULL_ENERGY / 4.0);
 
@@ -77,7 +95,9 @@ impl Evidence {
                     && first.cells[p].is_corner()
                     && energy - noise >= BLANK_ENERGY
                 {
-                    supporting[p] = ((energy - noise - backdrop) / FULL_ENERGY).clamp(0.0, 1.0);
+                    // An exact match needs less contrast to be no accident.
+                    let full = if difference == 0.0 { FULL_ENERGY / 2.0 } else { FULL_ENERGY };
+                    supporting[p] = ((energy - noise - backdrop) / full).clamp(0.0, 1.0);
                 }
                 return;
             }
@@ -104,7 +124,9 @@ impl Evidence {
             }
         });
         drop_straddling_lines(pair, shift, &mut supporting, &mut conflicts);
-        let support = profile(&supporting, supporting.rect, Y).iter().sum();
+        let support: f32 = profile(&supporting, supporting.rect, Y).iter().sum();
+        // Half a line of text makes a scrap at best.
+        let support = support.max(on_rims.min(SCRAP_SUPPORT - 1.0));
 
         let least = if shift.contains(&0) { LEAST_SUPPORT } else { LEAST_DIAGONAL_SUPPORT };
         // The rougher a match, the more likely it is a mere likeness.
@@ -116,7 +138,7 @@ impl Evidence {
             supporting: &supporting,
             conflicts: &conflicts,
         };
-        let Charges { support: extra, doubt, is_contestable } = overlap.charges(
+        let Charges { support: extra, doubt, is_contestable, has_video } = overlap.charges(
             covered,
             changes.is_patterned && backdrop == 0.0,
             support / caution - least,
@@ -128,12 +150,18 @@ impl Evidence {
         Self {
             shift,
             support,
-            needed: (least + extra) * caution,
+            needed: (least + if shift.contains(&0) { extra } else { DIAGONAL_CAUTION * extra })
+                * caution,
             doubt,
             is_contestable,
+            has_video,
             roughness,
             supporting,
         }
+    }
+
+    pub(super) fn matching_ratio(&self) -> f32 {
+        matching_ratio(self.roughness)
     }
 
     pub(crate) fn fits(&self) -> bool {
@@ -191,17 +219,28 @@ struct Survey {
     roughness: f32,
     /// The difference that a faint wallpaper adds, which stays still while the page scrolls.
     backdrop: f32,
+    /// Whether the paper differs a little in much of the overlap, as over a fixed gradient.
+    is_tinted: bool,
 }
 
-fn survey(pair: &Pair<'_>, residuals: &Grid<Residual>) -> Survey {
+fn survey(pair: &Pair<'_>, shift: Shift, residuals: &Grid<Residual>) -> Survey {
     const STEPS: usize = 72;
+    /// The information of a cell of text.
+    const SHARP: f32 = 400.0;
     /// A wallpaper has this many fixed cells in the overlap, far apart and weaker than text.
     const BACKDROP_CELLS: usize = 30;
     const BACKDROP_ENERGY: u16 = 1500;
     let changes = pair.changes;
-    let mut spread = Rect::default();
+    let (mut spread, mut exact) = (Rect::default(), 0.0);
     let (mut histogram, mut still, mut periodic) = ([0.0; STEPS], Vec::new(), 0);
+    let (mut blank, mut tinted) = (0, 0);
     residuals.iter().for_each(|(p, Residual { difference, energy })| {
+        if energy == 0 && changes.viewport.contains(p) && changes.viewport.contains(under(p, shift))
+        {
+            let levels = [pair.first.tones[p].level, pair.second.tones.get(under(p, shift)).level];
+            blank += 1;
+            tinted += u32::from((2..32).contains(&levels[0].abs_diff(levels[1])));
+        }
         if f32::from(energy) < BLANK_ENERGY || !pair.first.cells[p].is_corner() {
             return;
         }
@@ -209,7 +248,10 @@ fn survey(pair: &Pair<'_>, residuals: &Grid<Residual>) -> Survey {
         match (changes.at(p) == Change::Fixed, ratio < MATCH_RATIO) {
             (false, true) => {
                 let step = (ratio * (STEPS as f32 / MATCH_RATIO)) as usize;
-                histogram[step.min(STEPS - 1)] += f32::from(energy).min(FULL_ENERGY);
+                // Sharp cells decide, since smooth ones of two pictures are often alike by chance.
+                let sharpness = f32::from(pair.first.cells[p].information()).min(SHARP);
+                histogram[step.min(STEPS - 1)] += sharpness * sharpness;
+                exact += if difference == 0 { sharpness * sharpness } else { 0.0 };
             }
             (true, true) => periodic += 1,
             (true, false) if changes.viewport.contains(p) => {
@@ -219,7 +261,9 @@ fn survey(pair: &Pair<'_>, residuals: &Grid<Residual>) -> Survey {
             _ => {}
         }
     });
-    let mut left = histogram.iter().sum::<f32>() / 3.0;
+    let all: f32 = histogram.iter().sum();
+    // In a short overlap of lossless frames, a bar can graze most of the cells.
+    let mut left = if exact > 0.12 * all { 0.0 } else { all / 3.0 };
     let third = histogram.iter().position(|weight| {
         left -= weight;
         left <= 0.0
@@ -229,6 +273,7 @@ fn survey(pair: &Pair<'_>, residuals: &Grid<Residual>) -> Survey {
     let backdrop = (is_wide && still.len() >= BACKDROP_CELLS.max(2 * periodic))
         .then(|| *still.select_nth_unstable(rank).1);
     Survey {
+        is_tinted: tinted * 3 > blank,
         roughness: third.unwrap_or(0) as f32 * (MATCH_RATIO / STEPS as f32),
         backdrop: backdrop.filter(|&energy| energy <= BACKDROP_ENERGY).map_or(0.0, f32::from),
     }

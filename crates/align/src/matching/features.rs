@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32, u64x4};
 use rayon::prelude::*;
 
+use super::tones::{Tone, ToneReader};
 use crate::cpu::colour::{intensity_row, luma_row, visible_row};
 use crate::cpu::simd::{LANES, lanes, load, sad};
 use crate::frame::View;
@@ -19,7 +20,7 @@ pub(crate) const CELL: i32 = 8;
 /// The edge value of a flat area.
 pub(crate) const FLAT: u8 = 128;
 /// An edge value reads this many pixels more than one, to the right and below.
-const REACH: i32 = 3;
+pub(super) const REACH: i32 = 3;
 /// Gradients up to this are dropped: sensor noise, dither and faint JPEG ringing.
 const DEAD_ZONE: u8 = 3;
 /// Gradients are clipped to this, so that grey text weighs nearly as much as black.
@@ -60,6 +61,7 @@ pub(crate) struct Features {
     pub(crate) edges: Packed,
     pub(crate) intensity: Option<Packed>,
     pub(crate) cells: Grid<Texture>,
+    pub(super) tones: Grid<Tone>,
     /// The energy of a cell that holds only noise.
     pub(crate) noise: f32,
     /// Whether any cell is hidden.
@@ -86,14 +88,18 @@ impl Features {
         let size = sub(rect.size(), [REACH; 2]);
         let width = size[X] as usize;
         let mut edges = Packed::zeroed(size);
-        let bands = edges.pixels_mut().par_chunks_mut(BAND * width).enumerate();
+        let mut tones = Grid::<Tone>::new(Rect::of_size(size).squares(CELL));
+        let columns = tones.rect.len(X) as usize;
+        let tone_bands = tones.values.par_chunks_mut(BAND / CELL as usize * columns);
+        let bands = edges.pixels_mut().par_chunks_mut(BAND * width).zip(tone_bands).enumerate();
         let holed_rows: Vec<i32> = bands
-            .flat_map_iter(|(band, out)| {
-                dispatch!(Level::new(), _simd => edge_band(row, (band * BAND) as i32, out, width))
+            .flat_map_iter(|(band, (out, tones))| {
+                let (top, tones) = ((band * BAND) as i32, ToneReader::new(tones, columns));
+                dispatch!(Level::new(), _simd => edge_band(row, top, out, width, tones))
             })
             .collect();
 
-        let mut cells = Grid::<Texture>::new(Rect::of_size(size).squares(CELL));
+        let mut cells = Grid::<Texture>::new(tones.rect);
         let rows = cells.values.par_chunks_mut(cells.rect.len(X) as usize).enumerate();
         rows.with_min_len(BAND / 2).for_each(|(y, out)| {
             dispatch!(Level::new(), simd => texture_row(simd, &edges, y as i32 * CELL, out));
@@ -120,7 +126,16 @@ impl Features {
         let colours = colours
             .flat_map(|row| (0..COLOUR_GRID).map(move |x| row[place(X, x) as usize]))
             .collect();
-        Self { colours, origin: rect.min, noise: noise(&cells), edges, intensity, cells, has_holes }
+        Self {
+            colours,
+            origin: rect.min,
+            noise: noise(&cells),
+            edges,
+            intensity,
+            cells,
+            tones,
+            has_holes,
+        }
     }
 
     /// Whether most of the colours agree. Frames without edges in common must agree closely.
@@ -144,7 +159,7 @@ impl Features {
 
     /// In the cell-sized patches at these corners, the shares of pixels with no edge and with a
     /// gentle one.
-    pub(crate) fn tones(&self, corners: impl Iterator<Item = Point>) -> [f32; 2] {
+    pub(crate) fn edge_shares(&self, corners: impl Iterator<Item = Point>) -> [f32; 2] {
         let frame = Rect::of_size(self.edges.size);
         let (mut flat, mut gentle, mut all) = (0, 0, 0);
         for p in corners.flat_map(|corner| Rect::new(corner, [CELL; 2]).intersect(frame).points()) {
@@ -159,7 +174,13 @@ impl Features {
 
 /// Writes the edge rows from `top` on, and returns the frame rows that have transparent pixels.
 #[inline(always)]
-fn edge_band(row: RowReader<'_>, top: i32, out: &mut [u8], width: usize) -> Vec<i32> {
+fn edge_band(
+    row: RowReader<'_>,
+    top: i32,
+    out: &mut [u8],
+    width: usize,
+    mut tones: ToneReader<'_>,
+) -> Vec<i32> {
     let mean = |a: u8, b: u8| ((u16::from(a) + u16::from(b) + 1) >> 1) as u8;
     let (full, boxed) = (width + REACH as usize, width + 2);
     let (mut luma, mut luma_above) = (vec![0; full], vec![0; full]);
@@ -169,6 +190,7 @@ fn edge_band(row: RowReader<'_>, top: i32, out: &mut [u8], width: usize) -> Vec<
         let pixels = row(top + step as i32);
         (luma, luma_above) = (luma_above, luma);
         luma_row(&pixels, &mut luma);
+        tones.read(step, &luma_above, &luma);
         if !visible_row(&pixels) {
             holed_rows.push(top + step as i32);
         }

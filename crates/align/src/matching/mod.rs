@@ -2,6 +2,7 @@
 //!
 //! Strips of the second frame propose shifts, and each shift is verified over its whole overlap.
 
+mod buttons;
 pub(crate) mod changes;
 mod conflicts;
 mod contest;
@@ -10,7 +11,12 @@ pub(crate) mod features;
 pub(crate) mod kernels;
 mod pictures;
 mod refine;
+mod repeats;
+mod rims;
 pub(crate) mod strips;
+mod thumb;
+mod tones;
+mod verdict;
 
 use twinpass_gpu_core::Plane;
 
@@ -19,6 +25,7 @@ use self::contest::Contest;
 use self::evidence::Evidence;
 use self::features::Features;
 use self::kernels::Backend;
+use self::verdict::Verdict;
 use crate::frame::View;
 use crate::geometry::{Shift, X, Y, add, sub};
 use crate::{Error, Options, Sample};
@@ -113,7 +120,17 @@ pub(crate) async fn link(
     } else {
         let mut contest = Contest::new(pair, kernels);
         contest.run(options, reach).await?;
-        contest.decide(indices, padding)?
+        let [first, second] = indices;
+        match contest.decide() {
+            Verdict::Scrolled { evidence, confidence } => (Some(evidence), confidence),
+            Verdict::Still { confidence } => (None, confidence),
+            Verdict::Ambiguous(shifts) => {
+                let shifts = shifts.map(|shift| add(shift, padding));
+                return Err(Error::Ambiguous { first, second, shifts });
+            }
+            Verdict::Distorted => return Err(Error::Distorted { first, second }),
+            Verdict::NoOverlap => return Err(Error::NoOverlap { first, second }),
+        }
     };
     if evidence.is_none()
         && !matches!(reach, Reach::Known(_))

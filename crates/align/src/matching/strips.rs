@@ -13,7 +13,7 @@ use crate::packed::Packed;
 /// in the overlap have one.
 const BANDS: i32 = 64;
 /// Rows of a strip at the very edge of the frame, which find overlaps down to seven rows.
-const EDGE_ROWS: i32 = 4;
+pub(super) const THIN_ROWS: i32 = 4;
 /// Cells in a strip's width.
 const STRIP_CELLS: i32 = LANES as i32 / CELL;
 
@@ -69,9 +69,9 @@ pub(crate) fn choose(
     {
         take(view.with_range(axis, line..line + 1), 2 * parts, size, None);
     }
-    let thin = on_axis(axis, EDGE_ROWS.min(rows), long);
+    let thin = on_axis(axis, THIN_ROWS.min(rows), long);
     for edge in [0, frame.max[axis]] {
-        let line = (edge - EDGE_ROWS).max(0) / CELL;
+        let line = (edge - THIN_ROWS).max(0) / CELL;
         take(view.with_range(axis, line..line + 1), 3 * parts, thin, Some(edge));
     }
     strips.sort_by_key(|strip| (strip.min, strip.max));
