@@ -21,7 +21,7 @@ pub struct Stitcher<T = u8> {
     options: Options,
     backend: Backend,
     page: Page<T>,
-    last: Option<(Prepared<T>, Point)>,
+    last: Option<Prepared<T>>,
 }
 
 #[derive(Debug)]
@@ -72,12 +72,13 @@ impl<T: Sample> Stitcher<T> {
         let index = self.page.placements.len();
         let new = Prepared::new(frame, &self.options, index)?;
         let joint = match &self.last {
-            Some((last, _)) => Some(
+            Some(last) => Some(
                 join(&self.backend, [last, &new], index, &self.options, Reach::Anywhere).await?,
             ),
             None => None,
         };
-        self.place(new, joint)
+        self.place(vec![(new, joint)])?;
+        Ok(self.page.placements[index])
     }
 
     /// Pushes several frames, matching them in parallel. After an error, the frames before the
@@ -100,7 +101,7 @@ impl<T: Sample> Stitcher<T> {
             .collect();
         let indices: Vec<usize> =
             (0..frames.iter().take_while(|frame| frame.is_ok()).count()).collect();
-        let last = self.last.as_ref().map(|(last, _)| last);
+        let last = self.last.as_ref();
         let joints = self.backend.map(&indices, |backend, &i| {
             let previous = i.checked_sub(1).map_or(last, |before| frames[before].as_ref().ok());
             let pair = previous.zip(frames[i].as_ref().ok());
@@ -109,24 +110,35 @@ impl<T: Sample> Stitcher<T> {
             };
             pair.map(|pair| backend.block_on(join(pair))).transpose()
         });
-        let mut joints = joints.into_iter();
-        for frame in frames {
-            self.place(frame?, joints.next().unwrap_or(Ok(None))?)?;
-        }
-        Ok(())
+        let (mut joints, mut joined) = (joints.into_iter(), Vec::new());
+        let matched = frames.into_iter().try_for_each(|frame| {
+            joined.push((frame?, joints.next().unwrap_or(Ok(None))?));
+            Ok(())
+        });
+        self.place(joined).and(matched)
     }
 
-    fn place(&mut self, new: Prepared<T>, joint: Option<Joint<T>>) -> Result<Placement, Error> {
-        let previous = self.last.as_ref().map(|(last, position)| (last.view(), *position));
-        let joined = previous.zip(joint.as_ref());
-        let position = joined.map_or([0, 0], |((_, position), joint)| add(position, joint.offset));
-        let seam = joined.and_then(|(previous, joint)| Some((previous, joint.seam.as_ref()?)));
-        self.page.painter.add((new.view(), position), seam)?;
-        let confidence = joint.map_or(1.0, |joint| joint.confidence);
-        let placement = Placement { x: position[X], y: position[Y], confidence };
-        self.page.placements.push(placement);
-        self.last = Some((new, position));
-        Ok(placement)
+    /// Paints the frames in one pass over the tiles, up to the first that makes the page too large.
+    fn place(&mut self, frames: Vec<(Prepared<T>, Option<Joint<T>>)>) -> Result<(), Error> {
+        let Page { painter, placements } = &mut self.page;
+        let (start, mut strokes) = (placements.len(), Vec::new());
+        let mut previous = self.last.as_ref().zip(placements.last().map(|last| [last.x, last.y]));
+        let result = frames.iter().try_for_each(|(new, joint)| {
+            let joined = previous.zip(joint.as_ref());
+            let position = joined.map_or([0, 0], |((_, last), joint)| add(last, joint.offset));
+            let seam = joined.and_then(|((last, position), joint)| {
+                Some(((last.view(), position), joint.seam.as_ref()?))
+            });
+            strokes.extend(painter.add((new.view(), position), seam)?);
+            let confidence = joint.as_ref().map_or(1.0, |joint| joint.confidence);
+            placements.push(Placement { x: position[X], y: position[Y], confidence });
+            previous = Some((new, position));
+            Ok(())
+        });
+        painter.canvas.paint(&strokes);
+        let placed = frames.into_iter().take(placements.len() - start);
+        self.last = placed.map(|(frame, _)| frame).next_back().or(self.last.take());
+        result
     }
 
     /// The page so far, for a preview. It is empty before the first frame.

@@ -54,18 +54,21 @@ pub(crate) fn write_rows(
         let mut writer = png::Encoder::with_info(file, header)?.write_header()?;
         writer.write_chunk(png::chunk::IDAT, &ZLIB_HEADER)?;
         let mut checksum = 1;
-        // A wave at a time, so that memory does not grow with the picture.
-        for wave in tops.chunks(16 * rayon::current_num_threads()) {
-            let deflate_band = |&top: &u32| {
-                let filtered =
-                    filter(top..height.min(top + band_rows as u32), row_bytes, swap, fill);
-                Ok((deflate(&filtered)?, adler32(1, &filtered), filtered.len() as u64))
-            };
-            let bands: anyhow::Result<Vec<_>> = wave.par_iter().map(deflate_band).collect();
-            for (deflated, band_checksum, len) in bands? {
-                writer.write_chunk(png::chunk::IDAT, &deflated)?;
-                checksum = adler32_combine(checksum, band_checksum, len);
-            }
+        let deflate_band = |&top: &u32| {
+            let filtered = filter(top..height.min(top + band_rows as u32), row_bytes, swap, fill);
+            anyhow::Ok((deflate(&filtered)?, adler32(1, &filtered), filtered.len() as u64))
+        };
+        // A wave is written while the next is deflated, and memory does not grow with the picture.
+        let mut next = anyhow::Ok(Vec::new());
+        for wave in tops.chunks(8 * rayon::current_num_threads()).chain([&[][..]]) {
+            let bands = std::mem::replace(&mut next, Ok(Vec::new()))?;
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| next = wave.par_iter().with_max_len(1).map(deflate_band).collect());
+                bands.into_iter().try_for_each(|(deflated, band_checksum, len): (Vec<u8>, _, _)| {
+                    checksum = adler32_combine(checksum, band_checksum, len);
+                    writer.write_chunk(png::chunk::IDAT, &deflated)
+                })
+            })?;
         }
         writer
             .write_chunk(png::chunk::IDAT, &[&LAST_BLOCK[..], &checksum.to_be_bytes()].concat())?;

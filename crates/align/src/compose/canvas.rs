@@ -47,7 +47,7 @@ pub(super) struct Source<'a, T> {
     pub(super) exposure: Exposure,
 }
 
-pub(super) struct Stroke<'a, T> {
+pub(crate) struct Stroke<'a, T> {
     pub(super) area: Rect,
     pub(super) source: Source<'a, T>,
     pub(super) mode: Mode,
@@ -55,7 +55,8 @@ pub(super) struct Stroke<'a, T> {
 
 impl<T: Sample> Canvas<T> {
     /// Paints the strokes in order, a tile to a task.
-    pub(super) fn paint(&mut self, strokes: &[Stroke<'_, T>]) {
+    pub(crate) fn paint(&mut self, strokes: &[Stroke<'_, T>]) {
+        let _span = tracing::info_span!("paint").entered();
         let mut work = HashMap::<Point, Vec<&Stroke<'_, T>>>::new();
         for stroke in strokes {
             stroke

@@ -26,13 +26,13 @@ pub(crate) struct Painter<T> {
 }
 
 impl<T: Sample> Painter<T> {
-    /// Adds a frame. Without a seam it fills only what is still empty.
-    pub(crate) fn add(
+    /// Adds a frame, and returns the strokes for the canvas. Without a seam they fill only what is
+    /// still empty.
+    pub(crate) fn add<'a>(
         &mut self,
-        (view, position): Placed<'_, T>,
-        joined: Option<(Placed<'_, T>, &Seam<T>)>,
-    ) -> Result<(), Error> {
-        let _span = tracing::info_span!("paint").entered();
+        (view, position): Placed<'a, T>,
+        joined: Option<(Placed<'a, T>, &'a Seam<T>)>,
+    ) -> Result<Vec<Stroke<'a, T>>, Error> {
         let area = view.rect.moved(position);
         let bounds = self.bounds.union(area);
         let [width, height] = bounds.size().map(|side| side as u32);
@@ -51,9 +51,8 @@ impl<T: Sample> Painter<T> {
                 vec![Stroke { area, source: new, mode }]
             }
         };
-        self.canvas.paint(&strokes);
         (self.bounds, self.exposure) = (bounds, Some(new.exposure));
-        Ok(())
+        Ok(strokes)
     }
 
     fn join<'a>(
