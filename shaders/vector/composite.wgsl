@@ -14,6 +14,7 @@ override CLIPS: bool = true;
 override LAYERS: bool = true;
 override SHADERS: bool = true;
 override POLYLINES: bool = true;
+override CROWDED: bool = true;
 
 const PAINTERS = 64u;
 // A level of the stack holds 16 bits a channel.
@@ -75,6 +76,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     var index = tile.first;
     // How many of the command's segments are in `sums` or `depths`.
     var summed = 0u;
+    // How many of the command's rounds are done, and the coverage that they found.
+    var done = 0u;
+    var gathered = vec4f();
     var hidden_until = 0u;
     var top = state + select(0u, RESUME_LEVELS * LEVEL_WORDS, resumes);
     if frame.resumed != 0u {
@@ -86,6 +90,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
         summed = cursor.y;
         hidden_until = cursor.z;
         top = cursor.w;
+        gathered = bitcast<vec4f>(stack[state + 10u * PAINTERS]);
+        done = stack[state + 11u * PAINTERS].x;
     }
 
     var fuel = i32(FUEL);
@@ -96,16 +102,20 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
         next = commands[index + 1u];
         let shown = !CLIPS || command.entry.draw >= hidden_until;
         let by_distance = POLYLINES && command.radius > 0.0;
+        let rounds = select(1u, rounds_of(command), (POLYLINES || CROWDED) && shown);
+        let crowded = CROWDED && rounds > 1u;
+        // A round takes one pixel: all of its subpixels for a polyline, and else a row of them.
+        let origin = corner + vec2f(f32(done % 4u), f32(done / 4u) / SUBPIXELS);
         if shown {
             let count = min(command.entry.segments - summed, u32(fuel));
             let first = command.entry.first_segment + summed;
             if by_distance {
                 for (var at = first; at < first + count; at++) {
-                    depths = add_depths(depths, segments[at], corner, command.radius);
+                    depths = add_depths(depths, segments[at], origin, command.radius);
                 }
             } else {
                 for (var at = first; at < first + count; at++) {
-                    sums += segment_area(segments[at], corner);
+                    sums += segment_area(segments[at], origin, select(1.0, SUBPIXELS, crowded));
                 }
             }
             fuel -= i32(count);
@@ -119,12 +129,25 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
             covered = polyline_coverage(depths, command.radius);
             depths = mat4x4f();
         }
+        sums = vec4i();
+        summed = 0u;
+        fuel -= i32(ROUND_COST);
+        if (POLYLINES || CROWDED) && rounds > 1u {
+            let share = dot(covered, vec4f(1.0)) / f32(rounds);
+            gathered += select(vec4f(), vec4f(share), vec4u(0u, 1u, 2u, 3u) == vec4u(done % 4u));
+            done++;
+            if done < rounds {
+                next = command;
+                continue;
+            }
+            covered = gathered;
+            gathered = vec4f();
+            done = 0u;
+        }
         if (command.flags & DRAW_ALIASED) != 0u {
             covered = floor(covered + 0.5);
         }
-        sums = vec4i();
-        summed = 0u;
-        fuel -= i32(command_cost(command.flags));
+        fuel -= i32(paint_cost(command.flags));
         index++;
 
         if !shown {
@@ -185,6 +208,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
         save_matrix(state + 4u * PAINTERS, depths);
         stack[state + 8u * PAINTERS] = bitcast<vec4u>(sums);
         stack[state + 9u * PAINTERS] = vec4u(index, summed, hidden_until, top);
+        stack[state + 10u * PAINTERS] = bitcast<vec4u>(gathered);
+        stack[state + 11u * PAINTERS] = vec4u(done);
     }
     if all(pixel < frame.size) {
         store_pixels(pixel, mat4x4f(finished(colors[0]), finished(colors[1]), finished(colors[2]), finished(colors[3])));

@@ -13,11 +13,14 @@ fn segment_end(word: u32) -> vec2f {
     return bitcast<vec2f>((vec2u(word, word >> 16u) & vec2u(0x7fffu)) | vec2u(CONVERTER));
 }
 
-// A segment's share of the mean winding numbers of the pixels from `corner`.
-fn segment_area(segment: vec2u, corner: vec2f) -> vec4i {
+// Subpixels along a pixel's side.
+const SUBPIXELS = 4.0;
+
+// A segment's share of the mean winding numbers of four squares in a row from `corner`, `scale` of them to a pixel.
+fn segment_area(segment: vec2u, corner: vec2f, scale: f32) -> vec4i {
     let origin = corner + bitcast<f32>(CONVERTER);
-    let start = segment_end(segment.x) - origin;
-    let end = segment_end(segment.y) - origin;
+    let start = (segment_end(segment.x) - origin) * scale;
+    let end = (segment_end(segment.y) - origin) * scale;
     let rows = saturate(vec2f(start.y, end.y));
     // Below a crossing of the tile's left side, the whole row winds differently.
     let beside = select(vec2f(), 1.0 - rows, segment >= vec2u(0x80000000u));
@@ -41,9 +44,9 @@ fn segment_area(segment: vec2u, corner: vec2f) -> vec4i {
     return bitcast<vec4i>(areas * height + rounder) - bitcast<i32>(ROUNDER);
 }
 
-// A polyline is shaded at four points in each pixel, this far from its centre along both axes. With one, a dense chart
-// would come out too light: a pixel would show only its nearest segment, and not their union.
-const SAMPLE_OFFSET = 0.25;
+// A polyline is shaded by its distance from the centre of each subpixel, which lies this far from the subpixel's sides.
+// With fewer distances a dense chart comes out too light: each shows only its nearest segment, and not their union.
+const HALF_SUBPIXEL = 0.5 / SUBPIXELS;
 
 fn deeper(depths: vec4f, xs: vec4f, y: f32, along: vec2f, toward: vec2f, reach: f32) -> vec4f {
     let share = saturate(xs * toward.x + y * toward.y);
@@ -52,30 +55,36 @@ fn deeper(depths: vec4f, xs: vec4f, y: f32, along: vec2f, toward: vec2f, reach: 
     return max(depths, reach * reach - dx * dx - dy * dy);
 }
 
-// Each sample keeps how far the square of its least distance from a polyline is below that of the reach.
+// Each subpixel of the pixel at `corner` keeps how far the square of its least distance from a polyline is below that of
+// the reach.
 fn add_depths(depths: mat4x4f, segment: vec2u, corner: vec2f, radius: f32) -> mat4x4f {
     let offset = corner + 0.5 - vec2f(unpack_halves(segment.x)) / UNIT;
     let along = vec2f(unpack_halves(segment.y)) / UNIT;
+    // A chart's short segments pass most pixels by, often all those that run in step.
+    if any(abs(offset - 0.5 * along) >= 0.5 * abs(along) + (radius + 0.5)) {
+        return depths;
+    }
     let toward = along / max(dot(along, along), 1e-12);
-    let left = offset.x + (vec4f(0.0, 1.0, 2.0, 3.0) - SAMPLE_OFFSET);
-    let right = offset.x + (vec4f(0.0, 1.0, 2.0, 3.0) + SAMPLE_OFFSET);
-    let reach = radius + SAMPLE_OFFSET;
+    let centres = vec4f(-3.0, -1.0, 1.0, 3.0) * HALF_SUBPIXEL;
+    let xs = offset.x + centres;
+    let reach = radius + HALF_SUBPIXEL;
     return mat4x4f(
-        deeper(depths[0], left, offset.y - SAMPLE_OFFSET, along, toward, reach),
-        deeper(depths[1], right, offset.y - SAMPLE_OFFSET, along, toward, reach),
-        deeper(depths[2], left, offset.y + SAMPLE_OFFSET, along, toward, reach),
-        deeper(depths[3], right, offset.y + SAMPLE_OFFSET, along, toward, reach),
+        deeper(depths[0], xs, offset.y + centres.x, along, toward, reach),
+        deeper(depths[1], xs, offset.y + centres.y, along, toward, reach),
+        deeper(depths[2], xs, offset.y + centres.z, along, toward, reach),
+        deeper(depths[3], xs, offset.y + centres.w, along, toward, reach),
     );
 }
 
-fn sample_coverage(depths: vec4f, reach: f32) -> vec4f {
-    return saturate((reach - sqrt(max(reach * reach - depths, vec4f()))) / (2.0 * SAMPLE_OFFSET));
+fn subpixel_coverage(depths: vec4f, reach: f32) -> vec4f {
+    return saturate((reach - sqrt(max(reach * reach - depths, vec4f()))) * SUBPIXELS);
 }
 
+// The covered share of each column of a pixel's subpixels.
 fn polyline_coverage(depths: mat4x4f, radius: f32) -> vec4f {
-    let reach = radius + SAMPLE_OFFSET;
-    let upper = sample_coverage(depths[0], reach) + sample_coverage(depths[1], reach);
-    return 0.25 * (upper + sample_coverage(depths[2], reach) + sample_coverage(depths[3], reach));
+    let reach = radius + HALF_SUBPIXEL;
+    let upper = subpixel_coverage(depths[0], reach) + subpixel_coverage(depths[1], reach);
+    return (upper + subpixel_coverage(depths[2], reach) + subpixel_coverage(depths[3], reach)) / SUBPIXELS;
 }
 
 fn outline_coverage(sums: vec4i, command: Command) -> vec4f {

@@ -30,8 +30,10 @@ pub const SCATTER: Shader =
 /// Puts each tile's cells in paint order.
 pub const ORDER: Shader = stage!("order", "loops.wgsl", "counts.wgsl", "rank.wgsl", "order.wgsl");
 
-const PAINTERS: &[Overrides<'_>] =
-    &[&[], &[("CLIPS", 0.0), ("LAYERS", 0.0), ("SHADERS", 0.0), ("POLYLINES", 0.0)]];
+const PAINTERS: &[Overrides<'_>] = &[
+    &[],
+    &[("CLIPS", 0.0), ("LAYERS", 0.0), ("SHADERS", 0.0), ("POLYLINES", 0.0), ("CROWDED", 0.0)],
+];
 
 /// Paints the tiles into a texture.
 pub const COMPOSITE_TEXTURE: Shader = stage!(

@@ -35,7 +35,7 @@ fn put(index: u32, rank: u32) {
             tally.w = max(tally.w, draw.paint);
         }
     }
-    tally += vec4u(1u, command.entry.segments + command_cost(command.flags), 0u, 0u);
+    tally += vec4u(1u, rounds_of(command) * (command.entry.segments + ROUND_COST) + paint_cost(command.flags), 0u, 0u);
     commands[sh_tile.first + rank] = command;
 }
 

@@ -55,6 +55,7 @@ const DRAW_ALIASED = 16u;
 const DRAW_SHADER = 32u;
 const DRAW_HIDES = 64u;
 const DRAW_POLYLINE = 128u;
+const DRAW_CROWDED = 256u;
 const DRAW_GROUP = DRAW_CLIP | DRAW_LAYER;
 
 // See `outline/mod.rs`.
@@ -126,7 +127,7 @@ struct Command {
 }
 
 // In `Command.flags`: a clip that leaves nothing of the tile.
-const COMMAND_HIDE = 256u;
+const COMMAND_HIDE = 512u;
 
 struct Tile {
     // First a bound on its entries, then where they and its commands start.
@@ -147,13 +148,23 @@ struct AtomicTile {
 
 const TILE_RESUMES = 0x80000000u;
 // The levels of `stack` that keep a tile's state from one pass to the next.
-const RESUME_LEVELS = 5u;
+const RESUME_LEVELS = 6u;
 // Loop iterations of one pass over a tile. lavapipe silently ends all of a thread's loops after 65,535.
 const FUEL = 48000u;
 
-// The loop iterations that a command may take, apart from one for each segment.
-fn command_cost(flags: u32) -> u32 {
-    return select(8u, 200u, (flags & DRAW_SHADER) != 0u);
+// The loop iterations that a round may take, apart from one for each segment.
+const ROUND_COST = 8u;
+
+// The loop iterations that a command may take after its rounds.
+fn paint_cost(flags: u32) -> u32 {
+    return select(0u, 192u, (flags & DRAW_SHADER) != 0u);
+}
+
+// How often a thread goes through a command's segments. Its four pixels have 64 subpixels, of which a round takes 16
+// for a polyline and 4 for a crowded outline.
+fn rounds_of(command: Command) -> u32 {
+    let crowded = (command.flags & DRAW_CROWDED) != 0u && command.entry.segments > 0u;
+    return select(select(1u, 16u, crowded), 4u, command.radius > 0.0);
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -82,6 +82,7 @@ pub(crate) async fn vector(gpu: Option<&Gpu>, file: &[u8], side: u32) -> anyhow:
     let zoom = f64::from(side) / document.size().max_side();
     let size = (document.size() * zoom).round();
     let mut scene = Scene::new();
+    scene.set_supersampling(true);
     let warnings = document.draw(&mut scene, Affine::scale(zoom))?;
     let mut picture = Picture::new((size.width as u32).max(1), (size.height as u32).max(1))?;
     let options = twinpass_vector::Options::default();

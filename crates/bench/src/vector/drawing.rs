@@ -27,6 +27,8 @@ pub(super) struct Drawing {
     parts: Vec<Range<usize>>,
     /// It has enough path elements to be recorded in parallel.
     large: bool,
+    /// Whether our renderer supersamples it.
+    pub(super) supersampled: bool,
 }
 
 impl Drawing {
@@ -44,7 +46,7 @@ impl Drawing {
                 parts.push(std::mem::replace(&mut start, index + 1)..index + 1);
             }
         }
-        Self { size, steps, parts, large: elements >= 10_000 }
+        Self { size, steps, parts, large: elements >= 10_000, supersampled: false }
     }
 
     /// Reads an SVG of solid colours, simple clips and group opacity, which every peer can draw.
@@ -68,11 +70,13 @@ impl Drawing {
             return self.record_serially(scene, fit);
         }
         scene.clear();
+        scene.set_supersampling(self.supersampled);
         scene.par_extend(&self.parts, |scene, part| self.record_steps(scene, fit, part.clone()))
     }
 
     pub(super) fn record_serially(&self, scene: &mut Scene, fit: Affine) -> Result<(), Error> {
         scene.clear();
+        scene.set_supersampling(self.supersampled);
         self.record_steps(scene, fit, 0..self.steps.len())
     }
 

@@ -24,12 +24,13 @@ const WAKING_TIME: Duration = Duration::from_millis(400);
 
 const REAL_SCENES: [&str; 4] = ["tiger", "asia", "bamboo", "violin"];
 
-/// A name, a picture size and a load. Only the stress scenes have loads above 1.
-const SETTINGS: [(&str, [u32; 2], u32); 4] = [
-    ("1080p", [1920, 1080], 1),
-    ("4k", [3840, 2160], 1),
-    ("load4", [1920, 1080], 4),
-    ("load10", [1920, 1080], 10),
+/// A name, a picture size, a load, and whether to supersample. Only the stress scenes have loads above 1.
+const SETTINGS: [(&str, [u32; 2], u32, bool); 5] = [
+    ("1080p", [1920, 1080], 1, false),
+    ("4k", [3840, 2160], 1, false),
+    ("supersampled", [1920, 1080], 1, true),
+    ("load4", [1920, 1080], 4, false),
+    ("load10", [1920, 1080], 10, false),
 ];
 
 pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
@@ -44,7 +45,7 @@ pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
         .map(|name| (name, None))
         .into_iter()
         .chain(stress::SCENES.map(|(name, maker)| (name, Some(maker))));
-    for (setting, size, load) in SETTINGS {
+    for (setting, size, load, supersampled) in SETTINGS {
         for (name, maker) in scenes.clone() {
             let case = format!("vector/{name}/{setting}");
             if !bench.wants(&case) {
@@ -56,15 +57,17 @@ pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
             let file = ["svg", "svgz"]
                 .iter()
                 .find_map(|extension| bench.data(&format!("{stem}.{extension}")));
-            let drawing = match (file, maker) {
+            let mut drawing = match (file, maker) {
                 (Some(file), _) => Drawing::from_svg(&std::fs::read(&file)?)
                     .with_context(|| file.display().to_string())?,
                 (None, Some(maker)) => stress::make(maker, f64::from(load) * share),
                 (None, None) => continue,
             };
-            // Under load, the point is how our own time grows.
+            drawing.supersampled = supersampled;
+            // Under load and with supersampling, the point is how our own time grows.
+            let timed_peers = load == 1 && !supersampled;
             suite
-                .case(&Case { name: &case, drawing: &drawing, size, timed_peers: load == 1 })
+                .case(&Case { name: &case, drawing: &drawing, size, timed_peers })
                 .context(case.clone())?;
         }
     }

@@ -138,6 +138,7 @@ fn convert(
         let ([width, height], transform) = lay_out(document.size(), args)?;
 
         let mut scene = Scene::new();
+        scene.set_supersampling(true);
         // Margins stay empty, whatever the document draws beyond its own edges.
         let has_margins = args.width.is_some() && args.height.is_some();
         if has_margins {

@@ -9,9 +9,10 @@ use fearless_simd::{Level, Simd, dispatch};
 use kurbo::Affine;
 use twinpass_gpu_core::PlaneMut;
 
+use super::batch::Batch;
 use super::canvas::{Canvas, pack_solid};
 use super::coverage::{Carry, Cover, Mask, Shape, Sums};
-use super::flatten::{Line, MARK};
+use super::flatten::MARK;
 use super::tiling::{Rows, radius, tiles};
 use crate::Scene;
 use crate::outline::{Draw, flag};
@@ -23,9 +24,6 @@ use crate::tile::{Pixels, TILE};
 const MAX_STACK_BYTES: usize = 32 << 20;
 /// Scratch above this size is freed after its row, and not kept for the thread's next.
 const MAX_KEPT_BYTES: usize = 8 << 20;
-
-/// Lines are gathered from whole parts of the scene until there are this many.
-const BATCH_LINES: usize = 256;
 
 const FULL: Mask = Mask([[1.0; TILE]; TILE]);
 
@@ -45,7 +43,7 @@ struct Scratch {
     canvas: Canvas,
     mask: Mask,
     shaded: Pixels,
-    batch: Vec<Line>,
+    batch: Batch,
 }
 
 thread_local!(static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) });
@@ -58,7 +56,7 @@ pub(super) fn composite(picture: &Picture<'_>, top: u32, mut out: PlaneMut<'_, [
             canvas: Canvas::default(),
             mask: FULL,
             shaded: Pixels::zeroed(),
-            batch: Vec::new(),
+            batch: Batch::new(),
         })
     });
     let across = (out.width() as usize).div_ceil(TILE);
@@ -75,39 +73,8 @@ pub(super) fn composite(picture: &Picture<'_>, top: u32, mut out: PlaneMut<'_, [
             width = window.len().div_ceil(2);
         }
     }
-    if scratch.canvas.held_bytes() <= MAX_KEPT_BYTES {
+    if scratch.canvas.held_bytes() + scratch.sums.held_bytes() <= MAX_KEPT_BYTES {
         SCRATCH.set(Some(scratch));
-    }
-}
-
-/// Reads a row's lines through a batch.
-struct Cursor<'a> {
-    /// Those not yet gathered.
-    parts: &'a [Rows],
-    row: usize,
-    /// The next line's place in the batch.
-    at: usize,
-}
-
-impl Cursor<'_> {
-    /// The next line's draw.
-    #[inline(always)]
-    fn peek(&mut self, batch: &mut Vec<Line>) -> Option<u32> {
-        if self.at == batch.len() {
-            self.refill(batch);
-        }
-        batch.get(self.at).map(|line| line.draw)
-    }
-
-    #[inline(never)]
-    fn refill(&mut self, batch: &mut Vec<Line>) {
-        batch.clear();
-        self.at = 0;
-        while batch.len() < BATCH_LINES
-            && let Some(part) = self.parts.split_off_first()
-        {
-            part.gather(self.row, batch);
-        }
     }
 }
 
@@ -123,9 +90,9 @@ impl Row<'_> {
     /// Returns false, with nothing written, if the window needs too much memory.
     #[inline(always)]
     fn paint<S: Simd>(&mut self, simd: S, out: &mut PlaneMut<'_, [u8; 4]>) -> bool {
-        let mut cursor = Cursor { parts: self.picture.lines, row: self.top as usize / TILE, at: 0 };
-        self.scratch.batch.clear();
-        while let Some(first) = cursor.peek(&mut self.scratch.batch) {
+        let parts = self.picture.lines;
+        self.scratch.batch.start(self.top as usize / TILE);
+        while let Some(first) = self.scratch.batch.peek(simd, parts) {
             let index = first & !MARK;
             let draw = &self.picture.draws[index as usize];
             let across = tiles(draw.bounds[0], draw.bounds[2], self.window.end as u32);
@@ -138,12 +105,12 @@ impl Row<'_> {
                 touched: [usize::MAX, 0],
             };
             let Scratch { sums, batch, .. } = &mut *self.scratch;
-            while let Some(next) = cursor.peek(batch).filter(|next| next & !MARK == index) {
-                cursor.at += if next == index && !across.is_empty() {
-                    sums.add_lines(simd, &mut shape, index, &batch[cursor.at..])
+            while let Some(next) = batch.peek(simd, parts).filter(|next| next & !MARK == index) {
+                if next == index && !across.is_empty() {
+                    sums.add_lines(simd, &mut shape, index, batch);
                 } else {
-                    1
-                };
+                    batch.skip();
+                }
             }
             if across.is_empty() {
                 continue;

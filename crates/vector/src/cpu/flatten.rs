@@ -149,7 +149,8 @@ pub(super) fn flatten(
                 out.sleeve(pen.get_or_insert_with(|| Pen::new(draw.pen)), at(0), at(1), next, word);
             }
             _ => {
-                let (from, to) = (vector(0.0, draw.bounds[1]), vector(0.0, draw.bounds[3]));
+                // Sorting cuts it to the draw's own rows.
+                let (from, to) = (vector(0.0, 0.0), vector(0.0, size[1]));
                 out.lines.push(Line { from, to, draw: out.draw | MARK });
             }
         }
@@ -185,7 +186,7 @@ impl Flattener<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn line(&mut self, from: Vector, to: Vector) {
         if self.holds(from) & self.holds(to) {
             self.push(from, to)
@@ -195,6 +196,7 @@ impl Flattener<'_> {
     }
 
     /// What lies above or below the picture is dropped. What lies beside it still winds, so it is moved onto the side.
+    #[inline(never)]
     fn clipped_line(&mut self, from: Vector, to: Vector) {
         let [top, bottom] = [from, to].map(|end| end.y.clamp(0.0, self.size.y));
         if top == bottom || (top + bottom + from.x + to.x).is_nan() {

@@ -1,9 +1,11 @@
 //! The CPU twin: flattens and sorts runs of edges in parallel, then paints rows of tiles in parallel.
 
+mod batch;
 mod canvas;
 mod composite;
 mod coverage;
 pub(crate) mod flatten;
+mod subpixels;
 mod tiling;
 mod vector;
 

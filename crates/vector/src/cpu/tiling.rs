@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use super::flatten::Line;
+use super::flatten::{Line, MARK};
 use crate::outline::{Draw, flag};
 use crate::tile::TILE;
+
+const PER_PIXEL: f32 = 1.0 / TILE as f32;
 
 /// `value` held in `least..=most`, and the nearest integer to that, as a float and as an integer.
 ///
@@ -27,7 +29,6 @@ pub(super) fn floor_within(value: f32, least: f32, most: f32) -> u32 {
 /// The tiles that an interval of pixels touches, among the first `limit`.
 #[inline(always)]
 pub(super) fn tiles(low: f32, high: f32, limit: u32) -> Range<u32> {
-    const PER_PIXEL: f32 = 1.0 / TILE as f32;
     let (high, rounded, whole) = nearest(high * PER_PIXEL, 0.0, limit as f32);
     floor_within(low * PER_PIXEL, 0.0, limit as f32)..whole + u32::from(rounded < high)
 }
@@ -51,21 +52,23 @@ impl Rows {
         starts.clear();
         starts.resize(rows as usize + 2, 0);
         let starts = &mut starts[..];
-        let (mut index, mut limits, mut margin) = (u32::MAX, 0..0, 0.0);
+        let (mut index, mut limits, mut margin) = (u32::MAX, [0.0; 2], 0.0);
         spans.extend(lines.iter().map(|line| {
             if line.draw != index {
                 index = line.draw;
-                let draw = &draws[(index & !super::flatten::MARK) as usize];
-                limits = tiles(draw.bounds[1], draw.bounds[3], rows);
-                margin = radius(draw).unwrap_or(0.0);
+                let draw = &draws[(index & !MARK) as usize];
+                let Range { start, end } = tiles(draw.bounds[1], draw.bounds[3], rows);
+                limits = [start.min(end) as f32, end as f32];
+                margin = 0.5 + radius(draw).map_or(0.0, |radius| radius * PER_PIXEL);
             }
-            let (low, high) = ordered(line.from.y, line.to.y);
-            let touched = tiles(low - margin, high + margin, limits.end);
-            let first = touched.start.max(limits.start).min(touched.end);
+            // Rounding outward by half a row may list a line in a row that it only borders, which does no harm.
+            let (low, high) = ordered(line.from.y * PER_PIXEL, line.to.y * PER_PIXEL);
+            let [first, end] =
+                [low - margin, high + margin].map(|y| nearest(y, limits[0], limits[1]).2);
             // The count is kept as differences, so that a long line costs no more than a short one.
             starts[first as usize + 1] = starts[first as usize + 1].wrapping_add(1);
-            starts[touched.end as usize + 1] = starts[touched.end as usize + 1].wrapping_sub(1);
-            [first as u16, touched.end as u16]
+            starts[end as usize + 1] = starts[end as usize + 1].wrapping_sub(1);
+            [first as u16, end as u16]
         }));
 
         let (mut count, mut total) = (0_usize, 0);
@@ -86,11 +89,10 @@ impl Rows {
         }
     }
 
-    /// Copies a row's lines out. Fetching them together lets their cache misses overlap.
+    /// The indices of a row's lines.
     #[inline]
-    pub(super) fn gather(&self, row: usize, lines: &mut Vec<Line>) {
-        let listed = &self.listed[self.starts[row]..self.starts[row + 1]];
-        lines.extend(listed.iter().map(|&index| self.lines[index as usize]));
+    pub(super) fn listed(&self, row: usize) -> &[u32] {
+        &self.listed[self.starts[row]..self.starts[row + 1]]
     }
 }
 

@@ -106,7 +106,7 @@ impl PreparedScene {
             draws: draw_buffer,
             paint_data,
             draw_count: draws.len() as u32,
-            flags: draws.iter().fold(0, |flags, draw| flags | draw.flags),
+            flags: parts.iter().fold(0, |flags, part| flags | part.flags),
             depth: (scene.clip_depth + scene.layer_depth) as u32,
             limits: Limits::new(
                 gpu.max_binding_bytes(),

@@ -111,6 +111,7 @@ pub(super) fn record(
         ("CLIPS", has(flag::CLIP)),
         ("LAYERS", has(flag::LAYER)),
         ("SHADERS", has(flag::SHADER)),
+        ("CROWDED", has(flag::CROWDED)),
         flatteners[0],
     ];
     let each = |items: u32| gpu.spread(items.div_ceil(THREADS));

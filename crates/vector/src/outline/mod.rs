@@ -4,6 +4,7 @@
 //! stay curves until a frame flattens them for its own zoom.
 
 mod bounds;
+mod crowding;
 mod dash;
 mod segment;
 mod stroke;
@@ -16,10 +17,11 @@ use kurbo::{Affine, Rect};
 use peniko::Fill;
 use rayon::prelude::*;
 
+use self::crowding::is_crowded;
 use self::dash::DashLimits;
 use self::stroke::Stroker;
 use self::writer::Writer;
-use crate::scene::list::{Item, Layer, Paint, Path};
+use crate::scene::list::{Item, Layer, Paint, Path, Sampling};
 use crate::{Error, Scene};
 
 /// One word for each point: what edge starts there, and above [`edge::DRAW_SHIFT`] the draw that it belongs to.
@@ -61,6 +63,8 @@ pub(crate) mod flag {
     pub(crate) const HIDES: u32 = 64;
     /// Its edges are all [`SPINE`](super::edge::SPINE).
     pub(crate) const POLYLINE: u32 = 128;
+    /// Its edges overlap within pixels, so the fill rule is applied to subpixels.
+    pub(crate) const CROWDED: u32 = 256;
 }
 
 /// One item of the scene. `Draw` in `shared.wgsl` has the same layout.
@@ -85,6 +89,8 @@ pub(crate) struct Edges {
     pub(crate) points: Vec<[f32; 2]>,
     /// One [`edge`] word for each point.
     pub(crate) tags: Vec<u32>,
+    /// Every [`flag`] that any of the draws has.
+    pub(crate) flags: u32,
 }
 
 /// A scene's draws, one for each item, and their edges.
@@ -97,6 +103,8 @@ pub(crate) struct Outlines {
 
 /// The least and the most path points in one task.
 const TASK_POINTS: Range<usize> = 1024..8192;
+/// A scene with more items than this is cut into tasks only at some of them.
+const SAMPLED_ITEMS: usize = 1024;
 
 impl Outlines {
     /// Outlines `scene` under `transform`. If only one picture will be drawn, `picture` is its size.
@@ -120,10 +128,12 @@ impl Outlines {
             .map(|((first, points, draws), edges)| {
                 let mut stroker = Stroker::new(scene, &limits);
                 let mut writer = Writer::new(edges, 3 * points + draws.len());
+                let mut flags = 0;
                 for (index, draw) in (first..).zip(draws) {
                     *draw = outline(scene, index, transform, &mut stroker, &mut writer)?;
+                    flags |= draw.flags;
                 }
-                Ok(writer.into_edges())
+                Ok(Edges { flags, ..writer.into_edges() })
             })
             .collect::<Result<_, Error>>()?;
         if scene.clip_depth + scene.layer_depth > 0 {
@@ -147,17 +157,26 @@ impl Outlines {
 fn tasks<'a>(scene: &Scene, mut draws: &'a mut [Draw]) -> Vec<(usize, usize, &'a mut [Draw])> {
     let share = (scene.points.len() / (8 * rayon::current_num_threads()))
         .clamp(TASK_POINTS.start, TASK_POINTS.end);
-    let (mut tasks, mut first, mut points) = (Vec::new(), 0, 0);
-    for (index, item) in scene.items.iter().enumerate() {
-        if let Item::Fill { path, .. } | Item::Stroke { path, .. } | Item::PushClip { path, .. } =
-            *item
-        {
-            points += scene.paths[path as usize].points.len();
-        }
-        if points >= share || index + 1 == scene.items.len() {
-            let (run, rest) = draws.split_at_mut(index + 1 - first);
-            tasks.push((first, points, run));
-            (draws, first, points) = (rest, index + 1, 0);
+    // Paths lie in item order, so any of them tells how many points came before. Long lists need only be sampled.
+    let (count, stride) = (scene.items.len(), (scene.items.len() / SAMPLED_ITEMS).clamp(1, 32));
+    let (mut tasks, mut first, mut done) = (Vec::new(), 0, 0);
+    for end in (stride..count).step_by(stride).chain((count > 0).then_some(count)) {
+        let points =
+            scene.items[end.saturating_sub(stride)..end].iter().rev().find_map(
+                |item| match *item {
+                    Item::Fill { path, .. }
+                    | Item::Stroke { path, .. }
+                    | Item::PushClip { path, .. } => {
+                        Some(scene.paths[path as usize].points.end as usize)
+                    }
+                    _ => None,
+                },
+            );
+        let points = points.unwrap_or(done);
+        if points - done >= share || end == count {
+            let (run, rest) = draws.split_at_mut(end - first);
+            tasks.push((first, points - done, run));
+            (draws, first, done) = (rest, end, points);
         }
     }
     tasks
@@ -176,9 +195,13 @@ fn outline(
         let path = &scene.paths[path as usize];
         (path, transform * scene.transforms[path.transform as usize])
     };
-    let coverage = |rule, aliased| {
-        (if rule == Fill::EvenOdd { flag::EVEN_ODD } else { 0 })
-            | if aliased { flag::ALIASED } else { 0 }
+    let coverage = |path, rule, sampling, pen| {
+        let sampling = match sampling {
+            Sampling::Aliased => flag::ALIASED,
+            Sampling::Subpixels if is_crowded(scene, path, pen) => flag::CROWDED,
+            Sampling::Subpixels | Sampling::Area => 0,
+        };
+        sampling | if rule == Fill::EvenOdd { flag::EVEN_ODD } else { 0 }
     };
     let paint = |draw: &mut Draw, paint| {
         let opaque;
@@ -195,22 +218,22 @@ fn outline(
     };
     writer.begin_draw(index as u32);
     match scene.items[index] {
-        Item::Fill { path, rule, paint: brush, aliased } => {
+        Item::Fill { path, rule, paint: brush, sampling } => {
             let (path, transform) = place(path);
             draw.bounds = writer.fill(scene, path, transform);
-            draw.flags = coverage(rule, aliased);
+            draw.flags = coverage(path, rule, sampling, draw.pen);
             paint(&mut draw, brush);
         }
-        Item::Stroke { path, style, paint: brush, aliased } => {
+        Item::Stroke { path, style, paint: brush, sampling } => {
             let (path, transform) = place(path);
-            draw.flags = coverage(Fill::NonZero, aliased);
             stroker.stroke(path, &scene.strokes[style as usize], transform, writer, &mut draw)?;
+            draw.flags |= coverage(path, Fill::NonZero, sampling, draw.pen);
             paint(&mut draw, brush);
         }
-        Item::PushClip { path, rule, aliased } => {
+        Item::PushClip { path, rule, sampling } => {
             let (path, transform) = place(path);
             draw.bounds = writer.fill(scene, path, transform);
-            draw.flags = flag::CLIP | coverage(rule, aliased);
+            draw.flags = flag::CLIP | coverage(path, rule, sampling, draw.pen);
         }
         Item::PopClip => draw.flags = flag::CLIP | flag::POP,
         Item::PushLayer => draw.flags = flag::LAYER,

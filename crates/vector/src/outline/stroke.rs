@@ -75,17 +75,16 @@ impl<'a> Stroker<'a> {
             self.subpath.clear();
             for (index, &word) in tags.iter().enumerate() {
                 let at = |step: usize| widen(points[index + step]);
-                self.subpath.push(match word & tag::KIND {
-                    tag::LINE => Segment::line(at(0), at(1)),
+                // A push in each arm, or the segment would go through the stack.
+                match word & tag::KIND {
+                    tag::LINE => self.subpath.push(Segment::line(at(0), at(1))),
                     tag::CUBIC => {
                         centre_line = true;
-                        Segment::cubic(
-                            CubicBez::new(at(0), at(1), at(2), at(3)),
-                            Vec2::new(1.0, 0.0),
-                        )
+                        let curve = CubicBez::new(at(0), at(1), at(2), at(3));
+                        self.subpath.push(Segment::cubic(curve, Vec2::new(1.0, 0.0)));
                     }
                     _ => continue,
-                });
+                }
                 if word & tag::LAST != 0 {
                     let closed = word & tag::CLOSED != 0;
                     if pattern.is_empty() {

@@ -123,13 +123,20 @@ impl Writer {
         if self.far {
             points.as_flattened_mut().iter_mut().for_each(|value| *value = value.clamp(-FAR, FAR));
         }
-        let [mut low, mut high] = [[EMPTY[0]; 2], [EMPTY[2]; 2]];
-        for point in points {
-            for axis in 0..2 {
-                low[axis] = if point[axis] < low[axis] { point[axis] } else { low[axis] };
-                high[axis] = if point[axis] > high[axis] { point[axis] } else { high[axis] };
+        // Two points to a vector.
+        let [mut low, mut high] = [[EMPTY[0]; 4], [EMPTY[2]; 4]];
+        let mut widen = |pair: [f32; 4]| {
+            for lane in 0..4 {
+                low[lane] = if pair[lane] < low[lane] { pair[lane] } else { low[lane] };
+                high[lane] = if pair[lane] > high[lane] { pair[lane] } else { high[lane] };
             }
+        };
+        points.as_flattened().as_chunks().0.iter().copied().for_each(&mut widen);
+        if let Some(&[x, y]) = points.last() {
+            widen([x, y, x, y]);
         }
+        let low = [0, 1].map(|x| if low[x] < low[x + 2] { low[x] } else { low[x + 2] });
+        let high = [0, 1].map(|x| if high[x] > high[x + 2] { high[x] } else { high[x + 2] });
         [low[0] - margin[0], low[1] - margin[1], high[0] + margin[0], high[1] + margin[1]]
     }
 

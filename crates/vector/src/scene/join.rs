@@ -1,5 +1,7 @@
 //! Joins scenes, so that the parts of a large one can be recorded at the same time.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::Scene;
@@ -7,11 +9,14 @@ use super::list::{Item, Paint, Path, StrokeStyle};
 use crate::Error;
 use crate::error::check_limit;
 
+/// The fewest elements that one task copies.
+const TASK_ELEMENTS: usize = 4096;
+
 impl Scene {
     /// Calls `record` for each of `parts` on rayon's pool, and adds what they draw in their order.
     ///
     /// The picture is that of a loop over `parts`. Each part must pop all that it pushes, and leave
-    /// antialiasing as it found it. This pays from about 10,000 path elements on.
+    /// antialiasing and supersampling as it found them. This pays from about 10,000 path elements on.
     ///
     /// ```
     /// use twinpass_vector::Scene;
@@ -31,11 +36,12 @@ impl Scene {
         record: impl Fn(&mut Scene, &T) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let runs = parts.par_chunks(parts.len().div_ceil(4 * rayon::current_num_threads()).max(1));
-        let (mut scenes, aliased) = (self.spare_scenes.take(runs.len()), self.aliased);
+        let (mut scenes, settings) =
+            (self.spare_scenes.take(runs.len()), (self.aliased, self.supersampled));
         rayon::scope(|_| {
             (runs, &mut scenes).into_par_iter().try_for_each(|(run, scene)| {
                 scene.clear();
-                scene.aliased = aliased;
+                (scene.aliased, scene.supersampled) = settings;
                 run.iter()
                     .try_for_each(|part| record(scene, part).and_then(|()| scene.check_closed()))
             })?;
@@ -59,49 +65,84 @@ impl Scene {
         check_limit("path points", total(|scene| scene.points.len()), Self::MAX_POINTS)?;
         check_limit("dash lengths", total(|scene| scene.dashes.len()), Self::MAX_POINTS)?;
         check_limit("nested layers", layer_depth, Self::MAX_LAYER_DEPTH)?;
-        let mut first_shader = self.paints.shaders.len() as u32;
+        let firsts = |count: fn(&Scene) -> usize| starts(count(self), scenes.iter().map(count));
+        let (point, dash) =
+            (firsts(|scene| scene.points.len()), firsts(|scene| scene.dashes.len()));
+        let (path, style) =
+            (firsts(|scene| scene.paths.len()), firsts(|scene| scene.strokes.len()));
+        let transform = firsts(|scene| scene.transforms.len());
+        let shader = firsts(|scene| scene.paints.shaders.len());
         scenes.iter().try_for_each(|scene| self.paints.append(&scene.paints))?;
         self.layer_depth = self.layer_depth.max(layer_depth);
         self.clip_depth = self.clip_depth.max(clip_depth);
 
         let Self { items, paths, points, tags, transforms, strokes, dashes, .. } = self;
-        let (mut first_path, mut first_style) = (paths.len() as u32, strokes.len() as u32);
-        let join_points =
-            || scenes.iter().for_each(|scene| points.extend_from_slice(&scene.points));
-        let join_items = || {
-            for scene in scenes {
-                items.extend(
-                    scene
-                        .items
-                        .iter()
-                        .map(|&item| moved(item, first_path, first_style, first_shader)),
-                );
-                first_path += scene.paths.len() as u32;
-                first_style += scene.strokes.len() as u32;
-                first_shader += scene.paints.shaders.len() as u32;
-            }
+        let shifted = |range: &Range<u32>, by: u32| range.start + by..range.end + by;
+        let move_item = |at: usize, item: &Item| moved(*item, path[at], style[at], shader[at]);
+        let move_path = |at: usize, path: &Path| Path {
+            points: shifted(&path.points, point[at]),
+            transform: path.transform + transform[at],
+            ..*path
         };
-        let join_the_rest = || {
-            for scene in scenes {
-                let (point, transform, dash) =
-                    (tags.len() as u32, transforms.len() as u32, dashes.len() as u32);
-                paths.extend(scene.paths.iter().map(|path| Path {
-                    points: path.points.start + point..path.points.end + point,
-                    transform: path.transform + transform,
-                    ..*path
-                }));
-                strokes.extend(scene.strokes.iter().map(|style| StrokeStyle {
-                    dashes: style.dashes.start + dash..style.dashes.end + dash,
-                    ..*style
-                }));
-                tags.extend_from_slice(&scene.tags);
-                transforms.extend_from_slice(&scene.transforms);
-                dashes.extend_from_slice(&scene.dashes);
-            }
+        let move_style = |at: usize, style: &StrokeStyle| StrokeStyle {
+            dashes: shifted(&style.dashes, dash[at]),
+            ..*style
         };
-        rayon::join(join_points, || rayon::join(join_items, join_the_rest));
+        rayon::scope(|scope| {
+            scope.spawn(|_| append(items, scenes, |scene| &scene.items, move_item));
+            scope.spawn(|_| append(paths, scenes, |scene| &scene.paths, move_path));
+            scope.spawn(|_| {
+                append(strokes, scenes, |scene| &scene.strokes, move_style);
+                append(transforms, scenes, |scene| &scene.transforms, |_, &transform| transform);
+            });
+            scope.spawn(|_| {
+                for scene in scenes {
+                    tags.extend_from_slice(&scene.tags);
+                    dashes.extend_from_slice(&scene.dashes);
+                }
+            });
+            append(points, scenes, |scene| &scene.points, |_, &point| point);
+        });
         Ok(())
     }
+}
+
+/// Where each of several lists starts if they follow `first` elements, and where the last ends.
+fn starts(first: usize, lens: impl Iterator<Item = usize>) -> Vec<u32> {
+    let ends = lens.scan(first, |end, len| {
+        *end += len;
+        Some(*end)
+    });
+    [first].into_iter().chain(ends).map(|start| start as u32).collect()
+}
+
+/// Appends one list of every scene to `target`. `moved` also gets the index of an element's scene.
+fn append<T: Send + Sync>(
+    target: &mut Vec<T>,
+    scenes: &[Scene],
+    list: fn(&Scene) -> &Vec<T>,
+    moved: impl Fn(usize, &T) -> T + Sync,
+) {
+    let starts = starts(0, scenes.iter().map(|scene| list(scene).len()));
+    let total = starts[scenes.len()] as usize;
+    if total < 4 * TASK_ELEMENTS || rayon::current_num_threads() < 4 {
+        for (at, scene) in scenes.iter().enumerate() {
+            target.extend(list(scene).iter().map(|element| moved(at, element)));
+        }
+        return;
+    }
+    // Only an indexed iterator fills a vector in place, so each task finds its scene from the index.
+    let elements = (0..total).into_par_iter().with_min_len(TASK_ELEMENTS).map_init(
+        || (0, 0, &[][..]),
+        |(at, start, source): &mut (usize, usize, &[T]), index| {
+            if index.wrapping_sub(*start) >= source.len() {
+                *at = starts.partition_point(|&start| start as usize <= index) - 1;
+                (*start, *source) = (starts[*at] as usize, list(&scenes[*at]));
+            }
+            moved(*at, &source[index - *start])
+        },
+    );
+    target.par_extend(elements);
 }
 
 /// An item whose indices count from these firsts.

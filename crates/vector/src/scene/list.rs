@@ -85,28 +85,37 @@ pub(crate) struct Layer {
     pub(crate) source: LayerSource,
 }
 
+/// How an item's coverage of a pixel is found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sampling {
+    /// From the pixel's mean winding number.
+    Area,
+    /// As `Area`, and then rounded to all or nothing.
+    Aliased,
+    /// From the mean winding number of each subpixel, if the path may overlap itself.
+    Subpixels,
+}
+
 /// One step of the drawing, in paint order. `path` indexes the scene's `paths`, and `style` its `strokes`.
-///
-/// An `aliased` item covers a pixel fully or not at all, by whether its coverage reaches a half.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Item {
     Fill {
         path: u32,
         rule: Fill,
         paint: Paint,
-        aliased: bool,
+        sampling: Sampling,
     },
     Stroke {
         path: u32,
         style: u32,
         paint: Paint,
-        aliased: bool,
+        sampling: Sampling,
     },
     /// Limits what follows to a path. It does not isolate: layers inside it blend with what lies under the clip.
     PushClip {
         path: u32,
         rule: Fill,
-        aliased: bool,
+        sampling: Sampling,
     },
     PopClip,
     PushLayer,

@@ -9,7 +9,7 @@ use kurbo::{Affine, Shape, Stroke};
 use peniko::{BlendMode, BrushRef, Compose, Fill};
 
 use self::brush::Paints;
-use self::list::{Item, Layer, LayerSource, Path, StrokeStyle};
+use self::list::{Item, Layer, LayerSource, Path, Sampling, StrokeStyle};
 use crate::Error;
 use crate::cpu::Rows;
 use crate::error::{check_finite, check_length, check_limit};
@@ -59,6 +59,7 @@ pub struct Scene {
     open: Vec<Item>,
     open_layers: usize,
     aliased: bool,
+    supersampled: bool,
 }
 
 /// Which part of a mask's drawing lets the picture through.
@@ -103,12 +104,22 @@ impl Scene {
         self.dashes.clear();
         self.paints.clear();
         self.open.clear();
-        (self.layer_depth, self.clip_depth, self.open_layers, self.aliased) = (0, 0, 0, false);
+        (self.layer_depth, self.clip_depth, self.open_layers) = (0, 0, 0);
+        (self.aliased, self.supersampled) = (false, false);
     }
 
     /// Turns antialiasing on (the default) or off for the fills, strokes and clips that follow.
     pub fn set_antialias(&mut self, antialias: bool) {
         self.aliased = !antialias;
+    }
+
+    /// Turns supersampling on or off (the default) for the antialiased fills, strokes and clips that follow.
+    ///
+    /// Without it, the areas under a path's edges add up within a pixel. Crossing hairlines then come out too dark, and
+    /// subpaths that share an edge can leave a crack. With it, a path that may overlap itself is covered in 4x4
+    /// subpixels, which takes the CPU about three times as long. Other paths are drawn as before.
+    pub fn set_supersampling(&mut self, supersampling: bool) {
+        self.supersampled = supersampling;
     }
 
     /// Fills a shape, closing its open subpaths.
@@ -128,7 +139,7 @@ impl Scene {
             self.paints.add(brush.into(), || transform * brush_transform.unwrap_or_default())?;
         let Some(paint) = paint else { return path::check_shape(shape) };
         if let Some(path) = self.add_path(shape, transform, false, false)? {
-            self.items.push(Item::Fill { path, rule, paint, aliased: self.aliased });
+            self.items.push(Item::Fill { path, rule, paint, sampling: self.sampling() });
         }
         Ok(())
     }
@@ -151,7 +162,7 @@ impl Scene {
         let style = self.add_stroke_style(stroke, transform)?;
         let (Some(paint), Some(style)) = (paint, style) else { return path::check_shape(shape) };
         if let Some(path) = self.add_path(shape, transform, true, false)? {
-            self.items.push(Item::Stroke { path, style, paint, aliased: self.aliased });
+            self.items.push(Item::Stroke { path, style, paint, sampling: self.sampling() });
         }
         Ok(())
     }
@@ -167,7 +178,7 @@ impl Scene {
     ) -> Result<(), Error> {
         self.check_item(transform)?;
         if let Some(path) = self.add_path(shape, transform, false, true)? {
-            self.items.push(Item::PushClip { path, rule, aliased: self.aliased });
+            self.items.push(Item::PushClip { path, rule, sampling: self.sampling() });
             self.open.push(Item::PopClip);
             self.clip_depth = self.clip_depth.max(self.open.len() - self.open_layers);
         }
@@ -213,6 +224,15 @@ impl Scene {
             Ok(())
         } else {
             Err(Error::UnmatchedPush { open: self.open.len() })
+        }
+    }
+
+    #[inline]
+    fn sampling(&self) -> Sampling {
+        match (self.aliased, self.supersampled) {
+            (true, _) => Sampling::Aliased,
+            (false, true) => Sampling::Subpixels,
+            (false, false) => Sampling::Area,
         }
     }
 

@@ -71,6 +71,7 @@ impl Drawer {
                 let pixels = width as usize * height as usize;
                 self.add_pixels(pixels)?;
                 let mut scene = Scene::new();
+                scene.set_supersampling(true);
                 self.group(&mut scene, pattern.root(), to_tile)?;
                 let data = render_tile(&scene, width, height)?.into();
                 let alpha_type = ImageAlphaType::AlphaPremultiplied;

@@ -49,7 +49,7 @@ fn exact_area(polygon: &[Point], center: Point) -> f64 {
 }
 
 /// The share of 32 x 32 points of a pixel where `distance` is negative. It changes by at most 1 for each unit.
-fn supersampled(center: Point, distance: impl Fn(Point) -> f64) -> f64 {
+pub(crate) fn supersampled(center: Point, distance: impl Fn(Point) -> f64) -> f64 {
     if distance(center).abs() > 0.75 {
         return f64::from(u8::from(distance(center) < 0.0));
     }
@@ -138,7 +138,7 @@ proptest! {
     }
 }
 
-/// The worst case: coverage is the mean winding number of a pixel, in which opposite windings cancel and equal ones add.
+/// The worst case without supersampling: coverage is the mean winding number of a pixel, in which opposite windings cancel and equal ones add.
 #[test]
 fn edges_of_one_path_that_share_a_pixel_add_their_areas() {
     let mut doubled = polyline(&[(0.0, 0.0), (1.5, 0.0), (1.5, 1.0), (0.0, 1.0)]);

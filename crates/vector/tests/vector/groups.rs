@@ -175,6 +175,25 @@ fn parts_recorded_in_parallel_give_the_picture_of_a_loop() {
 }
 
 #[test]
+fn a_large_scene_recorded_on_many_threads_is_that_of_a_loop() {
+    // One pixel for each part, and long runs of parts that draw nothing.
+    let parts: Vec<u32> = (0..160 * 160).collect();
+    let level = |part: u32| if part / 3200 == 3 { 0 } else { (part % 251) as u8 };
+    let record = |scene: &mut Scene, &part: &u32| {
+        let place = Affine::translate((f64::from(part % 160), f64::from(part / 160)));
+        let color = Color::from_rgba8(255, 255, 255, level(part));
+        scene.fill(Fill::NonZero, place, color, None, &Rect::new(0.0, 0.0, 1.0, 1.0))
+    };
+    let mut scene = Scene::new();
+    record(&mut scene, &parts[1]).unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
+    pool.install(|| scene.par_extend(&parts[2..], record)).unwrap();
+    for picture in pictures(&scene, [160, 160]) {
+        parts.iter().for_each(|&part| picture.expect(part % 160, part / 160, [level(part); 4]));
+    }
+}
+
+#[test]
 fn masks_take_alpha_or_luminance() {
     // The mask is 80% of (255, 128, 0). In linear light, 128 is 0.216.
     for (mask, kept) in [(Mask::Alpha, 204), (Mask::Luminance, 117), (Mask::LinearLuminance, 75)] {

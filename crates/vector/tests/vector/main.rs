@@ -11,6 +11,7 @@ mod picture;
 mod renderer;
 mod stroke_tiles;
 mod strokes;
+mod supersampling;
 #[cfg(feature = "svg")]
 mod svg;
 #[cfg(feature = "gpu")]

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use twinpass_gpu_core::testing::{self, seeded};
-use twinpass_vector::kurbo::{Affine, BezPath, Cap, Join, PathEl, Point, Rect, Stroke};
+use twinpass_vector::kurbo::{Affine, BezPath, Cap, Join, PathEl, Point, Rect, Shape, Stroke};
 use twinpass_vector::peniko::{BlendMode, Color, Compose, Fill, Gradient, Mix};
 use twinpass_vector::{
     Alpha, CoreError, Error, Gpu, Mask, Options, PlaneMut, Renderer, Scene, render,
@@ -127,7 +127,12 @@ fn steps(curves: bool) -> impl Strategy<Value = Vec<Step>> {
 }
 
 fn scene(steps: &[Step]) -> Scene {
+    scene_with(steps, false)
+}
+
+fn scene_with(steps: &[Step], supersampling: bool) -> Scene {
     let (mut scene, here) = (Scene::new(), Affine::IDENTITY);
+    scene.set_supersampling(supersampling);
     for step in steps {
         match step {
             Step::Fill(rule, color, path) => scene.fill(*rule, here, color, None, path),
@@ -159,6 +164,13 @@ proptest! {
     fn lines_match_the_twin(steps in steps(false), size in [1..90_u32, 1..90]) {
         for gpu in testing::gpus() {
             assert_twins(gpu, &scene(&steps), size, &options(Affine::IDENTITY), LINE_LEVELS);
+        }
+    }
+
+    #[test]
+    fn subpixels_match_the_twin(steps in steps(false), size in [1..90_u32, 1..90]) {
+        for gpu in testing::gpus() {
+            assert_twins(gpu, &scene_with(&steps, true), size, &options(Affine::IDENTITY), LINE_LEVELS);
         }
     }
 
@@ -307,6 +319,26 @@ fn a_tile_with_more_work_than_one_pass_may_do_is_whole() {
     assert_eq!(
         [got[2 * 20 + 13], got[10 * 20 + 11], got[10 * 20 + 12]],
         [[255; 4], [255, 0, 0, 255], [0; 4]]
+    );
+}
+
+#[test]
+fn a_supersampled_path_is_resumed_from_pass_to_pass() {
+    let Some(gpu) = testing::gpu() else { return };
+    // Each of the 16 rounds has 10,000 segments.
+    let square = Rect::new(2.25, 2.5, 13.5, 13.75);
+    let mut scene = Scene::new();
+    scene.set_supersampling(true);
+    fill(
+        &mut scene,
+        Color::WHITE,
+        &(0..5000).flat_map(|_| square.path_elements(0.1)).collect::<BezPath>(),
+    );
+    let got = assert_twins(gpu, &scene, [16, 16], &options(Affine::IDENTITY), 1);
+    assert_near(
+        &[2, 8, 13].map(|x| got[13 * 16 + x]).to_vec(),
+        &vec![[143; 4], [191; 4], [96; 4]],
+        1,
     );
 }
 

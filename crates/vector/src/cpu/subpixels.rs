@@ -1,0 +1,207 @@
+//! Coverage on a grid of 4x4 subpixels, for draws whose edges crowd into a pixel. `coverage.wgsl` does the same.
+//!
+//! A vector is a column of 16 subpixels, so a row of tiles is four strips, and a short line visits only its own.
+
+use bytemuck::Zeroable;
+use fearless_simd::prelude::*;
+use fearless_simd::{Simd, f32x16};
+
+use super::batch::{Batch, Crossing};
+use super::coverage::{Cover, Mask, NOISE, ROWS, Shape, add_line, coverage, fill_rule};
+use super::flatten::Line;
+use super::tiling::{floor_within, ordered, tiles};
+use crate::outline::flag;
+use crate::tile::TILE;
+
+/// Subpixels along a pixel's side.
+const SIDE: usize = 4;
+const SCALE: f32 = SIDE as f32;
+
+/// A quarter of a row of tiles. It is all zero again once a draw is resolved.
+#[derive(Default)]
+struct Strip {
+    /// For an outline, the sums of its lines. For a polyline, how far the square of each subpixel's least distance is
+    /// below that of the reach.
+    values: Vec<[Mask; SIDE]>,
+    /// 1 for each column of subpixels that is not zero.
+    touched: Vec<[[u8; SIDE]; TILE]>,
+    /// The winding numbers at the right of the tiles resolved so far.
+    winding: [f32; TILE],
+}
+
+#[derive(Default)]
+pub(super) struct Subpixels {
+    strips: [Strip; SIDE],
+}
+
+impl Subpixels {
+    pub(super) fn held_bytes(&self) -> usize {
+        SIDE * size_of_val(&self.strips[0].values[..])
+    }
+
+    /// Adds the batch's next lines, as far as they are tagged `draw`.
+    #[inline(never)]
+    pub(super) fn add_lines<S: Simd>(
+        &mut self,
+        simd: S,
+        shape: &mut Shape,
+        draw: u32,
+        batch: &mut Batch,
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            || self.add_to_strips(simd, shape, draw, batch),
+        )
+    }
+
+    #[inline(always)]
+    fn add_to_strips<S: Simd>(&mut self, simd: S, shape: &mut Shape, draw: u32, batch: &mut Batch) {
+        // Lines past the last column that matters fall in the tile after it.
+        let tiles_needed = shape.columns.end / TILE + 1;
+        for strip in self.strips.iter_mut().filter(|strip| strip.values.len() < tiles_needed) {
+            strip.values.resize(tiles_needed, Zeroable::zeroed());
+            strip.touched.resize(tiles_needed, Zeroable::zeroed());
+        }
+        let limits = [shape.columns.start, shape.columns.end].map(|x| (SIDE * x) as i32);
+        let mut touched = shape.touched;
+        let (top, radius) = (shape.top * SCALE, shape.radius.map(|radius| radius * SCALE));
+        let margin = radius.unwrap_or(0.0);
+        batch.take(
+            draw,
+            #[inline(always)]
+            |batch, at| {
+                let line = batch.line(at);
+                let line = Line { from: line.from * SCALE, to: line.to * SCALE, draw };
+                let (low, high) = ordered(line.from.y - top, line.to.y - top);
+                for index in tiles(low - margin, high + margin, SIDE as u32) {
+                    let (strip, top) =
+                        (&mut self.strips[index as usize], top + 16.0 * index as f32);
+                    let values = bytemuck::cast_slice_mut(&mut strip.values);
+                    let marks = bytemuck::cast_slice_mut(&mut strip.touched);
+                    let [first, last] = match radius {
+                        None => add_line(simd, Crossing::new(&line, top), limits, values, marks),
+                        Some(radius) => {
+                            add_segment(simd, &line, radius, top, limits, values, marks)
+                        }
+                    };
+                    touched = [touched[0].min(first / SIDE), touched[1].max(last / SIDE)];
+                }
+            },
+        );
+        shape.touched = touched;
+    }
+
+    /// Turns a tile's values into coverage and clears them. Tiles are taken from left to right.
+    #[inline(never)]
+    pub(super) fn resolve<S: Simd>(
+        &mut self,
+        simd: S,
+        shape: &Shape,
+        tile: usize,
+        mask: &mut Mask,
+    ) -> Cover {
+        simd.vectorize(
+            #[inline(always)]
+            || self.average(simd, shape, tile, mask),
+        )
+    }
+
+    #[inline(always)]
+    fn average<S: Simd>(&mut self, simd: S, shape: &Shape, tile: usize, mask: &mut Mask) -> Cover {
+        let zero = f32x16::splat(simd, 0.0);
+        let mut totals = [[zero; SIDE]; TILE];
+        let (mut least, mut most) = (f32x16::splat(simd, SCALE), zero);
+        for (index, strip) in self.strips.iter_mut().enumerate() {
+            let touched = strip.touched.get_mut(tile).map(std::mem::take).unwrap_or_default();
+            let mut winding = f32x16::from_slice(simd, &strip.winding);
+            for (x, marks) in touched.into_iter().enumerate() {
+                let mut total = zero;
+                if marks == [0; SIDE] {
+                    total = fill_rule(winding, shape.flags) * SCALE;
+                } else {
+                    let columns: &mut [[[f32; TILE]; SIDE]; TILE] =
+                        bytemuck::cast_mut(&mut strip.values[tile]);
+                    for column in &mut columns[x] {
+                        let value = f32x16::from_slice(simd, column);
+                        zero.store_slice(column);
+                        total += if let Some(radius) = shape.radius {
+                            let reach = f32x16::splat(simd, radius * SCALE + 0.5);
+                            (reach - reach.mul_sub(reach, value).max(0.0).sqrt()).min(1.0)
+                        } else {
+                            winding += value;
+                            fill_rule(winding, shape.flags)
+                        };
+                    }
+                }
+                (least, most, totals[x][index]) = (least.min(total), most.max(total), total);
+            }
+            winding.store_slice(&mut strip.winding);
+        }
+        if most.simd_lt(SCALE * NOISE).all_true() {
+            return Cover::Empty;
+        } else if least.simd_gt(SCALE * (1.0 - NOISE)).all_true() {
+            return Cover::Full;
+        }
+        for ([a, b, c, d], out) in totals.into_iter().zip(&mut mask.0) {
+            let mean = add_pairs(add_pairs(a, b), add_pairs(c, d)) * (SCALE * SCALE).recip();
+            coverage(mean, shape.flags & flag::ALIASED).store_slice(out);
+        }
+        Cover::Partial(0..TILE)
+    }
+
+    /// Clears the winding numbers, and what fell past the columns that matter.
+    pub(super) fn end_draw(&mut self, shape: &Shape) {
+        let tile = shape.columns.end / TILE;
+        for strip in &mut self.strips {
+            strip.winding = [0.0; TILE];
+            if shape.touched[1] >= shape.columns.end {
+                strip.values[tile][0].0[..2].fill([0.0; TILE]);
+                strip.touched[tile] = Zeroable::zeroed();
+            }
+        }
+    }
+}
+
+/// The sums of neighbouring lanes, those of `upper` first.
+#[inline(always)]
+fn add_pairs<S: Simd>(upper: f32x16<S>, lower: f32x16<S>) -> f32x16<S> {
+    let (even, odd) = upper.deinterleave(lower);
+    even + odd
+}
+
+/// Adds a polyline's segment to a strip, all in subpixels. Returns the first and last column touched.
+#[inline(always)]
+fn add_segment<S: Simd>(
+    simd: S,
+    line: &Line,
+    radius: f32,
+    top: f32,
+    limits: [i32; 2],
+    depths: &mut [[f32; TILE]],
+    marks: &mut [u8],
+) -> [usize; 2] {
+    let (reach, along) = (radius + 0.5, line.to - line.from);
+    let from_y = line.from.y - top;
+    let (mut start, mut end) = (line.from.x, line.to.x);
+    if along.x.abs() > SCALE && along.y != 0.0 {
+        let x_at = |y: f32| line.from.x + along.x * ((y - from_y) / along.y).clamp(0.0, 1.0);
+        (start, end) = (x_at(-radius), x_at(TILE as f32 + radius));
+    }
+    let (low, high) = ordered(start, end);
+    let column = |x: f32| floor_within(x, limits[0] as f32, limits[1] as f32) as usize;
+    let (first, last) = (column(low - radius), column(high + radius));
+
+    let toward = along * along.dot(along).max(1e-12).recip();
+    let y = f32x16::from_slice(simd, &ROWS) + (0.5 - from_y);
+    let share_y = y * toward.y;
+    let mut x = f32x16::splat(simd, first as u32 as f32 + 0.5 - line.from.x);
+    for (kept, mark) in depths[first..=last].iter_mut().zip(&mut marks[first..=last]) {
+        let share = x.mul_add(toward.x, share_y).max(0.0).min(1.0);
+        let (dx, dy) = (share.mul_sub(along.x, x), share.mul_sub(along.y, y));
+        let depth = -dx.mul_add(dx, dy.mul_sub(dy, reach * reach));
+        f32x16::from_slice(simd, kept).max(depth).store_slice(kept);
+        *mark = 1;
+        x += 1.0;
+    }
+    [first, last]
+}

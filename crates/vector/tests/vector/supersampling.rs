@@ -1,0 +1,120 @@
+//! Paths whose edges overlap within a pixel. docs/vector.md quotes these tolerances.
+
+use std::f64::consts::TAU;
+
+use twinpass_vector::Scene;
+use twinpass_vector::kurbo::{
+    Affine, BezPath, Circle, Line, ParamCurveNearest, Point, Stroke, Vec2,
+};
+use twinpass_vector::peniko::{Color, Fill};
+
+use crate::coverage::supersampled;
+use crate::picture::{Picture, fill, pictures, polyline, stroked};
+
+/// Where two edges coincide, one row of a pixel's four can be wrong.
+const SEAM_LEVELS: f64 = 64.5;
+/// Lines that only just touch can each cover half of one subpixel, which then counts as half covered.
+const CROWD_LEVELS: f64 = 32.0;
+
+fn scene() -> Scene {
+    let mut scene = Scene::new();
+    scene.set_supersampling(true);
+    scene
+}
+
+fn path(data: &str) -> BezPath {
+    BezPath::from_svg(data).unwrap()
+}
+
+/// Holds pictures of a white round-joined stroke to 1,024 samples a pixel, and its ink to 5%.
+fn expect_stroke(pictures: &[Picture], points: &[(f64, f64)], width: f64) {
+    let want = |(at, _): (Point, _)| {
+        let lines = points.windows(2).map(|pair| Line::new(pair[0], pair[1]));
+        let within =
+            |line: &Line, point, reach: f64| line.nearest(point, 0.0).distance_sq < reach * reach;
+        let near: Vec<Line> = lines.filter(|line| within(line, at, width / 2.0 + 0.75)).collect();
+        supersampled(at, |point| {
+            if near.iter().any(|line| within(line, point, width / 2.0)) { -0.5 } else { 0.5 }
+        })
+    };
+    let want: Vec<f64> = pictures[0].centers().map(want).collect();
+    for picture in pictures {
+        let index = |at: Point| at.y as usize * picture.width as usize + at.x as usize;
+        picture.expect_all(CROWD_LEVELS, |at| Some([want[index(at)]; 4]));
+        picture.expect_ink(want.iter().sum(), 0.05 * want.iter().sum::<f64>());
+    }
+}
+
+#[test]
+fn subpaths_that_abut_leave_no_crack() {
+    // They wind opposite ways. The seam lies between subpixels, and then through the middle of one.
+    for (seam, levels) in [(20.5, 0.5), (20.375, SEAM_LEVELS)] {
+        let halves = path(&format!("M2 2H{seam}V38H2ZM38 2H{seam}V38H38Z"));
+        for turn in [Affine::IDENTITY, Affine::new([0.0, 1.0, 1.0, 0.0, 0.0, 0.0])] {
+            for rule in [Fill::NonZero, Fill::EvenOdd] {
+                let (mut filled, mut clipped) = (scene(), scene());
+                filled.fill(rule, turn, Color::WHITE, None, &halves).unwrap();
+                clipped.push_clip(rule, turn, &halves).unwrap();
+                fill(&mut clipped, Color::WHITE, &Circle::new((20.0, 20.0), 100.0));
+                clipped.pop().unwrap();
+                for picture in [filled, clipped].iter().flat_map(|scene| pictures(scene, [40, 40]))
+                {
+                    picture.expect_all(levels, |at| {
+                        Some([f64::from((at.x - 20.0).abs().max((at.y - 20.0).abs()) < 18.0); 4])
+                    });
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_doubled_edge_counts_once_or_under_even_odd_not_at_all() {
+    for (rule, level) in [(Fill::NonZero, 128), (Fill::EvenOdd, 0)] {
+        let mut scene = scene();
+        scene
+            .fill(rule, Affine::IDENTITY, Color::WHITE, None, &path("M0 0H1.5V1H0ZM0 0H1.5V1H0Z"))
+            .unwrap();
+        pictures(&scene, [2, 1]).iter().for_each(|picture| picture.expect(1, 0, [level; 4]));
+    }
+}
+
+#[test]
+fn a_line_that_is_stroked_twice_is_no_darker() {
+    for data in ["M-4 8H44Z", "M-4 8H44H-4", "M-4 8H44M-4 8H44"] {
+        let mut scene = scene();
+        scene.stroke(&Stroke::new(1.0), Affine::IDENTITY, Color::WHITE, None, &path(data)).unwrap();
+        for picture in pictures(&scene, [40, 16]) {
+            picture
+                .expect_all(1.0, |at| Some([if (at.y - 8.0).abs() < 1.0 { 0.5 } else { 0.0 }; 4]));
+        }
+    }
+}
+
+#[test]
+fn a_star_of_hairlines_covers_their_union() {
+    let corner = |index: u32| Vec2::from_angle(TAU * f64::from(index * 17 % 47) / 47.0) * 26.0;
+    let points: Vec<_> =
+        (0..=47).map(|index| (Point::new(20.0, 20.0) + corner(index)).into()).collect();
+    let mut scene = scene();
+    scene
+        .stroke(&Stroke::new(0.3), Affine::IDENTITY, Color::WHITE, None, &polyline(&points))
+        .unwrap();
+    expect_stroke(&pictures(&scene, [32, 24]), &points, 0.3);
+}
+
+/// Long polylines are shaded in subpixels whatever the scene's setting.
+#[test]
+fn a_dense_chart_covers_the_union_of_its_segments() {
+    // A band of noise, under spikes that are about a line's width apart.
+    let point = |index: u32| {
+        let noise = f64::from(index * 7919 % 101) / 30.0;
+        (
+            f64::from(index) / 40.0 - 2.0,
+            if index % 41 == 7 { 4.0 * noise - 20.0 } else { 14.0 + noise },
+        )
+    };
+    let points: Vec<_> = (0..1100).map(point).collect();
+    let scene = stroked(&Stroke::new(1.0), Affine::IDENTITY, &polyline(&points));
+    expect_stroke(&pictures(&scene, [22, 20]), &points, 1.0);
+}
