@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::overlay::{LOWER, Overlay, UPPER, contrast};
+use crate::frame::View;
 use crate::geometry::{Point, Rect, add, on_axis, sub};
 use crate::matching::changes::{Change, Changes};
 use crate::matching::features::CELL;
@@ -142,22 +143,43 @@ fn scrollbar<T: Sample>(overlay: &Overlay<'_, T>) -> Option<Range<i32>> {
     moved_on.then_some(track + 1..frame.max[across])
 }
 
+/// The median of each column, over the lines that are nearest to the median of all. The first
+/// letters of a list's entries can fill half of a column, and would draw a streak.
+fn background<T: Sample>(
+    overlay: &Overlay<'_, T>,
+    span: &Range<i32>,
+    lines: &Range<i32>,
+) -> Vec<[T; 4]> {
+    const SAMPLES: i32 = 32;
+    const NEAREST: usize = 7;
+    let median = |lines: &[Vec<[T; 4]>]| -> Vec<[T; 4]> {
+        let of_column = |column: usize| {
+            let mut pixels: Vec<_> = lines.iter().map(|line| line[column]).collect();
+            *pixels.select_nth_unstable(lines.len() / 2).1
+        };
+        (0..span.len()).map(of_column).collect()
+    };
+    // Steps of the golden ratio keep in step with no list.
+    let places = (0..SAMPLES).map(|i| ((i as f32 * 0.618_034).fract() * lines.len() as f32) as i32);
+    let read = |(place, frame): (i32, View<'_, T>)| {
+        let line = lines.start + place;
+        span.clone().map(|column| frame.at(on_axis(overlay.axis, line, column))).collect()
+    };
+    let mut samples: Vec<Vec<_>> =
+        places.zip(overlay.frames.into_iter().cycle()).map(read).collect();
+    let rough = median(&samples);
+    samples.sort_by_cached_key(|line| {
+        line.iter().zip(&rough).map(|(&a, &b)| u32::from(contrast(a, b))).sum::<u32>()
+    });
+    median(&samples[..NEAREST])
+}
+
 fn describe<T: Sample>(
     overlay: &Overlay<'_, T>,
     span: Range<i32>,
     lines: Range<i32>,
 ) -> Sidebar<T> {
-    const SAMPLES: usize = 24;
-    let axis = overlay.axis;
-    let background = span.clone().map(|column| {
-        let lines = lines.clone().step_by(lines.len().div_ceil(SAMPLES));
-        let mut pixels: Vec<_> = lines
-            .flat_map(|line| overlay.frames.map(|frame| frame.at(on_axis(axis, line, column))))
-            .collect();
-        let middle = pixels.len() / 2;
-        *pixels.select_nth_unstable(middle).1
-    });
-    let background: Vec<_> = background.collect();
+    let (axis, background) = (overlay.axis, background(overlay, &span, &lines));
     let is_plain = |line: i32| {
         let pixels =
             span.clone().map(|column| overlay.frames[UPPER].at(on_axis(axis, line, column)));

@@ -25,6 +25,15 @@ pub(crate) fn text(x: i32, y: i32) -> Rgba {
     if ink { [20, 24, 40, 255] } else { PAPER }
 }
 
+/// Rows that differ only in one short number.
+pub(crate) fn table(x: i32, y: i32) -> Rgba {
+    match x {
+        _ if x % 65 == 64 || y.rem_euclid(20) == 16 => [170, 170, 170, 255],
+        70..110 => text(x, y),
+        _ => text(x, y.rem_euclid(20)),
+    }
+}
+
 /// Smooth hills at two scales, like a photograph.
 pub(crate) fn photo(x: f32, y: f32) -> Rgba {
     let hills = |pitch: f32, seed: i32| {

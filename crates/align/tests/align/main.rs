@@ -3,6 +3,7 @@
 mod captures;
 #[cfg(feature = "gpu")]
 mod devices;
+mod lookalikes;
 mod matching;
 mod stitching;
 mod strip;

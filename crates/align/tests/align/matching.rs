@@ -8,15 +8,6 @@ use crate::captures::*;
 
 const NO_OVERLAP: Result<[i32; 2], Error> = Err(Error::NoOverlap { first: 0, second: 1 });
 
-/// Rows that differ only in one short number.
-fn table(x: i32, y: i32) -> Rgba {
-    match x {
-        _ if x % 65 == 64 || y.rem_euclid(20) == 16 => [170, 170, 170, 255],
-        70..110 => text(x, y),
-        _ => text(x, y.rem_euclid(20)),
-    }
-}
-
 proptest! {
     #![proptest_config(testing::seeded(24))]
 

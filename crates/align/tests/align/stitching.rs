@@ -123,6 +123,33 @@ fn a_sidebar_appears_once_and_the_pointer_not_at_all() {
 }
 
 #[test]
+fn a_list_s_aligned_letters_draw_no_streak_down_its_sidebar() {
+    const PANEL: [u8; 4] = [225, 230, 240, 255];
+    let is_ink =
+        |x, y: i32| (x == 8 && y % 20 < 14) || ((12..70).contains(&x) && text(x, y) != PAPER);
+    let window = |top| {
+        Capture::new([360, 400], |x, y| match x {
+            100.. => text(x, y + top),
+            _ if is_ink(x, y + 7000) => [0, 0, 0, 255],
+            _ => PANEL,
+        })
+    };
+    let page = stitch(&[0, 250, 500].map(window));
+    assert_page(&page, [360, 900], |x, y| (x < 100 && (400..850).contains(&y)).then_some(PANEL));
+}
+
+#[test]
+fn a_batch_keeps_the_frames_before_the_one_that_fails() {
+    let frames = |tops: &[i32]| tops.iter().map(|&top| screen(text, top).frame()).collect();
+    let mut stitcher = Stitcher::new(&Options::default()).unwrap();
+    let refusal = |first| Err(Error::NoOverlap { first, second: first + 1 });
+    assert_eq!(stitcher.push_all(frames(&[0, 200, 3000, 3200])), refusal(1));
+    assert_eq!(stitcher.push_all(frames(&[3000])), refusal(1));
+    stitcher.push_all(frames(&[410])).unwrap();
+    assert_screens(stitcher.page(), 410);
+}
+
+#[test]
 fn a_darker_photograph_is_brought_to_the_first_one_s_exposure() {
     let scene = |x: i32, y: i32| photo(x as f32, y as f32);
     let shot = |(left, gain): (i32, f32)| {

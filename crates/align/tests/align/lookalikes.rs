@@ -1,0 +1,89 @@
+//! Short overlaps and alike rows, where little tells the true shift from another.
+
+use proptest::prelude::*;
+use twinpass_align::Error;
+use twinpass_gpu_core::testing;
+
+use crate::captures::*;
+
+const VIEW: i32 = HEIGHT - HEADER - FOOTER;
+
+/// A video in these columns and rows of a page, showing the moment `time`.
+fn with_video(
+    page: impl Fn(i32, i32) -> Rgba,
+    [columns, rows]: [std::ops::Range<i32>; 2],
+    time: i32,
+) -> impl Fn(i32, i32) -> Rgba {
+    move |x, y| match columns.contains(&x) && rows.contains(&y) {
+        true => photo((x + 900 * time) as f32 / 8.0, y as f32 / 8.0),
+        false => page(x, y),
+    }
+}
+
+fn with_pointer(capture: Capture, [left, top]: [i32; 2]) -> Capture {
+    capture.with(|x, y| {
+        let (dx, dy) = (x - left, y - top);
+        ((0..22).contains(&dy) && (0..dy * 2 / 3).contains(&dx)).then_some([0, 0, 0, 255])
+    })
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(32))]
+
+    #[test]
+    fn a_table_under_a_video_and_a_pointer_is_never_placed_rows_off(
+        top in 0..2000,
+        overlap in 40..100,
+        pointers in [[0..WIDTH, HEADER..HEIGHT - FOOTER], [0..WIDTH, HEADER..HEIGHT - FOOTER]],
+    ) {
+        let step = VIEW - overlap;
+        let rows = top + step + HEADER + 10..top + step + HEADER + 70;
+        let shot = |time: i32| {
+            let page = with_video(table, [120..200, rows.clone()], time);
+            with_pointer(screen(page, top + time * step), pointers[time as usize])
+        };
+        let found = shift(&shot(0), &shot(1));
+        prop_assert!(found.is_err() || found == Ok([0, step]), "{found:?}");
+    }
+
+    #[test]
+    fn a_video_that_fills_most_of_a_short_overlap_is_matched_around(top in 0..2000, overlap in 50..90) {
+        let step = VIEW - overlap;
+        let rows = top + step..top + HEIGHT;
+        let shot = |time| screen(with_video(text, [70..WIDTH, rows.clone()], time), top + time * step);
+        prop_assert_eq!(shift(&shot(0), &shot(1)), Ok([0, step]));
+    }
+
+    #[test]
+    fn half_a_line_between_the_bars_is_enough(line in 20..100, overlap in 14..20) {
+        let (step, top) = (VIEW - overlap, line * 20 - (HEIGHT - FOOTER - overlap));
+        prop_assert_eq!(shift(&screen(text, top), &screen(text, top + step)), Ok([0, step]));
+    }
+}
+
+#[test]
+fn a_scrollbar_tells_down_from_up() {
+    let ring = |x, y: i32| text(x, y.rem_euclid(560));
+    let (first, second) = (Capture::of(ring, [0, 0]), Capture::of(ring, [0, 280]));
+    assert!(matches!(shift(&first, &second), Err(Error::Ambiguous { .. })));
+
+    let with_thumb = |capture: &Capture, top: i32| {
+        capture.with(|x, y| {
+            let level = if (top..top + 60).contains(&y) && x < WIDTH - 2 { 120 } else { 235 };
+            (x >= WIDTH - 16).then_some([level, level, level, 255])
+        })
+    };
+    assert_eq!(shift(&with_thumb(&first, 100), &with_thumb(&second, 150)), Ok([0, 280]));
+    assert_eq!(shift(&with_thumb(&first, 150), &with_thumb(&second, 100)), Ok([0, -280]));
+}
+
+#[test]
+fn a_plain_button_over_a_table_hides_no_more_than_itself() {
+    let shot = |top| {
+        Capture::of(table, [0, top])
+            .with(|x, y| ((x - 200).pow(2) + (y - 360).pow(2) < 900).then_some([40, 90, 200, 255]))
+    };
+    for step in [307, 320, 333] {
+        assert_eq!(shift(&shot(0), &shot(step)), Ok([0, step]));
+    }
+}
