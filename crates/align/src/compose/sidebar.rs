@@ -143,22 +143,15 @@ fn scrollbar<T: Sample>(overlay: &Overlay<'_, T>) -> Option<Range<i32>> {
     moved_on.then_some(track + 1..frame.max[across])
 }
 
-/// The median of each column, over the lines that are nearest to the median of all. The first
-/// letters of a list's entries can fill half of a column, and would draw a streak.
+/// The median of each column over the plainest lines. Over all lines, the icons or first letters
+/// of a list would fill half of a column and draw a streak.
 fn background<T: Sample>(
     overlay: &Overlay<'_, T>,
     span: &Range<i32>,
     lines: &Range<i32>,
 ) -> Vec<[T; 4]> {
-    const SAMPLES: i32 = 32;
-    const NEAREST: usize = 7;
-    let median = |lines: &[Vec<[T; 4]>]| -> Vec<[T; 4]> {
-        let of_column = |column: usize| {
-            let mut pixels: Vec<_> = lines.iter().map(|line| line[column]).collect();
-            *pixels.select_nth_unstable(lines.len() / 2).1
-        };
-        (0..span.len()).map(of_column).collect()
-    };
+    const SAMPLES: i32 = 48;
+    const PLAINEST: usize = 5;
     // Steps of the golden ratio keep in step with no list.
     let places = (0..SAMPLES).map(|i| ((i as f32 * 0.618_034).fract() * lines.len() as f32) as i32);
     let read = |(place, frame): (i32, View<'_, T>)| {
@@ -167,11 +160,14 @@ fn background<T: Sample>(
     };
     let mut samples: Vec<Vec<_>> =
         places.zip(overlay.frames.into_iter().cycle()).map(read).collect();
-    let rough = median(&samples);
     samples.sort_by_cached_key(|line| {
-        line.iter().zip(&rough).map(|(&a, &b)| u32::from(contrast(a, b))).sum::<u32>()
+        line.windows(2).map(|pair| u32::from(contrast(pair[0], pair[1]))).sum::<u32>()
     });
-    median(&samples[..NEAREST])
+    let median = |column: usize| {
+        let mut pixels: [_; PLAINEST] = std::array::from_fn(|line| samples[line][column]);
+        *pixels.select_nth_unstable(PLAINEST / 2).1
+    };
+    (0..span.len()).map(median).collect()
 }
 
 fn describe<T: Sample>(

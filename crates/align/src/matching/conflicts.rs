@@ -8,7 +8,8 @@ use super::Pair;
 use super::changes::{Change, profile};
 use super::evidence::under;
 use super::features::CELL;
-use super::{buttons, pictures};
+use super::{buttons, panels, pictures};
+use crate::cpu::verify::Residual;
 use crate::geometry::{Grid, Point, Rect, Shift, X, Y, main_axis};
 
 /// The weight of a cell that differs too little to be a conflict. It only holds a picture together.
@@ -29,6 +30,8 @@ const PATTERN: Cost = Cost { support: 0.3, doubt: 0.4 };
 /// The outline of a floating button, which changes with what is behind it.
 const FLOATING: Cost = Cost { support: 0.1, doubt: 0.15 };
 const FLOATING_PARTS: usize = 3;
+/// The cells around a floating panel's border that its shadow may darken.
+const SHADOW: i32 = 2;
 /// A video, an animation or a picture that has loaded meanwhile, by the square root of its size.
 const PICTURE: Cost = Cost { support: 0.4, doubt: 0.22 };
 /// The same where both frames have a picture, and the support that this stands in for.
@@ -104,6 +107,7 @@ pub(super) struct Overlap<'a> {
     pub(super) pair: &'a Pair<'a>,
     pub(super) shift: Shift,
     pub(super) roughness: f32,
+    pub(super) residuals: &'a Grid<Residual>,
     pub(super) supporting: &'a Grid<f32>,
     pub(super) conflicts: &'a Grid<f32>,
 }
@@ -143,8 +147,10 @@ impl Overlap<'_> {
     fn explain(&self, charges: &mut Charges) {
         let mut conflicts = self.conflicts.clone();
         for button in buttons::find(self) {
-            let cells = button.grown(2).intersect(conflicts.rect).points();
-            charges.add(&FLOATING, cells.map(|p| std::mem::take(&mut conflicts[p])).sum());
+            charges.add(&FLOATING, pictures::clear(&mut conflicts, button.grown(1)));
+        }
+        for panel in panels::find(self) {
+            charges.add(&FLOATING, pictures::clear(&mut conflicts, panel.grown(SHADOW)));
         }
         let pictures = pictures::take(self, &mut conflicts);
         charges.has_video = self.is_exact() && pictures.iter().any(|picture| picture.lines_up);

@@ -135,6 +135,7 @@ impl Evidence {
             pair,
             shift,
             roughness,
+            residuals,
             supporting: &supporting,
             conflicts: &conflicts,
         };

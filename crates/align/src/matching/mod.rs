@@ -9,6 +9,7 @@ mod contest;
 pub(crate) mod evidence;
 pub(crate) mod features;
 pub(crate) mod kernels;
+mod panels;
 mod pictures;
 mod refine;
 mod repeats;

@@ -82,7 +82,7 @@ pub(super) fn take(overlap: &Overlap<'_>, conflicts: &mut Grid<f32>) -> Vec<Pict
 }
 
 /// Returns the weight that was in and around the area.
-fn clear(conflicts: &mut Grid<f32>, area: Rect) -> f32 {
+pub(super) fn clear(conflicts: &mut Grid<f32>, area: Rect) -> f32 {
     area.grown(1)
         .intersect(conflicts.rect)
         .points()
@@ -102,7 +102,8 @@ fn rectangles(
             if part.len() < least_cells {
                 break;
             }
-            let area = fullest_rectangle(&chosen, Rect::around(part.iter().copied()));
+            let bounds = Rect::around(part.iter().copied());
+            let (area, _) = heaviest_rectangle(bounds, |p| if chosen[p] { 1.0 } else { -1.0 });
             let cells: Vec<Point> = part.extract_if(.., |cell| area.contains(*cell)).collect();
             if cells.len() < least_cells || !accept(area, &cells) {
                 break;
@@ -114,25 +115,25 @@ fn rectangles(
     found
 }
 
-/// The rectangle within `bounds` in which chosen cells most outnumber the others.
-fn fullest_rectangle(chosen: &Grid<bool>, bounds: Rect) -> Rect {
+/// The rectangle within `bounds` whose cells weigh most, and that weight.
+pub(super) fn heaviest_rectangle(bounds: Rect, weight: impl Fn(Point) -> f32) -> (Rect, f32) {
     /// Top rows that are tried, which bounds the time on a large part.
     const MOST_TOPS: usize = 32;
-    let mut best = (0.0, Rect::default());
+    let mut best = (Rect::default(), 0.0);
     for top in bounds.range(Y).step_by(bounds.range(Y).len().div_ceil(MOST_TOPS)) {
         let mut columns = vec![0.0; bounds.len(X) as usize];
         for y in top..bounds.max[Y] {
             for (sum, x) in columns.iter_mut().zip(bounds.range(X)) {
-                *sum += if chosen[[x, y]] { 1.0 } else { -1.0 };
+                *sum += weight([x, y]);
             }
             let (run, sum) = heaviest_run(&columns, 0..columns.len());
-            if sum > best.0 {
+            if sum > best.1 {
                 let origin = [bounds.min[X] + run.start as i32, top];
-                best = (sum, Rect::new(origin, [run.len() as i32, y + 1 - top]));
+                best = (Rect::new(origin, [run.len() as i32, y + 1 - top]), sum);
             }
         }
     }
-    best.1
+    best
 }
 
 /// Whether a frame has gentle edges all over these cells. Text is flat paper and hard strokes.

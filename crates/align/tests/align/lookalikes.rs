@@ -55,7 +55,7 @@ proptest! {
     }
 
     #[test]
-    fn half_a_line_between_the_bars_is_enough(line in 20..100, overlap in 14..20) {
+    fn half_a_line_between_the_bars_is_enough(line in 20..100, overlap in 9..14) {
         let (step, top) = (VIEW - overlap, line * 20 - (HEIGHT - FOOTER - overlap));
         prop_assert_eq!(shift(&screen(text, top), &screen(text, top + step)), Ok([0, step]));
     }

@@ -123,10 +123,11 @@ fn a_sidebar_appears_once_and_the_pointer_not_at_all() {
 }
 
 #[test]
-fn a_list_s_aligned_letters_draw_no_streak_down_its_sidebar() {
+fn a_list_s_icons_draw_no_streak_down_its_sidebar() {
     const PANEL: [u8; 4] = [225, 230, 240, 255];
-    let is_ink =
-        |x, y: i32| (x == 8 && y % 20 < 14) || ((12..70).contains(&x) && text(x, y) != PAPER);
+    let is_ink = |x, y: i32| {
+        ((4..10).contains(&x) && y % 20 < 16) || ((12..70).contains(&x) && text(x, y) != PAPER)
+    };
     let window = |top| {
         Capture::new([360, 400], |x, y| match x {
             100.. => text(x, y + top),
