@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Simd, f32x16, i32x16};
 
 use super::flatten::Line;
-use super::tiling::Rows;
+use super::tiling::{Rows, floor_within, ordered};
 use super::vector::vector;
 use crate::tile::TILE;
 
@@ -19,6 +19,8 @@ const LANES: usize = 16;
 /// finite. As a power of two it keeps vertical lines exact.
 const LEAST_SLOPE: f32 = 1.0 / (1_u64 << 32) as f32;
 const MOST_SLOPE: f32 = 1e12;
+/// Past every column of subpixels, and within what `floor_within` can round.
+const MAX_COLUMN: f32 = (1 << 20) as f32;
 
 /// A line as one strip of 16 rows sees it. Heights count from the strip's top.
 #[derive(Clone, Copy)]
@@ -35,23 +37,14 @@ pub(super) struct Crossing<T = f32, I = i32> {
 }
 
 impl Crossing {
-    /// Measures one line, which is not horizontal, as [`Batch::measure`] does many.
+    /// The line in a picture `scale` times as large, as the strip sees it that starts `top` rows down.
     #[inline(always)]
-    pub(super) fn new(Line { from, to, .. }: &Line, top: f32) -> Self {
-        let slope = ((to.x - from.x) / (to.y - from.y)).clamp(-MOST_SLOPE, MOST_SLOPE);
-        let (start, end) = if from.y < to.y { (from, to) } else { (to, from) };
-        let (upper, lower) = (start.y - top, end.y - top);
-        let column = |y: f32| ((y.clamp(0.0, TILE as f32) - upper) * slope + start.x) as i32;
-        let (a, b) = (column(upper), column(lower));
-        let lean = slope.abs().max(LEAST_SLOPE);
-        Self {
-            upper,
-            lower,
-            x: start.x,
-            slope: lean.copysign(slope),
-            weight: (0.5 / lean).copysign(to.y - from.y),
-            columns: [a.min(b), a.max(b)],
-        }
+    pub(super) fn enlarged(self, scale: f32, top: f32) -> Self {
+        let (upper, lower, x) =
+            (self.upper * scale - top, self.lower * scale - top, self.x * scale);
+        let column = |y: f32| floor_within((y - upper) * self.slope + x, 0.0, MAX_COLUMN) as i32;
+        let (a, b) = (column(ordered(upper, 0.0).1), column(ordered(lower, TILE as f32).0));
+        Self { upper, lower, x, columns: [a.min(b), a.max(b)], ..self }
     }
 }
 

@@ -216,12 +216,15 @@ impl Row<'_> {
                 continue;
             }
             let rows = canvas.rows(simd, tile, straight);
-            for (y, row) in rows[..height].iter().enumerate() {
-                let pixels = row.to_array().map(i32::to_le_bytes);
-                let out = &mut out[y * stride + left..][..columns];
-                match <&mut [[u8; 4]; TILE]>::try_from(&mut *out) {
-                    Ok(whole) => *whole = pixels,
-                    Err(_) => out.copy_from_slice(&pixels[..columns]),
+            let rows = rows[..height].iter().map(|row| row.to_array().map(i32::to_le_bytes));
+            // In one loop, whole rows too would be copied by a call to `memcpy`.
+            if columns == TILE {
+                for (y, pixels) in rows.enumerate() {
+                    out[y * stride + left..][..TILE].copy_from_slice(&pixels);
+                }
+            } else {
+                for (y, pixels) in rows.enumerate() {
+                    out[y * stride + left..][..columns].copy_from_slice(&pixels[..columns]);
                 }
             }
         }

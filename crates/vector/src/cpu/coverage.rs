@@ -15,7 +15,7 @@ use crate::outline::flag;
 use crate::tile::TILE;
 
 /// Coverage this close to 0 or to 1 is rounding error. It is a quarter of an 8-bit level.
-pub(super) const NOISE: f32 = 1.0 / 1024.0;
+const NOISE: f32 = 1.0 / 1024.0;
 
 pub(super) const ROWS: [f32; TILE] =
     [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
@@ -32,6 +32,20 @@ pub(super) enum Cover {
     Full,
     /// These columns of the mask hold it, and it is zero in the others.
     Partial(Range<usize>),
+}
+
+impl Cover {
+    /// That of a tile whose columns all have this coverage.
+    #[inline(always)]
+    pub(super) fn of<S: Simd>(column: f32x16<S>) -> Self {
+        if column.simd_lt(NOISE).all_true() {
+            Self::Empty
+        } else if column.simd_gt(1.0 - NOISE).all_true() {
+            Self::Full
+        } else {
+            Self::Partial(0..TILE)
+        }
+    }
 }
 
 /// The sums of one draw's lines. They are all zero again once every tile of [`Sums::extent`] has been resolved.
@@ -137,16 +151,11 @@ impl Sums {
             zero.store_slice(sum);
         }
         let last = coverage(carry.winding, shape.flags);
-        if last.simd_lt(NOISE).all_true() {
-            carry.cover = Cover::Empty;
+        carry.cover = Cover::of(last);
+        if let Cover::Empty = carry.cover {
             // The last column that was touched is the one where the coverage ended.
             return if first + 1 < end { Cover::Partial(first..end - 1) } else { Cover::Empty };
         }
-        carry.cover = if last.simd_gt(1.0 - NOISE).all_true() {
-            Cover::Full
-        } else {
-            Cover::Partial(0..TILE)
-        };
         if let (Cover::Full, 1) = (&carry.cover, end) {
             return Cover::Full;
         }

@@ -4,10 +4,10 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
-use fearless_simd::{Simd, f32x16};
+use fearless_simd::{Simd, f32x16, i32x16};
 
-use super::batch::{Batch, Crossing};
-use super::coverage::{Cover, Mask, NOISE, ROWS, Shape, add_line, coverage, fill_rule};
+use super::batch::Batch;
+use super::coverage::{Cover, Mask, ROWS, Shape, add_line, coverage, fill_rule};
 use super::flatten::Line;
 use super::tiling::{floor_within, ordered, tiles};
 use crate::outline::flag;
@@ -23,8 +23,8 @@ struct Strip {
     /// For an outline, the sums of its lines. For a polyline, how far the square of each subpixel's least distance is
     /// below that of the reach.
     values: Vec<[Mask; SIDE]>,
-    /// 1 for each column of subpixels that is not zero.
-    touched: Vec<[[u8; SIDE]; TILE]>,
+    /// A word for each column of pixels, with a byte of 1 for each of its columns of subpixels that is not zero.
+    touched: Vec<[u32; TILE]>,
     /// The winding numbers at the right of the tiles resolved so far.
     winding: [f32; TILE],
 }
@@ -79,7 +79,10 @@ impl Subpixels {
                     let values = bytemuck::cast_slice_mut(&mut strip.values);
                     let marks = bytemuck::cast_slice_mut(&mut strip.touched);
                     let [first, last] = match radius {
-                        None => add_line(simd, Crossing::new(&line, top), limits, values, marks),
+                        None => {
+                            let crossing = batch.crossing(at).enlarged(SCALE, 16.0 * index as f32);
+                            add_line(simd, crossing, limits, values, marks)
+                        }
                         Some(radius) => {
                             add_segment(simd, &line, radius, top, limits, values, marks)
                         }
@@ -109,44 +112,61 @@ impl Subpixels {
     #[inline(always)]
     fn average<S: Simd>(&mut self, simd: S, shape: &Shape, tile: usize, mask: &mut Mask) -> Cover {
         let zero = f32x16::splat(simd, 0.0);
-        let mut totals = [[zero; SIDE]; TILE];
-        let (mut least, mut most) = (f32x16::splat(simd, SCALE), zero);
+        // A bit for each column of pixels that holds a value, strip by strip.
+        let (mut touched, mut windings) = ([0; SIDE], [zero; SIDE]);
         for (index, strip) in self.strips.iter_mut().enumerate() {
-            let touched = strip.touched.get_mut(tile).map(std::mem::take).unwrap_or_default();
-            let mut winding = f32x16::from_slice(simd, &strip.winding);
-            for (x, marks) in touched.into_iter().enumerate() {
-                let mut total = zero;
-                if marks == [0; SIDE] {
-                    total = fill_rule(winding, shape.flags) * SCALE;
-                } else {
-                    let columns: &mut [[[f32; TILE]; SIDE]; TILE] =
-                        bytemuck::cast_mut(&mut strip.values[tile]);
-                    for column in &mut columns[x] {
-                        let value = f32x16::from_slice(simd, column);
-                        zero.store_slice(column);
-                        total += if let Some(radius) = shape.radius {
-                            let reach = f32x16::splat(simd, radius * SCALE + 0.5);
-                            (reach - reach.mul_sub(reach, value).max(0.0).sqrt()).min(1.0)
-                        } else {
-                            winding += value;
-                            fill_rule(winding, shape.flags)
-                        };
-                    }
-                }
-                (least, most, totals[x][index]) = (least.min(total), most.max(total), total);
+            let marks = strip.touched.get_mut(tile).map(std::mem::take).unwrap_or_default();
+            let marks = i32x16::from_slice(simd, bytemuck::cast_slice(&marks));
+            touched[index] = !marks.simd_eq(0).to_bitmask() as u16;
+            windings[index] = f32x16::from_slice(simd, &strip.winding);
+        }
+        let mut left = touched.iter().fold(0, |all, columns| all | columns);
+        let mut between = steady(windings, shape.flags);
+        let first = match Cover::of(between) {
+            cover @ (Cover::Empty | Cover::Full) if left == 0 => return cover,
+            Cover::Empty => left.trailing_zeros() as usize,
+            _ => 0,
+        };
+        let mut end = first;
+        while left != 0 {
+            let x = left.trailing_zeros() as usize % TILE;
+            left &= left - 1;
+            if end < x {
+                between = steady(windings, shape.flags);
+                mask.0[end..x].iter_mut().for_each(|out| between.store_slice(out));
             }
+            let mut totals = [zero; SIDE];
+            for (index, strip) in self.strips.iter_mut().enumerate() {
+                if touched[index] >> x & 1 == 0 {
+                    totals[index] = fill_rule(windings[index], shape.flags) * SCALE;
+                    continue;
+                }
+                let columns: &mut [[[f32; TILE]; SIDE]; TILE] =
+                    bytemuck::cast_mut(&mut strip.values[tile]);
+                for column in &mut columns[x] {
+                    let value = f32x16::from_slice(simd, column);
+                    zero.store_slice(column);
+                    totals[index] += if let Some(radius) = shape.radius {
+                        let reach = f32x16::splat(simd, radius * SCALE + 0.5);
+                        (reach - reach.mul_sub(reach, value).max(0.0).sqrt()).min(1.0)
+                    } else {
+                        windings[index] += value;
+                        fill_rule(windings[index], shape.flags)
+                    };
+                }
+            }
+            mean(totals, shape.flags).store_slice(&mut mask.0[x]);
+            end = x + 1;
+        }
+        for (strip, winding) in self.strips.iter_mut().zip(windings) {
             winding.store_slice(&mut strip.winding);
         }
-        if most.simd_lt(SCALE * NOISE).all_true() {
-            return Cover::Empty;
-        } else if least.simd_gt(SCALE * (1.0 - NOISE)).all_true() {
-            return Cover::Full;
+        between = steady(windings, shape.flags);
+        if let Cover::Empty = Cover::of(between) {
+            return Cover::Partial(first..end);
         }
-        for ([a, b, c, d], out) in totals.into_iter().zip(&mut mask.0) {
-            let mean = add_pairs(add_pairs(a, b), add_pairs(c, d)) * (SCALE * SCALE).recip();
-            coverage(mean, shape.flags & flag::ALIASED).store_slice(out);
-        }
-        Cover::Partial(0..TILE)
+        mask.0[end..].iter_mut().for_each(|out| between.store_slice(out));
+        Cover::Partial(first..TILE)
     }
 
     /// Clears the winding numbers, and what fell past the columns that matter.
@@ -160,6 +180,22 @@ impl Subpixels {
             }
         }
     }
+}
+
+/// The coverage of a column of pixels that no line crosses, from each strip's winding numbers.
+#[inline(always)]
+fn steady<S: Simd>(mut windings: [f32x16<S>; SIDE], flags: u32) -> f32x16<S> {
+    for winding in &mut windings {
+        *winding = fill_rule(*winding, flags) * SCALE;
+    }
+    mean(windings, flags)
+}
+
+/// The coverage of a column of pixels, from each strip's sums along its rows of subpixels.
+#[inline(always)]
+fn mean<S: Simd>([a, b, c, d]: [f32x16<S>; SIDE], flags: u32) -> f32x16<S> {
+    let mean = add_pairs(add_pairs(a, b), add_pairs(c, d)) * (SCALE * SCALE).recip();
+    coverage(mean, flags & flag::ALIASED)
 }
 
 /// The sums of neighbouring lanes, those of `upper` first.

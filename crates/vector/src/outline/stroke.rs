@@ -30,11 +30,12 @@ pub(super) struct Stroker<'a> {
     scene: &'a Scene,
     dasher: Dasher<'a>,
     subpath: Vec<Segment>,
+    corners: Vec<Corner>,
 }
 
 impl<'a> Stroker<'a> {
     pub(super) fn new(scene: &'a Scene, limits: &'a DashLimits) -> Self {
-        Self { scene, dasher: Dasher::new(limits), subpath: Vec::new() }
+        Self { scene, dasher: Dasher::new(limits), subpath: Vec::new(), corners: Vec::new() }
     }
 
     /// Writes a stroke's edges, and sets the pen, bounds and opacity of its draw.
@@ -88,10 +89,10 @@ impl<'a> Stroker<'a> {
                 if word & tag::LAST != 0 {
                     let closed = word & tag::CLOSED != 0;
                     if pattern.is_empty() {
-                        pen.outline(&self.subpath, closed);
+                        pen.outline(&self.subpath, closed, &mut self.corners);
                     } else {
                         self.dasher.dash(&self.subpath, closed, &mut |dash, closed| {
-                            pen.outline(dash, closed)
+                            pen.outline(dash, closed, &mut self.corners)
                         })?;
                     }
                     self.subpath.clear();
@@ -152,6 +153,22 @@ fn write_spine(points: &[[f32; 2]], tags: &[u8], style: &StrokeStyle, writer: &m
     }
 }
 
+/// Where one segment ends and the next starts.
+struct Corner {
+    centre: Point,
+    /// From there to where the left sides of two lines cross.
+    to_miter: Vec2,
+    /// Whether the sides simply meet at that crossing: on the way out, and on the way back.
+    meets: [bool; 2],
+}
+
+/// Whether the pen's left is on the outside of a turn. A full reversal is outer on the way out only, so that its round
+/// join is drawn once.
+#[inline(always)]
+fn is_outer(sine: f64, cosine: f64, outward: bool) -> bool {
+    (sine > 0.0) | ((sine == 0.0) & (outward | (cosine > 0.0)))
+}
+
 /// Draws the outlines of subpaths in one style.
 struct Pen<'a> {
     writer: &'a mut Writer,
@@ -161,6 +178,10 @@ struct Pen<'a> {
     negligible: f64,
     /// The cosine of the widest arc that one cubic draws.
     arc_cosine: f64,
+    /// From this cosine of a turn on, its join is a miter.
+    miter_cosine: f64,
+    /// From this one on, two lines simply meet on the outer side.
+    meeting_cosine: f64,
     /// How often the curve being drawn has been halved.
     halvings: u32,
 }
@@ -173,52 +194,97 @@ impl<'a> Pen<'a> {
         } else {
             (std::f64::consts::FRAC_PI_2 * (SMALL_ARC / radius_px).max(1e-12).powf(1.0 / 6.0)).cos()
         };
+        let negligible = NEGLIGIBLE / radius_px.max(1.0);
+        let miter_cosine = match style.join {
+            Join::Miter => 2.0 / f64::from(style.miter_limit).powi(2) - 1.0,
+            Join::Round | Join::Bevel => f64::INFINITY,
+        };
+        // A miter stands out from an arc by a quarter of the cosine's distance from 1, and from a bevel by half.
+        let slack = if style.join == Join::Round { 4.0 } else { 2.0 };
         Self {
             writer,
             style,
             radius: style.half_width.into(),
-            negligible: NEGLIGIBLE / radius_px.max(1.0),
+            negligible,
+            miter_cosine,
+            meeting_cosine: miter_cosine.min(1.0 - slack * negligible),
             arc_cosine,
             halvings: 0,
         }
     }
 
-    fn outline(&mut self, segments: &[Segment], closed: bool) {
+    /// Outlines a subpath. `corners` is scratch.
+    fn outline(&mut self, segments: &[Segment], closed: bool, corners: &mut Vec<Corner>) {
         let (Some(first), Some(last)) = (segments.first(), segments.last()) else { return };
-        let (forward, backward) =
-            (segments.iter().copied(), segments.iter().rev().map(Segment::reversed));
-        self.side(forward, closed, true);
+        // Both sides share the work on a corner. Corner `index` is at the end of that segment.
+        corners.clear();
+        corners.extend(segments.windows(2).map(|pair| self.corner(&pair[0], &pair[1])));
         if closed {
-            self.writer.close()
-        } else {
-            self.cap(self.style.end_cap, last.to, last.arriving)
+            corners.push(self.corner(last, first));
         }
-        self.side(backward, closed, false);
+        let around = |index: usize| (&segments[index], segments.get(index + 1).unwrap_or(first));
+
+        // A closed side's first line is drawn by closing it.
+        if !closed || first.controls.is_some() {
+            self.writer.line_to(self.left(first.from, first.leaving));
+        }
+        for (index, corner) in corners.iter().enumerate() {
+            if corner.meets[0] {
+                self.writer.line_to(corner.centre + corner.to_miter);
+            } else {
+                let (current, next) = around(index);
+                self.join(current, next, true);
+            }
+        }
+        if closed {
+            self.writer.close();
+            // The way back starts with the corner between the first segment and the last.
+            if first.controls.is_some() {
+                self.writer.line_to(self.left(first.to, -first.arriving));
+            }
+        } else {
+            self.along(last);
+            self.cap(self.style.end_cap, last.to, last.arriving);
+        }
+        for (index, corner) in corners.iter().enumerate().rev() {
+            if corner.meets[1] {
+                self.writer.line_to(corner.centre - corner.to_miter);
+            } else {
+                let (next, current) = around(index);
+                self.join(&current.reversed(), &next.reversed(), false);
+            }
+        }
         if !closed {
+            self.along(&first.reversed());
             self.cap(self.style.start_cap, first.from, -first.leaving);
         }
         self.writer.close();
+    }
+
+    /// Has no branch on the way that the path turns, which would be a guess.
+    #[inline(always)]
+    fn corner(&self, current: &Segment, next: &Segment) -> Corner {
+        let (from, to) = (current.arriving, next.leaving);
+        let (sine, cosine) = (from.cross(to), from.dot(to));
+        let lines = current.controls.is_none() & next.controls.is_none();
+        let outside = cosine >= self.meeting_cosine;
+        // On the inner side, meeting leaves no overlap, whose area would count twice.
+        let shorter =
+            if current.straight < next.straight { current.straight } else { next.straight };
+        let inside =
+            (2.0 * self.radius * sine.abs() < shorter * (1.0 + cosine)) & (cosine > -0.999_999);
+        let meets = |outer: bool| lines & ((outer & outside) | (!outer & inside));
+        Corner {
+            centre: current.to,
+            to_miter: self.left(Point::ZERO, (from + to) / (1.0 + cosine)).to_vec2(),
+            meets: [meets(is_outer(sine, cosine, true)), meets(is_outer(-sine, cosine, false))],
+        }
     }
 
     /// The point at the pen's left, as it heads along `direction`.
     #[inline]
     fn left(&self, centre: Point, direction: Vec2) -> Point {
         centre + Vec2::new(direction.y, -direction.x) * self.radius
-    }
-
-    #[inline]
-    fn side(&mut self, mut segments: impl Iterator<Item = Segment>, closed: bool, outward: bool) {
-        let Some(first) = segments.next() else { return };
-        // On the way back a cap has drawn up to the start. A closed side's first line is drawn by closing it.
-        if if closed { first.controls.is_some() } else { outward } {
-            self.writer.line_to(self.left(first.from, first.leaving));
-        }
-        let mut current = first;
-        for next in segments {
-            self.join(&current, &next, outward);
-            current = next;
-        }
-        if closed { self.join(&current, &first, outward) } else { self.along(&current) }
     }
 
     /// Draws the left side of a segment up to its end.
@@ -249,27 +315,15 @@ impl<'a> Pen<'a> {
     fn join(&mut self, current: &Segment, next: &Segment, outward: bool) {
         let (corner, from, to) = (current.to, current.arriving, next.leaving);
         let (sine, cosine) = (from.cross(to), from.dot(to));
-        // A full reversal is outer on one side only, so that its round join is drawn once.
-        let outer = sine > 0.0 || (sine == 0.0 && (outward || cosine > 0.0));
-        let mitred = self.style.join == Join::Miter
-            && (1.0 + cosine) * f64::from(self.style.miter_limit).powi(2) >= 2.0;
-        if current.controls.is_none() && next.controls.is_none() {
-            // Two lines can simply meet. On the inner side that leaves no overlap, whose area would count twice.
-            let meet = if outer {
-                // A miter stands out from an arc by a quarter of this, and from a bevel by half.
-                let slack = if self.style.join == Join::Round { 4.0 } else { 2.0 };
-                mitred || 1.0 - cosine < slack * self.negligible
-            } else {
-                2.0 * self.radius * -sine < current.straight.min(next.straight) * (1.0 + cosine)
-                    && cosine > -0.999_999
-            };
-            if meet {
-                return self.writer.line_to(self.left(corner, (from + to) / (1.0 + cosine)));
-            }
-        }
         self.along(current);
         if cosine <= 0.0 || sine.abs() >= self.negligible {
-            self.turn(corner, from, to, outer, mitred);
+            self.turn(
+                corner,
+                from,
+                to,
+                is_outer(sine, cosine, outward),
+                cosine >= self.miter_cosine,
+            );
         }
     }
 

@@ -37,7 +37,7 @@ pub(super) struct Writer {
     transform: Affine,
     /// The draw reaches past [`NEAR`], so its edges may be [`too_long`].
     far: bool,
-    /// The contour's first and latest points, transformed.
+    /// In a far draw, the contour's first and latest points, transformed.
     first: Point,
     last: Point,
 }
@@ -156,14 +156,7 @@ impl Writer {
     #[inline(always)]
     pub(super) fn line_to(&mut self, to: Point) {
         let to = self.transform * to;
-        if self.edges.points.len() == self.contour_start {
-            (self.first, self.last) = (to, to);
-            self.push(to);
-        } else if self.far {
-            self.far_line(to);
-        } else {
-            self.edge(edge::LINE, [to]);
-        }
+        if self.far { self.far_line(to) } else { self.push([to]) }
     }
 
     #[inline]
@@ -184,20 +177,30 @@ impl Writer {
 
     #[inline]
     pub(super) fn close(&mut self) {
-        if self.last != self.first {
-            if self.far { self.far_line(self.first) } else { self.edge(edge::LINE, [self.first]) }
+        let [first, .., last] = self.edges.points[self.contour_start..] else {
+            self.edges.points.truncate(self.contour_start);
+            return self.edges.tags.truncate(self.contour_start);
+        };
+        if self.far && self.last != self.first {
+            self.far_line(self.first);
+        } else if last != first {
+            self.edges.points.push(first);
+            self.edges.tags.push(0);
         }
+        self.retag(0);
         self.contour_start = self.edges.points.len();
     }
 
     #[cold]
     fn far_line(&mut self, to: Point) {
-        if too_long(Rect::from_points(self.last, to)) {
+        if self.edges.points.len() == self.contour_start {
+            self.first = to;
+        } else if too_long(Rect::from_points(self.last, to)) {
             self.far_line(self.last.midpoint(to));
-            self.far_line(to);
-        } else {
-            self.edge(edge::LINE, [to]);
+            return self.far_line(to);
         }
+        self.last = to;
+        self.push([to]);
     }
 
     #[cold]
@@ -211,20 +214,29 @@ impl Writer {
         }
     }
 
-    /// Starts an edge at the latest point, and appends the rest of its points.
+    /// Starts a curve at the latest point, and appends the rest of its points.
     #[inline(always)]
     fn edge<const N: usize>(&mut self, kind: u32, points: [Point; N]) {
+        self.retag(kind);
+        self.last = points[N - 1];
+        self.push(points);
+    }
+
+    /// Says what starts at the latest point.
+    #[inline(always)]
+    fn retag(&mut self, kind: u32) {
         if let Some(start) = self.edges.tags.last_mut() {
             *start = self.draw | kind;
         }
-        self.last = points[N - 1];
-        points.into_iter().for_each(|point| self.push(point));
     }
 
+    /// Appends points. A line starts at the last, unless a curve or the contour's end says otherwise.
     #[inline(always)]
-    fn push(&mut self, point: Point) {
-        self.edges.points.push(narrow(point));
-        self.edges.tags.push(self.draw);
+    fn push<const N: usize>(&mut self, points: [Point; N]) {
+        let mut tags = [self.draw; N];
+        tags[N - 1] |= edge::LINE;
+        self.edges.points.extend_from_slice(&points.map(narrow));
+        self.edges.tags.extend_from_slice(&tags);
     }
 }
 
