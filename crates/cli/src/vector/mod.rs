@@ -133,6 +133,7 @@ fn convert(
             input.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_owned(),
         );
         reading.allow_outside_files = args.allow_outside_files;
+        reading.parallel = true;
         reading.font_folders.clone_from(&args.fonts);
         let document = Document::parse(&data, &reading)?;
         let ([width, height], transform) = lay_out(document.size(), args)?;

@@ -29,15 +29,15 @@ impl Drawer {
     pub(super) fn document(
         &mut self,
         scene: &mut Scene,
-        tree: &usvg::Tree,
+        trees: &[usvg::Tree],
         transform: Affine,
     ) -> Result<(), Error> {
-        if !holds_blend(tree.root()) {
-            return self.group(scene, tree.root(), transform);
+        let isolated = trees.iter().any(|tree| holds_blend(tree.root()));
+        if isolated {
+            scene.push_layer(BlendMode::default(), 1.0)?;
         }
-        scene.push_layer(BlendMode::default(), 1.0)?;
-        self.group(scene, tree.root(), transform)?;
-        scene.pop()
+        trees.iter().try_for_each(|tree| self.group(scene, tree.root(), transform))?;
+        if isolated { scene.pop() } else { Ok(()) }
     }
 
     pub(super) fn group(
@@ -252,7 +252,7 @@ impl Drawer {
         let (name, data) = match image.kind() {
             ImageKind::SVG(tree) => {
                 scene.push_clip(Fill::NonZero, transform, &area)?;
-                self.document(scene, tree, transform)?;
+                self.document(scene, std::slice::from_ref(tree), transform)?;
                 return scene.pop();
             }
             ImageKind::PNG(data) => ("image/png", data),

@@ -19,6 +19,7 @@ mod expansion;
 mod fonts;
 mod image;
 mod parse;
+mod pieces;
 mod stack;
 
 use std::collections::BTreeSet;
@@ -41,6 +42,9 @@ pub struct Options {
     pub allow_outside_files: bool,
     /// Folders of fonts, besides the system's. Fonts are loaded only if the document has text.
     pub font_folders: Vec<PathBuf>,
+    /// Reads a document with 16,384 references or more in pieces, on rayon's pool, if it has no style sheet. The picture
+    /// is the same. Read whole, its time grows with the square of the number of its clips, masks and gradients.
+    pub parallel: bool,
 }
 
 /// A part of a document that is left out of the picture.
@@ -83,8 +87,8 @@ pub enum Warning {
 
 /// A parsed SVG document.
 pub struct Document {
-    /// Only `drop` takes it.
-    tree: Option<usvg::Tree>,
+    /// The document, or its pieces in paint order. Only `drop` empties it.
+    trees: Vec<usvg::Tree>,
     /// How deep usvg, and so we, recurse over the tree.
     depth: usize,
     warnings: BTreeSet<Warning>,
@@ -116,7 +120,7 @@ impl Document {
     /// part of the document.
     pub fn draw(&self, scene: &mut Scene, transform: Affine) -> Result<Vec<Warning>, Error> {
         let mut warnings =
-            stack::with_depth(self.depth, || draw_tree(self.tree(), scene, transform))?;
+            stack::with_depth(self.depth, || draw_trees(&self.trees, scene, transform))?;
         if self.warnings.iter().any(|warning| matches!(warning, Warning::Filter { .. })) {
             // The parser saw the document's own names, where the tree has made-up ones.
             warnings.retain(|warning| !matches!(warning, Warning::Filter { .. }));
@@ -127,22 +131,23 @@ impl Document {
         Ok(warnings)
     }
 
-    /// The tree that usvg made, for the benchmarks. It changes with usvg's version.
+    /// The tree that usvg made, for the benchmarks. It changes with usvg's version. With
+    /// [`Options::parallel`] it may be only the first piece.
     #[doc(hidden)]
     pub fn tree(&self) -> &usvg::Tree {
-        self.tree.as_ref().expect("the tree is there until the document is dropped")
+        &self.trees[0]
     }
 }
 
 impl Drop for Document {
     fn drop(&mut self) {
         let dropped = stack::with_depth(self.depth, || {
-            self.tree = None;
+            self.trees.clear();
             Ok(())
         });
         if dropped.is_err() {
             // With no thread to be had, a leak is better than an overflow of this one's stack.
-            std::mem::forget(self.tree.take());
+            std::mem::forget(std::mem::take(&mut self.trees));
         }
     }
 }
@@ -153,14 +158,14 @@ impl fmt::Debug for Document {
     }
 }
 
-fn draw_tree(
-    tree: &usvg::Tree,
+fn draw_trees(
+    trees: &[usvg::Tree],
     scene: &mut Scene,
     transform: Affine,
 ) -> Result<Vec<Warning>, Error> {
     let _span = tracing::info_span!("build scene").entered();
     let mut drawer = draw::Drawer::default();
-    let drawn = drawer.document(scene, tree, transform);
+    let drawn = drawer.document(scene, trees, transform);
     scene.set_antialias(true);
     drawn.map(|()| drawer.warnings.into_iter().collect())
 }

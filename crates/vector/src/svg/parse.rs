@@ -6,9 +6,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use rayon::prelude::*;
 use usvg::{ImageKind, roxmltree};
 
 use super::fonts::Fonts;
+use super::pieces::{self, PIECE_REFERENCES};
 use super::{Document, Options, Warning, expansion, stack};
 use crate::Error;
 use crate::error::check_limit;
@@ -46,10 +48,10 @@ pub(super) fn parse(data: &[u8], options: &Options) -> Result<Document, Error> {
         fonts: Fonts::new(options.font_folders.clone()),
         tally: Mutex::default(),
     };
-    let tree = parser.tree(data, Nesting::default())?;
+    let trees = parser.trees(data, Nesting::default())?;
     let Tally { depth, mut warnings, refusal, .. } = std::mem::take(&mut *parser.tally());
     warnings.extend(parser.fonts.into_warnings());
-    let document = Document { tree: Some(tree), depth, warnings };
+    let document = Document { trees, depth, warnings };
     refusal.map_or(Ok(document), Err)
 }
 
@@ -69,7 +71,8 @@ impl Parser<'_> {
         check_limit(what, tally.expanded_bytes, Document::MAX_EXPANDED_BYTES)
     }
 
-    fn tree(&self, data: &[u8], outer: Nesting) -> Result<usvg::Tree, Error> {
+    /// A document's tree. The outermost document may have several, one for each piece.
+    fn trees(&self, data: &[u8], outer: Nesting) -> Result<Vec<usvg::Tree>, Error> {
         check_limit("SVG images inside one another", outer.documents, MAX_EMBEDDING)?;
         let data = unpack(data)?;
         if outer.documents > 0 {
@@ -111,7 +114,37 @@ impl Parser<'_> {
             Document::MAX_ELEMENTS,
         )?;
         drop(tally);
+        let unsupported = xml.descendants().filter_map(unsupported);
+        self.tally().warnings.extend(unsupported.map(|what| Warning::Unsupported { what }));
 
+        let may_cut = self.options.parallel && outer.documents == 0;
+        if let Some(pieces) = may_cut.then(|| pieces::cut(&xml, PIECE_REFERENCES)).flatten() {
+            let convert = |piece: String| {
+                let xml = roxmltree::Document::parse(&piece).map_err(invalid)?;
+                // What a piece only refers to lies one level deeper.
+                self.convert(&xml, size.depth + 1, inner)
+            };
+            let trees: Vec<_> = pieces.into_par_iter().map(convert).collect();
+            // Sizes differ if the document takes its own from what it draws. An error is left for the whole to report.
+            let size_of = |tree: &Result<usvg::Tree, _>| tree.as_ref().ok().map(usvg::Tree::size);
+            if trees.iter().all(|tree| tree.is_ok() && size_of(tree) == size_of(&trees[0])) {
+                return trees.into_iter().collect();
+            }
+            stack::with_depth(size.depth, || {
+                drop(trees);
+                Ok(())
+            })?;
+        }
+        Ok(vec![self.convert(&xml, size.depth, inner)?])
+    }
+
+    /// Runs usvg on XML that is `depth` levels deep, and whose images lie at `inner`.
+    fn convert(
+        &self,
+        xml: &roxmltree::Document<'_>,
+        depth: usize,
+        inner: Nesting,
+    ) -> Result<usvg::Tree, Error> {
         let resolvers = usvg::Resolvers {
             font: &self.fonts,
             image_href: usvg::ImageHrefResolver {
@@ -120,15 +153,15 @@ impl Parser<'_> {
                 }),
                 resolve_string: Box::new(|link, _, _| {
                     // An SVG that is itself an image may not link files, by the standard.
-                    let path = self.locate(link).filter(|_| outer.documents == 0)?;
+                    let path = self.locate(link).filter(|_| inner.documents == 1)?;
                     self.report(link, || self.image(Arc::new(self.read(&path)?), inner))
                 }),
             },
         };
         // usvg counts two levels for a `<use>`, and stops the cycles that it does not detect at this depth.
-        let options = usvg::Options { max_depth: 2 * size.depth as u32 + 8, ..Default::default() };
-        let tree = stack::with_depth(size.depth, || {
-            usvg::Tree::from_xmltree(&xml, &options, &resolvers).map_err(|error| match error {
+        let options = usvg::Options { max_depth: 2 * depth as u32 + 8, ..Default::default() };
+        let tree = stack::with_depth(depth, || {
+            usvg::Tree::from_xmltree(xml, &options, &resolvers).map_err(|error| match error {
                 usvg::Error::InvalidSize => {
                     invalid("its width, height or viewBox is zero, negative or too large")
                 }
@@ -147,10 +180,8 @@ impl Parser<'_> {
         if !tree.filters().is_empty() {
             self.tally()
                 .warnings
-                .extend(filter_names(&xml, &tree).map(|name| Warning::Filter { name }));
+                .extend(filter_names(xml, &tree).map(|name| Warning::Filter { name }));
         }
-        let unsupported = xml.descendants().filter_map(unsupported);
-        self.tally().warnings.extend(unsupported.map(|what| Warning::Unsupported { what }));
         Ok(tree)
     }
 
@@ -188,14 +219,15 @@ impl Parser<'_> {
                 return Err(invalid(format!("it is {format:?}, not PNG, JPEG, GIF, WebP or SVG")));
             }
             Err(_) => {
-                return self.tree(&data, nesting).map(ImageKind::SVG).map_err(
-                    |error| match error {
+                return self
+                    .trees(&data, nesting)
+                    .map(|mut trees| ImageKind::SVG(trees.remove(0)))
+                    .map_err(|error| match error {
                         Error::Svg { reason } => invalid(format!(
                             "it does not start as PNG, JPEG, GIF or WebP, and as SVG {reason}"
                         )),
                         error => error,
-                    },
-                );
+                    });
             }
         };
         super::image::check_header(&data)?;

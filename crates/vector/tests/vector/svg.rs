@@ -317,3 +317,42 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_document_read_in_pieces_has_the_same_picture_and_size() {
+    // Each pixel is drawn nine times through its own clip, and the last time decides its colour.
+    let pixel = |index: u32| format!(r#"x="{}" y="{}""#, index % 32, index / 32 % 32);
+    let clips: String = (0..1024)
+        .map(|index| {
+            format!(
+                r#"<clipPath id="c{index}"><rect {} width="1" height="1"/></clipPath>"#,
+                pixel(index)
+            )
+        })
+        .collect();
+    let draws: String = (0..9 * 1024)
+        .map(|index| {
+            let fill = if index % 7 == 0 { "blue" } else { "red" };
+            format!(r##"<use href="#all" fill="{fill}" clip-path="url(#c{})"/>"##, index % 1024)
+        })
+        .collect();
+    let body = format!(
+        r#"<rect id="all" width="32" height="32"/><defs>{clips}</defs><g fill="lime">{draws}</g>"#
+    );
+    let mut options = Options::default();
+    options.parallel = true;
+    let read = Document::parse(document(&body).as_bytes(), &options).unwrap();
+    let mut scene = Scene::new();
+    assert_eq!(read.draw(&mut scene, Affine::IDENTITY).unwrap(), []);
+    for picture in pictures(&scene, [32, 32]) {
+        for index in 8 * 1024..9 * 1024 {
+            picture.expect(index % 32, index / 32 % 32, if index % 7 == 0 { BLUE } else { RED });
+        }
+    }
+
+    // With no size of its own, it is as large as what its last piece draws.
+    let text = format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg">{body}<rect width="50" height="40"/></svg>"#
+    );
+    assert_eq!(Document::parse(text.as_bytes(), &options).unwrap().size(), (50.0, 40.0).into());
+}
