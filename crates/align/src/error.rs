@@ -65,8 +65,10 @@ pub enum Error {
         /// Its height.
         height: u32,
     },
-    /// The page would be past [`MAX_PAGE_SIDE`].
-    #[error("a {width}x{height} page is past the limit of {MAX_PAGE_SIDE} pixels a side")]
+    /// The page would be past [`Options::max_page_side`](crate::Options::max_page_side).
+    #[error(
+        "a {width}x{height} page is past the side that the options allow, at most {MAX_PAGE_SIDE} pixels"
+    )]
     PageTooLarge {
         /// Its width.
         width: u32,

@@ -1,4 +1,5 @@
-use crate::Error;
+use crate::geometry::Rect;
+use crate::{Error, MAX_PAGE_SIDE};
 
 /// The way that a capture may move from one frame to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +43,10 @@ pub struct Options {
     pub input_crop: u32,
     /// Pixels on every side of each frame that are left out of the page.
     pub output_crop: u32,
+    /// The longest side that the page may have, such as a file format's limit. A frame that passes
+    /// it is refused, and unordered frames are refused before any is painted. It counts up to
+    /// [`MAX_PAGE_SIDE`], the default.
+    pub max_page_side: u32,
 }
 
 impl Options {
@@ -51,6 +56,15 @@ impl Options {
     pub(crate) fn validate(&self) -> Result<(), Error> {
         if !(1..=Self::MAX_WINDOW_ROWS).contains(&self.window_rows) {
             return Err(Error::BadWindow { rows: self.window_rows, max: Self::MAX_WINDOW_ROWS });
+        }
+        Ok(())
+    }
+
+    /// Fails if a page with these bounds is too large.
+    pub(crate) fn check_page(&self, bounds: Rect) -> Result<(), Error> {
+        let [width, height] = bounds.size().map(|side| side as u32);
+        if width.max(height) > self.max_page_side.min(MAX_PAGE_SIDE) {
+            return Err(Error::PageTooLarge { width, height });
         }
         Ok(())
     }
@@ -64,6 +78,7 @@ impl Default for Options {
             feature: Feature::Edges,
             input_crop: 0,
             output_crop: 0,
+            max_page_side: MAX_PAGE_SIDE,
         }
     }
 }

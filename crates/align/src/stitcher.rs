@@ -129,7 +129,8 @@ impl<T: Sample> Stitcher<T> {
             let seam = joined.and_then(|((last, position), joint)| {
                 Some(((last.view(), position), joint.seam.as_ref()?))
             });
-            strokes.extend(painter.add((new.view(), position), seam)?);
+            self.options.check_page(painter.bounds.union(new.shown.moved(position)))?;
+            strokes.extend(painter.add((new.view(), position), seam));
             let confidence = joint.as_ref().map_or(1.0, |joint| joint.confidence);
             placements.push(Placement { x: position[X], y: position[Y], confidence });
             previous = Some((new, position));

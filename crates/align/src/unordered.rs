@@ -28,12 +28,19 @@ pub(crate) fn stitch<T: Sample, E: From<Error> + Send>(
     options: &Options,
 ) -> Result<Page<T>, E> {
     let mut stitcher = Stitcher::with_backend(backend.clone(), options)?;
-    let features = |index| Ok(Features::new(load(index)?.view(), options, index)?);
-    let features: Vec<Result<_, E>> = (0..count).into_par_iter().map(features).collect();
-    let placements =
-        arrange(backend, &features.into_iter().collect::<Result<Vec<_>, E>>()?, options)?;
+    let prepare = |index| {
+        let frame = load(index)?;
+        let shown = frame.view().visible(options.output_crop, index)?.rect;
+        Ok((Features::new(frame.view(), options, index)?, shown))
+    };
+    let prepared: Vec<Result<_, E>> = (0..count).into_par_iter().map(prepare).collect();
+    let (features, shown): (Vec<_>, Vec<_>) = prepared.into_iter().collect::<Result<_, E>>()?;
+    let placements = arrange(backend, &features, options)?;
+    drop(features);
 
     let position = |index: usize| [placements[index].x, placements[index].y];
+    let areas = (0..count).map(|index| shown[index].moved(position(index)));
+    options.check_page(areas.fold(Rect::default(), Rect::union))?;
     let axis = main_axis(Rect::around((0..count).map(position)).size());
     let mut order: Vec<usize> = (0..count).collect();
     order.sort_by_key(|&index| (position(index)[axis], position(index)[1 - axis]));
@@ -43,9 +50,6 @@ pub(crate) fn stitch<T: Sample, E: From<Error> + Send>(
             |rank: usize| Reach::Known(sub(position(order[rank]), position(order[rank - 1])));
         // The stitcher counts frames in the order that it gets them.
         stitcher.extend(frames, reach).map_err(|error| match error {
-            Error::FrameTooSmall { frame, width, height } => {
-                Error::FrameTooSmall { frame: order[frame], width, height }
-            }
             Error::CropLeavesGap { first, second } => {
                 Error::CropLeavesGap { first: order[first], second: order[second] }
             }

@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::canvas::{Canvas, Mode, Source, Stroke};
 use super::exposure::Exposure;
 use super::seam::Seam;
+use crate::Sample;
 use crate::frame::View;
 use crate::geometry::{Point, Rect, add, on_axis};
 use crate::page::MarkKind;
-use crate::{Error, MAX_PAGE_SIDE, Sample};
 
 /// A frame and its position.
 type Placed<'a, T> = (View<'a, T>, Point);
@@ -32,13 +32,8 @@ impl<T: Sample> Painter<T> {
         &mut self,
         (view, position): Placed<'a, T>,
         joined: Option<(Placed<'a, T>, &'a Seam<T>)>,
-    ) -> Result<Vec<Stroke<'a, T>>, Error> {
+    ) -> Vec<Stroke<'a, T>> {
         let area = view.rect.moved(position);
-        let bounds = self.bounds.union(area);
-        let [width, height] = bounds.size().map(|side| side as u32);
-        if width.max(height) > MAX_PAGE_SIDE {
-            return Err(Error::PageTooLarge { width, height });
-        }
         let exposure = self.exposure.unwrap_or(Exposure::UNCHANGED);
         let mut new = Source { view, position, exposure };
         let strokes = match joined {
@@ -51,8 +46,8 @@ impl<T: Sample> Painter<T> {
                 vec![Stroke { area, source: new, mode }]
             }
         };
-        (self.bounds, self.exposure) = (bounds, Some(new.exposure));
-        Ok(strokes)
+        (self.bounds, self.exposure) = (self.bounds.union(area), Some(new.exposure));
+        strokes
     }
 
     fn join<'a>(

@@ -1,100 +1,32 @@
 //! Explains the conflicts of an overlap, and charges each by how unlikely its explanation is.
-//!
-//! A video or the pointer costs little. Differences scattered through matching content, the mark
-//! of similar rows laid on one another, cost most. The costs were set on generated captures of
-//! documents, chats and tables.
 
 use super::Pair;
 use super::changes::{Change, profile};
+use super::costs::*;
 use super::evidence::under;
 use super::features::CELL;
-use super::{buttons, panels, pictures};
+use super::verdict::AMPLE_SUPPORT;
+use super::{buttons, panels, patches, pictures};
 use crate::cpu::verify::Residual;
 use crate::geometry::{Grid, Point, Rect, Shift, X, Y, main_axis};
 
 /// The weight of a cell that differs too little to be a conflict. It only holds a picture together.
 pub(super) const TRACE: f32 = 1e-4;
-
-/// How a kind of conflict counts, for each cell.
-struct Cost {
-    /// The support that it takes to overrule it.
-    support: f32,
-    /// Its weight when rival shifts are compared.
-    doubt: f32,
-}
-
-/// Content under something fixed inside the viewport, such as a floating button.
-const COVERED: Cost = Cost { support: 0.05, doubt: 0.12 };
-/// The same where much of the viewport looks fixed, as a table does that scrolled by whole rows.
-const PATTERN: Cost = Cost { support: 0.3, doubt: 0.4 };
-/// The outline of a floating button, which changes with what is behind it.
-const FLOATING: Cost = Cost { support: 0.1, doubt: 0.15 };
 const FLOATING_PARTS: usize = 3;
 /// The cells around a floating panel's border that its shadow may darken.
 const SHADOW: i32 = 2;
-/// A video, an animation or a picture that has loaded meanwhile, by the square root of its size.
-const PICTURE: Cost = Cost { support: 0.4, doubt: 0.22 };
-/// The same where both frames have a picture, and the support that this stands in for.
-const VIDEO: Cost = Cost { support: 0.0, doubt: 0.12 };
-const LINED_UP: f32 = 4.0;
-/// The gaps in a picture's rectangle, which show that text is mixed in.
-const RAGGED: Cost = Cost { support: 0.06, doubt: 0.11 };
-/// Text that the other frame shows where a picture is.
-const HIDDEN_TEXT: Cost = Cost { support: 0.8, doubt: 0.6 };
-/// Lines at the start of the overlap, above a border that stayed: a section header that swapped.
-const STICKY_BAND: Cost = Cost { support: 0.25, doubt: 0.15 };
-/// Other lines at the start, such as a translucent header, and those at the end.
-const LEADING_BAND: Cost = Cost { support: 0.9, doubt: 0.3 };
-const TRAILING_BAND: Cost = Cost { support: 1.5, doubt: 1.0 };
-/// The share of either that a straight line costs.
-const BORDER_SHARE: f32 = 0.2;
-/// The pointer or a caret, once in each frame.
-const POINTER: Cost = Cost { support: 1.5, doubt: 0.25 };
-/// The same where it has the very shape of an arrow at the plain scale.
-const ARROW: Cost = Cost { support: 0.6, doubt: 0.12 };
 const POINTERS: usize = 2;
 /// The cells that a pointer can touch at twice the scale, and at the plain one.
 pub(super) const POINTER_CELLS: Point = [7, 9];
 const SMALL_POINTER_CELLS: Point = [4, 5];
 /// The most that a pointer weighs at the plain scale.
 const PLAIN_POINTER: f32 = 15.0;
-/// One thing that came or went, such as a toast or a highlight. Its first cells cost as much as
-/// scattered ones, because a small change could be the one word that tells two rows apart.
-const SPOT: Cost = Cost { support: 1.5, doubt: 0.3 };
-/// The same where text took the place of other text, as it does between passages that are alike.
-const REWRITTEN: Cost = Cost { support: 4.0, doubt: 0.5 };
-const SPOT_CORE: f32 = 6.0;
-const SCATTERED: Cost = Cost { support: 12.0, doubt: 1.0 };
-/// What each scattered place weighs at least.
-const LEAST_SCATTERED: f32 = 3.0;
 /// The heaviest places that are checked for lying in one column.
 const MOST_PIECES: usize = 16;
-/// The support that it takes to overrule any unexplained conflict, since a phrase can come twice.
-const OVERRULING: f32 = 25.0;
-/// The factor by which an arrow is less of a reason for that.
-const ARROW_DISCOUNT: f32 = 6.0;
 /// With this many times more conflict than support, no explanation is looked for.
 const HOPELESS: f32 = 14.0;
 /// The conflicts that an exact match may have on top of that, since a video can fill a short overlap.
 const VIDEO_CELLS: f32 = 600.0;
-
-/// The sum of the costs.
-#[derive(Default)]
-pub(super) struct Charges {
-    pub(super) support: f32,
-    pub(super) doubt: f32,
-    /// Whether a conflict was excused that could be the one difference between two rows.
-    pub(super) is_contestable: bool,
-    /// Whether both frames have a changing picture in the same place of the page.
-    pub(super) has_video: bool,
-}
-
-impl Charges {
-    fn add(&mut self, cost: &Cost, weight: f32) {
-        self.support += cost.support * weight;
-        self.doubt += cost.doubt * weight;
-    }
-}
 
 /// Whether these cells are as large as a pointer at the plain scale, and taller than a line of text.
 fn is_arrow(bounds: Rect) -> bool {
@@ -123,7 +55,7 @@ impl Overlap<'_> {
         if spare + credit < 0.0 || total > bearable + video {
             charges.add(&SCATTERED, total);
         } else if total > 0.0 {
-            self.explain(&mut charges);
+            self.explain(&mut charges, spare >= AMPLE_SUPPORT);
         }
         charges
     }
@@ -144,17 +76,18 @@ impl Overlap<'_> {
         3 * bounds.points().filter(is_same).count() as i64 > bounds.area()
     }
 
-    fn explain(&self, charges: &mut Charges) {
+    /// A panel or a patch is no excuse for a scrap, which it could outweigh many times.
+    fn explain(&self, charges: &mut Charges, is_ample: bool) {
         let mut conflicts = self.conflicts.clone();
         for button in buttons::find(self) {
             charges.add(&FLOATING, pictures::clear(&mut conflicts, button.grown(1)));
         }
-        for panel in panels::find(self) {
+        for panel in if is_ample { panels::find(self) } else { Vec::new() } {
             charges.add(&FLOATING, pictures::clear(&mut conflicts, panel.grown(SHADOW)));
         }
         let pictures = pictures::take(self, &mut conflicts);
         charges.has_video = self.is_exact() && pictures.iter().any(|picture| picture.lines_up);
-        for picture in pictures {
+        for picture in &pictures {
             let cells = picture.cells as f32;
             charges.add(if picture.lines_up { &VIDEO } else { &PICTURE }, cells.sqrt());
             charges.add(&RAGGED, (0.85 * picture.area.area() as f32 - cells).max(0.0));
@@ -162,7 +95,20 @@ impl Overlap<'_> {
         }
         let (axis, shared) = (main_axis(self.shift), self.shared());
         let [leading, trailing] = self.end_bands(&conflicts);
-        let (mut spots, mut unexplained, mut floating) = (Vec::new(), 0.0, 0);
+        let (mut spots, mut unexplained, mut floating, mut has_spot) = (Vec::new(), 0.0, 0, false);
+        let inner =
+            if is_ample { shared.with_range(axis, leading..trailing) } else { Rect::default() };
+        for patch in patches::take(self, inner, &pictures, &mut conflicts) {
+            charges.add(&TINTED, patch.tinted);
+            unexplained += patch.hidden;
+            if patch.stands_out && !has_spot {
+                charges.add(&SCATTERED, patch.hidden.min(SPOT_CORE));
+                charges.add(&TOAST, patch.hidden);
+                (has_spot, charges.is_contestable) = (true, true);
+            } else if patch.hidden > 0.01 {
+                spots.push((patch.hidden, patch.area));
+            }
+        }
         let header = if self.has_fixed_border(leading) { &STICKY_BAND } else { &LEADING_BAND };
         let measure = |cells: &[Point]| -> (f32, Rect) {
             (cells.iter().map(|&p| conflicts[p]).sum(), Rect::around(cells.iter().copied()))
@@ -197,8 +143,16 @@ impl Overlap<'_> {
             }
         }
 
+        self.charge_spots(charges, spots, has_spot);
+        let overruling = OVERRULING * ((unexplained - 1.0) / 5.0).clamp(0.0, 1.0);
+        charges.support += if charges.has_video { overruling / 3.0 - LINED_UP } else { overruling };
+    }
+
+    /// Charges the places that are left, given their weights, as pointers, one spot, or scattered.
+    fn charge_spots(&self, charges: &mut Charges, mut spots: Vec<(f32, Rect)>, mut has_spot: bool) {
+        let (axis, shared) = (main_axis(self.shift), self.shared());
         spots.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut pointers, mut has_spot) = (0, false);
+        let mut pointers = 0;
         for &(weight, bounds) in &spots {
             let [width, height] = bounds.size();
             // A narrow column of differences is what tells the rows of a table apart.
@@ -216,7 +170,7 @@ impl Overlap<'_> {
                     spans || weight > PLAIN_POINTER || shared.len(axis) <= POINTER_CELLS[Y];
                 charges.add(if is_arrow(bounds) && !spans { &ARROW } else { &POINTER }, weight);
                 pointers += 1;
-            } else if !has_spot && !is_column && bounds.area() * 3 < conflicts.rect.area() {
+            } else if !has_spot && !is_column && bounds.area() * 3 < self.conflicts.rect.area() {
                 charges.add(&SCATTERED, weight.min(SPOT_CORE));
                 let cost = if self.is_rewritten(bounds) { &REWRITTEN } else { &SPOT };
                 charges.add(cost, (weight - SPOT_CORE).max(0.0));
@@ -225,8 +179,6 @@ impl Overlap<'_> {
                 charges.add(&SCATTERED, weight.max(LEAST_SCATTERED * weight.min(1.0)));
             }
         }
-        let overruling = OVERRULING * ((unexplained - 1.0) / 5.0).clamp(0.0, 1.0);
-        charges.support += if charges.has_video { overruling / 3.0 - LINED_UP } else { overruling };
     }
 
     /// Whether a straight line stayed in place across the viewport, where a leading band ends.
@@ -264,7 +216,7 @@ impl Overlap<'_> {
     }
 
     /// Whether both frames have at most a straight line in this cell.
-    fn is_straight(&self, p: Point) -> bool {
+    pub(super) fn is_straight(&self, p: Point) -> bool {
         !self.pair.first.cells[p].is_corner()
             && !self.pair.second.cells.get(under(p, self.shift)).is_corner()
     }

@@ -5,14 +5,15 @@
 
 use super::Pair;
 use super::changes::{BLANK_ENERGY, Change, FULL_ENERGY, profile};
-use super::conflicts::{self, Charges, TRACE};
+use super::conflicts::{self, TRACE};
+use super::costs::Charges;
 use super::features::CELL;
 use super::rims;
 use crate::cpu::verify::Residual;
 use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, main_axis, on_axis, sub};
 
 /// A cell can match only below this ratio of difference to energy. Unrelated text has 0.7.
-const MATCH_RATIO: f32 = 0.36;
+pub(super) const MATCH_RATIO: f32 = 0.36;
 /// The support that an exact overlap without conflicts needs: a word or two.
 const LEAST_SUPPORT: f32 = 9.0;
 /// The same for a diagonal shift, of which a thousand times as many could match by chance.
@@ -147,7 +148,8 @@ impl Evidence {
         let is_odd = !shift.contains(&0)
             && support < 8.0 * SCRAP_SUPPORT
             && (doubt > 1.0 || roughness > 0.02);
-        let is_contestable = is_contestable || is_odd || support < SCRAP_SUPPORT;
+        let is_half_hidden = covered > support / 2.0;
+        let is_contestable = is_contestable || is_odd || is_half_hidden || support < SCRAP_SUPPORT;
         Self {
             shift,
             support,

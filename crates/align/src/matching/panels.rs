@@ -10,6 +10,8 @@ use crate::geometry::{Grid, Point, Rect};
 /// The fixed cells of writing that a panel has, and the cells in which it differs from the page.
 const LEAST_WRITING: usize = 6;
 const LEAST_HIDDEN: f32 = 20.0;
+/// Anything thinner is the edge of a bar, and anything shorter is a button.
+const LEAST_SIDES: [i32; 2] = [3, 14];
 /// The levels by which its body may differ from itself.
 const SAME: u8 = 3;
 /// Panels in each frame.
@@ -38,7 +40,7 @@ pub(super) fn find(overlap: &Overlap<'_>) -> Vec<Rect> {
                 // Rows that repeat are fixed too, but match where they lie.
                 Change::Fixed if is_fixed_shape(p) && !differs(p) => SHOWS_PAGE,
                 Change::Fixed | Change::Blank if a.abs_diff(b) <= SAME => {
-                    f32::from(overlap.conflicts[p] > TRACE || differs(p))
+                    if overlap.conflicts[p] > TRACE || differs(p) { 1.0 } else { -0.01 }
                 }
                 _ => SHOWS_PAGE,
             }
@@ -47,7 +49,10 @@ pub(super) fn find(overlap: &Overlap<'_>) -> Vec<Rect> {
         for _ in 0..MOST_PANELS {
             let (panel, hidden) = heaviest_rectangle(area, |p| weights[p]);
             let written = writing.iter().filter(|&&p| panel.contains(p)).count();
-            if hidden < LEAST_HIDDEN || written < LEAST_WRITING {
+            let [width, height] = panel.size();
+            let is_large =
+                width.min(height) >= LEAST_SIDES[0] && width.max(height) >= LEAST_SIDES[1];
+            if hidden < LEAST_HIDDEN || !is_large || written < LEAST_WRITING {
                 break;
             }
             panel.points().for_each(|p| weights[p] = SHOWS_PAGE);

@@ -120,7 +120,7 @@ pub(super) fn heaviest_rectangle(bounds: Rect, weight: impl Fn(Point) -> f32) ->
     /// Top rows that are tried, which bounds the time on a large part.
     const MOST_TOPS: usize = 32;
     let mut best = (Rect::default(), 0.0);
-    for top in bounds.range(Y).step_by(bounds.range(Y).len().div_ceil(MOST_TOPS)) {
+    for top in bounds.range(Y).step_by(bounds.range(Y).len().div_ceil(MOST_TOPS).max(1)) {
         let mut columns = vec![0.0; bounds.len(X) as usize];
         for y in top..bounds.max[Y] {
             for (sum, x) in columns.iter_mut().zip(bounds.range(X)) {

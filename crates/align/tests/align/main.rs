@@ -5,5 +5,6 @@ mod captures;
 mod devices;
 mod lookalikes;
 mod matching;
+mod overlays;
 mod stitching;
 mod strip;

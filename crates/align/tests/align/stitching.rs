@@ -1,5 +1,7 @@
 //! What ends up on the page.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use proptest::prelude::*;
 use twinpass_align::{Error, Frame, MarkKind, Options, Stitcher, stitch_unordered};
 use twinpass_gpu_core::testing;
@@ -54,6 +56,25 @@ fn unordered_frames_keep_their_indices() {
         Error::NoOverlap { first: 0, second: 1 }
     );
     assert_eq!(stitch_unordered(0, load, &Options::default()).unwrap_err(), Error::NoFrames);
+}
+
+#[test]
+fn a_page_past_its_limit_is_refused_and_unordered_frames_before_painting() {
+    let mut options = Options::default();
+    options.max_page_side = 600;
+    let (tops, too_large) = ([0, 200, 201], Error::PageTooLarge { width: 260, height: 601 });
+    let mut stitcher = Stitcher::new(&options).unwrap();
+    let frames = tops.map(|top| screen(text, top).frame());
+    assert_eq!(stitcher.push_all(frames.to_vec()), Err(too_large.clone()));
+    assert_screens(stitcher.page(), 200);
+
+    let loads = AtomicUsize::new(0);
+    let load = |index: usize| {
+        loads.fetch_add(1, Ordering::Relaxed);
+        Ok::<_, Error>(frames[index].clone())
+    };
+    assert_eq!(stitch_unordered(3, load, &options).unwrap_err(), too_large);
+    assert_eq!(loads.into_inner(), 3);
 }
 
 #[test]

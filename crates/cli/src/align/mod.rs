@@ -13,7 +13,7 @@ pub(crate) use args::Args;
 pub(crate) use demo::demo;
 use image::RgbaImage;
 use rayon::prelude::*;
-use twinpass_align::{Aligner, Frame, Page, Plane, Stitcher};
+use twinpass_align::{Aligner, Error, Frame, Page, Plane, Stitcher};
 
 use self::read::Channel;
 use self::write::Format;
@@ -59,14 +59,16 @@ fn run_as<T: Channel>(
     if longest > format.max_side().into() && !args.unordered {
         measure(args, aligner.as_ref(), format).map_err(named)?;
     }
-    let page = stitch::<T>(args, aligner.as_ref(), headers).map_err(|error| {
+    let page = stitch::<T>(args, aligner.as_ref(), headers, format).map_err(|error| {
+        if let Some(&Error::PageTooLarge { width, height }) = error.downcast_ref() {
+            return format.check(width, height).err().unwrap_or(error);
+        }
         // A file that cannot be read matters more than a pair before it that does not match.
         let error = named(error);
         let unreadable =
             || args.frames.par_iter().find_map_first(|path| crate::picture::read(path).err());
         if error.is::<NoMatch>() { unreadable().unwrap_or(error) } else { error }
     })?;
-    format.check(page.width(), page.height())?;
 
     write::page(&output, format, &page, headers)?;
     if let Some(explanation) = &explanation {
@@ -125,10 +127,12 @@ fn stitch<T: Channel>(
     args: &Args,
     aligner: Option<&Aligner>,
     headers: &[read::Header],
+    format: Format,
 ) -> anyhow::Result<Page<T>> {
     /// Pixels in a batch of frames that are decoded together.
     const BATCH_PIXELS: u64 = 1 << 26;
-    let (options, count) = (args.options(), args.frames.len());
+    let (mut options, count) = (args.options(), args.frames.len());
+    options.max_page_side = format.max_side();
     let load = |index: usize| read::frame::<T>(&args.frames[index]);
     if args.unordered {
         return match aligner {

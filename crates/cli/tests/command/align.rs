@@ -180,6 +180,8 @@ fn a_page_200_000_rows_tall_is_a_png_and_no_jpeg() {
     }
     let frames = names.join(" ");
     folder.fails(&format!("align {frames} -o page.jpg"), 1, &["JPEG", "65535"]);
+    let unordered = format!("align --unordered {} -o page.jpg", names[..8].join(" "));
+    folder.fails(&unordered, 1, &["JPEG", "65535", "64x73700"]);
     folder.succeeds(&format!("align {frames} -o page.png"));
     assert!(picture(&folder, "page.png").to_luma8() == rows(64, 0, 201_100).to_luma8());
 }
