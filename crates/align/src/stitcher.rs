@@ -119,7 +119,7 @@ impl<T: Sample> Stitcher<T> {
     }
 
     /// Paints the frames in one pass over the tiles, up to the first that makes the page too large.
-    fn place(&mut self, frames: Vec<(Prepared<T>, Option<Joint<T>>)>) -> Result<(), Error> {
+    fn place(&mut self, mut frames: Vec<(Prepared<T>, Option<Joint<T>>)>) -> Result<(), Error> {
         let Page { painter, placements } = &mut self.page;
         let (start, mut strokes) = (placements.len(), Vec::new());
         let mut previous = self.last.as_ref().zip(placements.last().map(|last| [last.x, last.y]));
@@ -137,8 +137,10 @@ impl<T: Sample> Stitcher<T> {
             Ok(())
         });
         painter.canvas.paint(&strokes);
-        let placed = frames.into_iter().take(placements.len() - start);
-        self.last = placed.map(|(frame, _)| frame).next_back().or(self.last.take());
+        frames.truncate(placements.len() - start);
+        self.last = frames.pop().map(|(frame, _)| frame).or(self.last.take());
+        // Giving a frame's memory back takes a millisecond.
+        frames.into_par_iter().for_each(drop);
         result
     }
 

@@ -1,6 +1,6 @@
 //! A picture that grows in any direction without moving what it holds.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -12,6 +12,8 @@ use crate::geometry::{Point, Rect, X, Y, sub};
 
 /// The side of a tile. Larger ones waste more at the page's edges.
 const TILE: i32 = 128;
+/// Tiles that are painted together.
+const RUN: usize = 8;
 
 /// Transparent black where nothing was painted.
 #[derive(Clone, Debug, Default)]
@@ -54,35 +56,43 @@ pub(crate) struct Stroke<'a, T> {
 }
 
 impl<T: Sample> Canvas<T> {
-    /// Paints the strokes in order, a tile to a task.
+    /// Paints the strokes in order. A task takes a run of tiles a row at a time, since memory is
+    /// read several times faster in long runs.
     pub(crate) fn paint(&mut self, strokes: &[Stroke<'_, T>]) {
         let _span = tracing::info_span!("paint").entered();
-        let mut work = HashMap::<Point, Vec<&Stroke<'_, T>>>::new();
+        let mut work = BTreeMap::<[i32; 2], Vec<&Stroke<'_, T>>>::new();
         for stroke in strokes {
-            stroke
-                .area
-                .squares(TILE)
-                .points()
-                .for_each(|tile| work.entry(tile).or_default().push(stroke));
+            for [x, y] in stroke.area.squares(TILE).points() {
+                work.entry([y, x]).or_default().push(stroke);
+            }
         }
-        let work: Vec<_> =
-            work.into_iter().map(|(at, strokes)| (at, self.tiles.remove(&at), strokes)).collect();
-        let painted = work.into_par_iter().with_min_len(4).map(|(at, tile, strokes)| {
-            let mut tile = tile.unwrap_or_else(|| bytemuck::zeroed_vec((TILE * TILE) as usize));
-            let bounds = Rect::new(at, [1, 1]).scaled(TILE);
-            for stroke in strokes {
-                let area = stroke.area.intersect(bounds);
-                for y in area.range(Y) {
-                    let [x, row] = sub([area.min[X], y], bounds.min);
-                    stroke.paint_run(
-                        [area.min[X], y],
-                        &mut tile[(row * TILE + x) as usize..][..area.len(X) as usize],
-                    );
+        let mut work: Vec<_> = work
+            .into_iter()
+            .map(|([y, x], strokes)| {
+                ([x, y], self.tiles.remove(&[x, y]).unwrap_or_default(), strokes)
+            })
+            .collect();
+        work.par_chunks_mut(RUN).for_each(|run| {
+            for row in 0..TILE {
+                for (at, tile, strokes) in run.iter_mut() {
+                    if row == 0 {
+                        tile.reserve_exact((TILE * TILE) as usize - tile.len());
+                    }
+                    // A new tile is cleared a row at a time, so that the row is still in the cache.
+                    let start = (row * TILE) as usize;
+                    tile.resize(tile.len().max(start + TILE as usize), Default::default());
+                    let line = Rect::new([at[X] * TILE, at[Y] * TILE + row], [TILE, 1]);
+                    for stroke in strokes.iter() {
+                        let area = stroke.area.intersect(line);
+                        if !area.is_empty() {
+                            let start = start + (area.min[X] - line.min[X]) as usize;
+                            stroke.paint_run(area.min, &mut tile[start..][..area.len(X) as usize]);
+                        }
+                    }
                 }
             }
-            (at, tile)
         });
-        self.tiles.extend(painted.collect::<Vec<_>>());
+        self.tiles.extend(work.into_iter().map(|(at, tile, _)| (at, tile)));
     }
 
     /// Copies the pixels of one row from `start` on.
