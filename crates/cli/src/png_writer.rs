@@ -13,12 +13,21 @@ use crate::output::Output;
 
 /// Unfiltered bytes in a band: enough that restarting the compressor costs little.
 const BAND_BYTES: usize = 256 << 10;
-/// The fastest level that fits its Huffman codes to the data.
-const LEVEL: Compression = Compression::new(2);
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x5E];
 /// An empty, final deflate block.
 const LAST_BLOCK: [u8; 2] = [0x03, 0x00];
+const FILTER_NONE: u8 = 0;
 const FILTER_UP: u8 = 2;
+
+/// What a picture shows, which decides how it is packed.
+#[derive(Clone, Copy)]
+pub(crate) enum Content {
+    /// Rows are stored as differences, at the fastest level that fits its Huffman codes to them.
+    Tones,
+    /// Letters on flat paper repeat only if rows are stored as they are. Fixed codes then give
+    /// about the same size in half the time.
+    Text,
+}
 
 /// The header of a picture tagged as sRGB. Set more fields for EXIF or another colour space.
 pub(crate) fn header(
@@ -35,7 +44,7 @@ pub(crate) fn header(
 
 /// Writes a PNG from rows without padding. 16-bit samples are in the machine's byte order.
 pub(crate) fn write(output: &Output, header: png::Info<'_>, pixels: &[u8]) -> anyhow::Result<()> {
-    write_rows(output, header, &|y, row| {
+    write_rows(output, header, Content::Tones, &|y, row| {
         row.copy_from_slice(&pixels[y as usize * row.len()..][..row.len()]);
     })
 }
@@ -44,6 +53,7 @@ pub(crate) fn write(output: &Output, header: png::Info<'_>, pixels: &[u8]) -> an
 pub(crate) fn write_rows(
     output: &Output,
     header: png::Info<'_>,
+    content: Content,
     fill: &(dyn Fn(u32, &mut [u8]) + Sync),
 ) -> anyhow::Result<()> {
     let (height, row_bytes) = (header.height, header.raw_row_length() - 1);
@@ -55,8 +65,16 @@ pub(crate) fn write_rows(
         writer.write_chunk(png::chunk::IDAT, &ZLIB_HEADER)?;
         let mut checksum = 1;
         let deflate_band = |&top: &u32| {
-            let filtered = filter(top..height.min(top + band_rows as u32), row_bytes, swap, fill);
-            anyhow::Ok((deflate(&filtered)?, adler32(1, &filtered), filtered.len() as u64))
+            let rows = top..height.min(top + band_rows as u32);
+            let (mut band, level) = match content {
+                Content::Tones => (differences(rows, row_bytes, fill), 2),
+                Content::Text => (unfiltered(rows, row_bytes, fill), 1),
+            };
+            for row in band.chunks_mut(row_bytes + 1).filter(|_| swap) {
+                let pairs = row[1..].as_chunks_mut().0.iter_mut();
+                pairs.for_each(|pair| *pair = u16::from_le_bytes(*pair).to_be_bytes());
+            }
+            anyhow::Ok((deflate(&band, level)?, adler32(1, &band), band.len() as u64))
         };
         // A wave is written while the next is deflated, and memory does not grow with the picture.
         let mut next = anyhow::Ok(Vec::new());
@@ -76,13 +94,14 @@ pub(crate) fn write_rows(
     })
 }
 
-/// Each row as its difference from the row above, in PNG's byte order.
-fn filter(
-    rows: Range<u32>,
-    row_bytes: usize,
-    swap: bool,
-    fill: &dyn Fn(u32, &mut [u8]),
-) -> Vec<u8> {
+fn unfiltered(rows: Range<u32>, row_bytes: usize, fill: &dyn Fn(u32, &mut [u8])) -> Vec<u8> {
+    let mut band = vec![FILTER_NONE; rows.len() * (row_bytes + 1)];
+    rows.zip(band.chunks_mut(row_bytes + 1)).for_each(|(y, row)| fill(y, &mut row[1..]));
+    band
+}
+
+/// Each row as its difference from the row above.
+fn differences(rows: Range<u32>, row_bytes: usize, fill: &dyn Fn(u32, &mut [u8])) -> Vec<u8> {
     let (mut above, mut row) = (vec![0; row_bytes], vec![0; row_bytes]);
     if let Some(y) = rows.start.checked_sub(1) {
         fill(y, &mut above);
@@ -91,23 +110,16 @@ fn filter(
     for y in rows {
         fill(y, &mut row);
         filtered.push(FILTER_UP);
-        let start = filtered.len();
         filtered.extend(row.iter().zip(&above).map(|(value, above)| value.wrapping_sub(*above)));
-        if swap {
-            filtered[start..]
-                .as_chunks_mut()
-                .0
-                .iter_mut()
-                .for_each(|pair: &mut [u8; 2]| *pair = u16::from_le_bytes(*pair).to_be_bytes());
-        }
         std::mem::swap(&mut above, &mut row);
     }
     filtered
 }
 
 /// Raw deflate blocks, none final, that end on a byte boundary.
-fn deflate(data: &[u8]) -> std::io::Result<Vec<u8>> {
-    let mut encoder = flate2::write::DeflateEncoder::new(Vec::with_capacity(data.len() / 2), LEVEL);
+fn deflate(data: &[u8], level: u32) -> std::io::Result<Vec<u8>> {
+    let deflated = Vec::with_capacity(data.len() / 2);
+    let mut encoder = flate2::write::DeflateEncoder::new(deflated, Compression::new(level));
     encoder.write_all(data)?;
     encoder.flush_finish()
 }
@@ -117,11 +129,16 @@ fn joined_bands_decode_to_the_same_samples() {
     let folder = tempfile::tempdir().unwrap();
     let output = Output::alone(&folder.path().join("out.png")).unwrap();
     // One pixel, several bands, and rows longer than a band.
-    for (width, height) in [(1, 1), (301, 700), (50_000, 3)] {
+    let cases = [(1, 1), (301, 700), (50_000, 3)].into_iter();
+    for ((width, height), content) in
+        cases.flat_map(|size| [(size, Content::Tones), (size, Content::Text)])
+    {
         let samples: Vec<u16> =
             (0..3 * width * height).map(|i: u32| (i.wrapping_mul(i) >> 7) as u16).collect();
         let header = header(width, height, ColorType::Rgb, BitDepth::Sixteen);
-        write(&output, header, bytemuck::cast_slice(&samples)).unwrap();
+        let rows: Vec<_> = samples.chunks(3 * width as usize).map(bytemuck::cast_slice).collect();
+        write_rows(&output, header, content, &|y, row| row.copy_from_slice(rows[y as usize]))
+            .unwrap();
 
         let mut decoder =
             png::Decoder::new(std::io::Cursor::new(std::fs::read(output.path()).unwrap()));

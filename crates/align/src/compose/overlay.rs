@@ -3,7 +3,7 @@
 use super::exposure::Exposure;
 use crate::Sample;
 use crate::frame::View;
-use crate::geometry::{Point, Rect, Shift, add, sub};
+use crate::geometry::{Point, Rect, Shift, Y, add, sub};
 
 /// The frame that shows the earlier part of the page, and the one that shows the later.
 pub(super) const UPPER: usize = 0;
@@ -47,6 +47,17 @@ impl<T: Sample> Overlay<'_, T> {
     #[inline]
     pub(super) fn agrees(&self, p: Point) -> bool {
         self.same(p, sub(p, self.shift))
+    }
+
+    /// A quick test of `len` pixels of a line from `start` on, with the lower frame at `shift`.
+    /// The lines of a sideways scroll are not rows, and always fail it.
+    pub(super) fn is_same_row(&self, start: Point, shift: Shift, len: i32) -> bool {
+        let [upper, lower] = self.frames;
+        let row = Rect::new(start, [len, 1]);
+        self.axis == Y
+            && len > 0
+            && row.intersect(upper.rect).intersect(lower.rect.moved(shift)) == row
+            && upper.run(start, len) == lower.run(sub(start, shift), len)
     }
 
     /// Whether the other frame has the same pixel at the same place on the screen.

@@ -185,6 +185,9 @@ fn is_bar_line<T: Sample>(
     const HIDDEN: u32 = 40;
     const TEXT_EDGES: u32 = 8;
     let point = |column| on_axis(overlay.axis, line, column);
+    if overlay.is_same_row(point(columns.start), overlay.shift, columns.len() as i32) {
+        return false;
+    }
     // A translucent bar or a shadow is not fixed, but changes the whole line.
     if columns.clone().filter(|&column| !overlay.agrees(point(column))).count() * 5
         > columns.len() * 4

@@ -103,13 +103,14 @@ fn scrollbar<T: Sample>(overlay: &Overlay<'_, T>) -> Option<Range<i32>> {
     let (axis, across) = (overlay.axis, 1 - overlay.axis);
     let frame = overlay.frames[UPPER].rect;
     let widest = (frame.len(across) / 20).max(20).min(frame.len(across) / 4);
+    let (start, in_place) = (frame.max[across] - widest, sub([0, 0], overlay.screen));
+    let mut suspects: Vec<i32> = frame.range(axis).collect();
+    suspects.retain(|&line| !overlay.is_same_row(on_axis(axis, line, start), in_place, widest));
     let changed = |column: i32| -> Vec<i32> {
-        frame
-            .range(axis)
-            .filter(|&line| !overlay.is_fixed(UPPER, on_axis(axis, line, column)))
-            .collect()
+        let lines = suspects.iter().copied();
+        lines.filter(|&line| !overlay.is_fixed(UPPER, on_axis(axis, line, column))).collect()
     };
-    let mut columns = (frame.max[across] - widest..frame.max[across]).rev();
+    let mut columns = (start..frame.max[across]).rev();
     let outer = columns.find(|&column| !changed(column).is_empty())?;
     let track = columns.find(|&column| changed(column).is_empty())?;
     let middle = (track + outer + 1) / 2;

@@ -81,7 +81,7 @@ pub(crate) fn demo(gpu: Option<&Gpu>, output: &Output) -> anyhow::Result<Report>
     // The captures in two columns, and the page beside them.
     let (width, height) = (3 * WIDTH + 5 * GAP, page.height().max(2 * HEIGHT + GAP) + 2 * GAP);
     let header = png_writer::header(width, height, ColorType::Rgba, BitDepth::Eight);
-    png_writer::write_rows(output, header, &|y, row| {
+    png_writer::write_rows(output, header, png_writer::Content::Tones, &|y, row| {
         let row = row.as_chunks_mut().0;
         row.fill([58, 62, 72, 255]);
         for (index, pixels) in (0..).zip(&captures) {

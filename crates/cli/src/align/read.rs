@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16};
 use image::{DynamicImage, ImageDecoder, ImageReader};
 use rayon::prelude::*;
 use twinpass_align::{Error, Frame, MAX_FRAME_PIXELS, MAX_FRAME_SIDE, Sample};
@@ -28,20 +30,24 @@ impl Channel for u8 {
     fn rgba(picture: DynamicImage) -> Vec<[Self; 4]> {
         match picture.as_rgb8().map(|rgb| rgb.as_raw().as_slice()) {
             // The usual case, which the general conversion takes several times longer over.
-            Some(rgb) => {
-                let words = (0..rgb.len() / 3 - 1).map(|pixel| {
-                    let bytes = &rgb[3 * pixel..][..4];
-                    let word = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]);
-                    (word | 0xff00_0000).to_le_bytes()
-                });
-                let mut pixels = Vec::with_capacity(rgb.len() / 3);
-                pixels.extend(words);
-                pixels.extend(rgb.last_chunk().map(|&[r, g, b]| [r, g, b, Self::MAX]));
-                pixels
-            }
+            Some(rgb) => dispatch!(Level::new(), simd => with_alpha(simd, rgb)),
             None => bytemuck::cast_vec(picture.into_rgba8().into_raw()),
         }
     }
+}
+
+#[inline(always)]
+fn with_alpha<S: Simd>(simd: S, mut rgb: &[u8]) -> Vec<[u8; 4]> {
+    let order = u8x16::from_slice(simd, &[0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0]);
+    let alpha = u8x16::from_slice(simd, [[0, 0, 0, u8::MAX]; 4].as_flattened());
+    let mut pixels = Vec::with_capacity(rgb.len() / 3);
+    while let Some(bytes) = rgb.get(..16) {
+        let four = u8x16::from_slice(simd, bytes).swizzle_dyn_within_blocks(order) | alpha;
+        pixels.extend_from_slice(four.to_array().as_chunks().0);
+        rgb = &rgb[12..];
+    }
+    pixels.extend(rgb.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, u8::MAX]));
+    pixels
 }
 
 impl Channel for u16 {

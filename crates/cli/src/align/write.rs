@@ -1,6 +1,7 @@
 //! Writing the page, and the picture that explains it.
 
 use anyhow::{bail, ensure};
+use fearless_simd::{Level, dispatch};
 use image::ImageEncoder;
 use image::codecs::jpeg::JpegEncoder;
 use png::{BitDepth, ColorType};
@@ -10,7 +11,7 @@ use twinpass_align::{Mark, MarkKind, Page};
 use super::read::{Channel, Header};
 use crate::exit::Usage;
 use crate::output::Output;
-use crate::png_writer;
+use crate::png_writer::{self, Content};
 
 /// A JPEG header has 16 bits for each side.
 const MAX_JPEG_SIDE: u32 = 65_535;
@@ -51,6 +52,14 @@ fn row_of<T: Channel>(page: &Page<T>, y: u32) -> Vec<[T; 4]> {
     let mut row = bytemuck::zeroed_vec(page.width() as usize);
     page.read_row(y, &mut row);
     row
+}
+
+/// Text, if most pixels of a sample of rows are the same as their neighbour.
+fn content<T: Channel>(page: &Page<T>) -> Content {
+    const ROWS: u32 = 32;
+    let flat = |y| row_of(page, y).windows(2).filter(|pair| pair[0] == pair[1]).count();
+    let flat: usize = (0..ROWS).map(|i| flat(page.height() * i / ROWS)).sum();
+    if 2 * flat > ROWS as usize * page.width() as usize { Content::Text } else { Content::Tones }
 }
 
 /// A pixel over white, in 8 bits.
@@ -103,12 +112,14 @@ pub(super) fn page<T: Channel>(
     if let Some(profile) = profile {
         (header.srgb, header.icc_profile) = (None, Some(profile.into()));
     }
-    png_writer::write_rows(output, header, &|y, out| {
+    png_writer::write_rows(output, header, content(page), &|y, out| {
         let row = row_of(page, y);
         if opaque {
-            for (out, pixel) in out.chunks_exact_mut(3 * size_of::<T>()).zip(&row) {
-                out.copy_from_slice(bytemuck::cast_slice(&pixel[..3]));
-            }
+            dispatch!(Level::new(), _simd => {
+                for (out, pixel) in out.chunks_exact_mut(3 * size_of::<T>()).zip(&row) {
+                    out.copy_from_slice(bytemuck::cast_slice(&pixel[..3]));
+                }
+            });
         } else {
             out.copy_from_slice(bytemuck::cast_slice(&row));
         }
@@ -125,7 +136,7 @@ pub(super) fn explanation<T: Channel>(output: &Output, page: &Page<T>) -> anyhow
         }
     }
     let header = png_writer::header(page.width(), page.height(), ColorType::Rgb, BitDepth::Eight);
-    png_writer::write_rows(output, header, &|y, out| {
+    png_writer::write_rows(output, header, content(page), &|y, out| {
         let out = out.as_chunks_mut().0;
         out.iter_mut().zip(row_of(page, y)).for_each(|(out, pixel)| *out = flatten(pixel));
         for mark in bands[(y / BAND) as usize]

@@ -87,7 +87,7 @@ pub(crate) fn demo(gpu: Option<&Gpu>, output: &Output) -> anyhow::Result<Report>
         png::ColorType::Rgb,
         png::BitDepth::Eight,
     );
-    png_writer::write_rows(output, header, &|row_index, row| {
+    png_writer::write_rows(output, header, png_writer::Content::Tones, &|row_index, row| {
         for (column, pixel) in (0..).zip(row.as_chunks_mut::<3>().0) {
             let (x, y) = (column % panel / ZOOM, row_index / ZOOM);
             let smooth = bilinear[in_chart(x, y)];

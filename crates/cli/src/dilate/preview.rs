@@ -14,7 +14,7 @@ pub(super) fn write(
 ) -> anyhow::Result<()> {
     let (palette, [width, height]) = (Palette::new(&after.values, to_pixels), before.size);
     let header = png_writer::header(2 * width, height, ColorType::Rgb, BitDepth::Eight);
-    png_writer::write_rows(output, header, &|y, row| {
+    png_writer::write_rows(output, header, png_writer::Content::Tones, &|y, row| {
         let flow = before.plane().row(y).iter().chain(after.plane().row(y));
         for (pixel, &motion) in row.as_chunks_mut().0.iter_mut().zip(flow) {
             *pixel = palette.colour(motion);
