@@ -23,6 +23,17 @@ impl<T: Default> Spare<T> {
     }
 }
 
+impl<T> Spare<T> {
+    /// One buffer, for tasks that need not get the same one again.
+    pub(crate) fn pop(&self) -> Option<T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).pop()
+    }
+
+    pub(crate) fn push(&self, buffer: T) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(buffer);
+    }
+}
+
 impl<T> Default for Spare<T> {
     fn default() -> Self {
         Self(Mutex::default())

@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, Simd, f32x16, i32x16};
 
-use super::coverage::Mask;
+use super::coverage::{Cover, Mask};
 use crate::blend::blend_tile;
 use crate::scene::list::Layer;
 use crate::tile::{Pixels, TILE};
@@ -30,6 +30,8 @@ struct Saved {
     pop: u32,
     /// For a clip, its coverage in the pool of masks.
     mask: usize,
+    /// The columns of `content` and of the mask that were saved. The pop leaves the others as they are.
+    columns: Range<usize>,
 }
 
 struct Tile {
@@ -107,6 +109,27 @@ fn over<S: Simd>(
     for (channel, source) in column.iter_mut().zip(source) {
         f32x16::from_slice(simd, channel).mul_add(kept, source * coverage).store_slice(channel);
     }
+}
+
+/// Puts `outside` back in a column, as far as a clip's `coverage` leaves it out.
+#[inline(always)]
+fn restore<S: Simd>(
+    simd: S,
+    outside: [f32x16<S>; 4],
+    coverage: &[f32; TILE],
+    column: &mut [[f32; TILE]; 4],
+) {
+    let coverage = f32x16::from_slice(simd, coverage);
+    for (channel, outside) in column.iter_mut().zip(outside) {
+        (f32x16::from_slice(simd, channel) - outside)
+            .mul_add(coverage, outside)
+            .store_slice(channel);
+    }
+}
+
+#[inline(always)]
+fn is_whole<S: Simd>(simd: S, coverage: &[f32; TILE]) -> bool {
+    matches!(Cover::of(f32x16::from_slice(simd, coverage)), Cover::Full)
 }
 
 impl Canvas {
@@ -230,24 +253,45 @@ impl Canvas {
 
     /// Opens a clip that covers part of a tile: drawing goes on, and the pop takes back what fell outside.
     #[inline(always)]
-    pub(super) fn push_clip(
+    pub(super) fn push_clip<S: Simd>(
         &mut self,
+        simd: S,
         tile: usize,
         pop: u32,
         coverage: &Mask,
-        columns: Range<usize>,
+        covered: Range<usize>,
     ) {
+        let mut columns = 0..TILE;
+        // Deep stacks outgrow the cache, so columns that the clip leaves whole are not saved.
+        while covered.contains(&columns.start) && is_whole(simd, &coverage.0[columns.start]) {
+            columns.start += 1;
+        }
+        while !columns.is_empty()
+            && covered.contains(&(columns.end - 1))
+            && is_whole(simd, &coverage.0[columns.end - 1])
+        {
+            columns.end -= 1;
+        }
+        if columns.is_empty() {
+            return;
+        }
         let mask = self.masks.take();
-        for (x, kept) in self.masks.blocks[mask].0.iter_mut().enumerate() {
-            *kept = if columns.contains(&x) { coverage.0[x] } else { [0.0; TILE] };
+        for x in columns.clone() {
+            self.masks.blocks[mask].0[x] =
+                if covered.contains(&x) { coverage.0[x] } else { [0.0; TILE] };
         }
         let mut content = self.tiles[tile].content;
         if let Content::Pixels(index) = content {
             let copy = self.pixels.take();
-            self.pixels.blocks.copy_within(index..=index, copy);
+            if let Ok([from, to]) = self.pixels.blocks.get_disjoint_mut([index, copy]) {
+                // A column at a time stays in vector registers, where `memcpy` is slow to start.
+                for x in (0..TILE).filter(|x| columns.contains(x)) {
+                    to.0[x] = from.0[x];
+                }
+            }
             content = Content::Pixels(copy);
         }
-        self.tiles[tile].stack.push(Saved { content, pop, mask });
+        self.tiles[tile].stack.push(Saved { content, pop, mask, columns });
     }
 
     #[inline(always)]
@@ -260,20 +304,25 @@ impl Canvas {
         {
             return;
         }
-        let (outside, inside) =
-            (self.expand(simd, saved.content), self.expand(simd, self.tiles[tile].content));
-        self.tiles[tile].content = Content::Pixels(outside);
-        self.pixels.free.push(inside);
-        let Ok([outside, inside]) = self.pixels.blocks.get_disjoint_mut([outside, inside]) else {
-            return;
-        };
-        for ((outside, inside), coverage) in
-            outside.0.iter_mut().zip(&inside.0).zip(&self.masks.blocks[saved.mask].0)
-        {
-            let coverage = f32x16::from_slice(simd, coverage);
-            for (channel, inside) in outside.iter_mut().zip(load(simd, inside)) {
-                let outside = f32x16::from_slice(simd, channel);
-                (inside - outside).mul_add(coverage, outside).store_slice(channel);
+        let inside = self.expand(simd, self.tiles[tile].content);
+        self.tiles[tile].content = Content::Pixels(inside);
+        let coverage = &self.masks.blocks[saved.mask].0;
+        match saved.content {
+            Content::Solid(color) => {
+                let (outside, inside) = (splat(simd, color), &mut self.pixels.blocks[inside]);
+                for x in saved.columns {
+                    restore(simd, outside, &coverage[x], &mut inside.0[x]);
+                }
+            }
+            Content::Pixels(outside) => {
+                self.pixels.free.push(outside);
+                let Ok([outside, inside]) = self.pixels.blocks.get_disjoint_mut([outside, inside])
+                else {
+                    return;
+                };
+                for x in saved.columns {
+                    restore(simd, load(simd, &outside.0[x]), &coverage[x], &mut inside.0[x]);
+                }
             }
         }
     }
@@ -282,7 +331,7 @@ impl Canvas {
     pub(super) fn push_layer(&mut self, tile: usize, pop: u32) {
         let tile = &mut self.tiles[tile];
         let content = std::mem::replace(&mut tile.content, Content::Solid([0.0; 4]));
-        tile.stack.push(Saved { content, pop, mask: 0 });
+        tile.stack.push(Saved { content, pop, mask: 0, columns: 0..TILE });
     }
 
     #[inline(always)]

@@ -22,7 +22,7 @@ use crate::tile::{Pixels, TILE};
 
 /// Once open clips and layers hold this much, the row is painted in narrower parts.
 const MAX_STACK_BYTES: usize = 32 << 20;
-/// Scratch above this size is freed after its row, and not kept for the thread's next.
+/// Scratch above this size is kept by the scene and freed with it, where smaller scratch stays with its thread.
 const MAX_KEPT_BYTES: usize = 8 << 20;
 
 const FULL: Mask = Mask([[1.0; TILE]; TILE]);
@@ -38,7 +38,7 @@ pub(super) struct Picture<'a> {
     pub(super) level: Level,
 }
 
-struct Scratch {
+pub(crate) struct Scratch {
     sums: Sums,
     canvas: Canvas,
     mask: Mask,
@@ -50,15 +50,16 @@ thread_local!(static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(Non
 
 /// Paints the row of tiles whose first row of pixels is `top`.
 pub(super) fn composite(picture: &Picture<'_>, top: u32, mut out: PlaneMut<'_, [u8; 4]>) {
-    let mut scratch = SCRATCH.take().unwrap_or_else(|| {
-        Box::new(Scratch {
-            sums: Sums::default(),
-            canvas: Canvas::default(),
-            mask: FULL,
-            shaded: Pixels::zeroed(),
-            batch: Batch::new(),
-        })
-    });
+    let mut scratch =
+        SCRATCH.take().or_else(|| picture.scene.spare_scratch.pop()).unwrap_or_else(|| {
+            Box::new(Scratch {
+                sums: Sums::default(),
+                canvas: Canvas::default(),
+                mask: FULL,
+                shaded: Pixels::zeroed(),
+                batch: Batch::new(),
+            })
+        });
     let across = (out.width() as usize).div_ceil(TILE);
     scratch.sums.resize(across);
     let (mut start, mut width) = (0, across);
@@ -75,6 +76,8 @@ pub(super) fn composite(picture: &Picture<'_>, top: u32, mut out: PlaneMut<'_, [
     }
     if scratch.canvas.held_bytes() + scratch.sums.held_bytes() <= MAX_KEPT_BYTES {
         SCRATCH.set(Some(scratch));
+    } else {
+        picture.scene.spare_scratch.push(scratch);
     }
 }
 
@@ -188,7 +191,9 @@ impl Row<'_> {
                     _ if !canvas.shows(tile, index) => {}
                     Cover::Empty => canvas.hide(tile, draw.pop),
                     Cover::Full => {}
-                    Cover::Partial(columns) => canvas.push_clip(tile, draw.pop, mask, columns),
+                    Cover::Partial(columns) => {
+                        canvas.push_clip(simd, tile, draw.pop, mask, columns)
+                    }
                 },
             }
         }

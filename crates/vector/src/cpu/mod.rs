@@ -15,6 +15,7 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 use twinpass_gpu_core::PlaneMut;
 
+pub(crate) use self::composite::Scratch;
 use self::composite::{Picture, composite};
 pub(crate) use self::tiling::Rows;
 use crate::outline::Outlines;

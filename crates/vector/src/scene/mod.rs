@@ -11,7 +11,7 @@ use peniko::{BlendMode, BrushRef, Compose, Fill};
 use self::brush::Paints;
 use self::list::{Item, Layer, LayerSource, Path, Sampling, StrokeStyle};
 use crate::Error;
-use crate::cpu::Rows;
+use crate::cpu::{Rows, Scratch};
 use crate::error::{check_finite, check_length, check_limit};
 use crate::outline::{Draw, Edges};
 use crate::spare::Spare;
@@ -54,6 +54,7 @@ pub struct Scene {
     pub(crate) spare_edges: Spare<Edges>,
     pub(crate) spare_draws: Spare<Draw>,
     pub(crate) spare_rows: Spare<Rows>,
+    pub(crate) spare_scratch: Spare<Box<Scratch>>,
     spare_scenes: Spare<Scene>,
     /// The pop of each push that is still open, outermost first.
     open: Vec<Item>,
