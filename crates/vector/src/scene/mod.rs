@@ -118,7 +118,7 @@ impl Scene {
     ///
     /// Without it, the areas under a path's edges add up within a pixel. Crossing hairlines then come out too dark, and
     /// subpaths that share an edge can leave a crack. With it, a path that may overlap itself is covered in 4x4
-    /// subpixels, which takes the CPU about three times as long. Other paths are drawn as before.
+    /// subpixels, which takes the CPU two to three times as long. Other paths are drawn as before.
     pub fn set_supersampling(&mut self, supersampling: bool) {
         self.supersampled = supersampling;
     }
