@@ -90,6 +90,7 @@ pub(crate) struct Edges {
     /// One [`edge`] word for each point.
     pub(crate) tags: Vec<u32>,
     /// Every [`flag`] that any of the draws has.
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
     pub(crate) flags: u32,
 }
 
