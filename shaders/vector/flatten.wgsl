@@ -193,7 +193,10 @@ fn chords_of(curve: mat4x2f, at_least: f32) -> Chords {
     let start = (curve[0] - curve[1]) + (curve[2] - curve[1]);
     let end = (curve[1] - curve[2]) + (curve[3] - curve[2]);
     let bend = sqrt(max(dot(start, start), dot(end, end)));
-    let count = min(u32(max(sqrt(bend * (0.75 / TOLERANCE)), at_least)), u32(MAX_CHORDS) - 1u) + 1u;
+    let squared = bend * (0.75 / TOLERANCE);
+    // A lone chord has no end that can be moved out, so it must keep two thirds of the tolerance by itself.
+    let steps = max(sqrt(squared), min(1.5 * squared, 1.0));
+    let count = min(u32(max(steps, at_least)), u32(MAX_CHORDS) - 1u) + 1u;
     return Chords(count, 1.0 / f32(count), mat4x2f(curve[0], (curve[1] - curve[0]) * 3.0, start * 3.0, end - start));
 }
 

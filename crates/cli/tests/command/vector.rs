@@ -50,6 +50,16 @@ fn writes_straight_alpha_on_nothing_or_on_a_background() {
 }
 
 #[test]
+fn subpaths_that_wind_opposite_ways_leave_no_crack() {
+    let folder = Folder::new();
+    folder.write("in.svg", svg(r#"<path d="M0 0H20.5V20H0ZM40 0H20.5V20H40Z" fill="red"/>"#));
+    for backend in backends() {
+        folder.succeeds(&format!("vector in.svg -o out.png --backend {backend}"));
+        assert!(picture(&folder, "out.png").pixels().all(|pixel| pixel.0 == RED));
+    }
+}
+
+#[test]
 fn the_size_follows_the_aspect_ratio() {
     let folder = half_red();
     for (options, size) in [

@@ -80,8 +80,10 @@ impl Chords {
     fn new([p0, p1, p2, p3]: [Vector; 4], at_least: f32) -> Self {
         let (start, end) = ((p0 - p1) + (p2 - p1), (p1 - p2) + (p3 - p2));
         let bend = start.dot(start).max(end.dot(end)).sqrt();
-        let count =
-            (bend * (0.75 / TOLERANCE)).sqrt().max(at_least).min(MAX_CHORDS - 1.0) as u32 + 1;
+        let squared = bend * (0.75 / TOLERANCE);
+        // A lone chord has no end that can be moved out, so it must keep two thirds of the tolerance by itself.
+        let steps = if 1.5 * squared < 1.0 { 0.0 } else { squared.sqrt().max(1.0) };
+        let count = steps.max(at_least).min(MAX_CHORDS - 1.0) as u32 + 1;
         Self {
             count,
             step: (count as f32).recip(),

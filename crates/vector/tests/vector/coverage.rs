@@ -138,7 +138,21 @@ proptest! {
     }
 }
 
-/// The worst case without supersampling: coverage is the mean winding number of a pixel, in which opposite windings cancel and equal ones add.
+/// The smallest are flattened to squares, and all of a dot's error falls in one pixel.
+#[test]
+fn dots_within_a_pixel_keep_their_ink() {
+    let radius = |x: f64| 0.01 * (x + 0.5);
+    let mut scene = Scene::new();
+    for x in (0..50).map(|x| f64::from(x) + 0.5) {
+        fill(&mut scene, Color::WHITE, &Circle::new((x, 0.5), radius(x)));
+    }
+    for picture in pictures(&scene, [50, 1]) {
+        picture.expect_all(12.0, |at| Some([std::f64::consts::PI * radius(at.x).powi(2); 4]));
+    }
+}
+
+/// The worst case without supersampling: coverage is the mean winding number of a pixel, in which opposite windings
+/// cancel and equal ones add.
 #[test]
 fn edges_of_one_path_that_share_a_pixel_add_their_areas() {
     let mut doubled = polyline(&[(0.0, 0.0), (1.5, 0.0), (1.5, 1.0), (0.0, 1.0)]);
