@@ -83,7 +83,9 @@ fn arrange(
     let mut placements = vec![Placement { x: 0, y: 0, confidence: 1.0 }; count];
     let mut groups: Vec<usize> = (0..count).collect();
     let mut refusals = Vec::new();
-    for (reach, least_score) in [(Reach::Straight, FIRM_SCORE), (Reach::Anywhere, f32::MIN)] {
+    let rounds =
+        [(Reach::Plain, FIRM_SCORE), (Reach::Straight, FIRM_SCORE), (Reach::Anywhere, f32::MIN)];
+    for (reach, least_score) in rounds {
         let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b]));
         let pairs: Vec<_> = pairs.filter(|&[a, b]| groups[a] != groups[b]).collect();
         let results = backend.map(&pairs, |backend, &pair| {

@@ -52,25 +52,39 @@ fn panel<T: Sample>(
     at_end: bool,
 ) -> Option<Range<i32>> {
     const LEAST_CELLS: usize = 20;
+    const LEAST_TESTED: usize = 4;
     let (axis, across) = (overlay.axis, 1 - overlay.axis);
     let (view, all, frame) = (changes.viewport, changes.cells.rect, overlay.frames[UPPER].rect);
     let beside = if at_end { view.max[across]..all.max[across] } else { 0..view.min[across] };
     let band = view.with_range(across, beside).intersect(all);
     let is_shape = |cell: Point| changes.weights.get(cell) < 0.0;
-    let shapes: Vec<Point> = band.points().filter(|&cell| is_shape(cell)).collect();
+    let mut shapes: Vec<Point> = band.points().filter(|&cell| is_shape(cell)).collect();
+
+    // A column of identical entries that scrolled by whole rows looks fixed, but matches too.
+    let pixels = |cell: Point| Rect::new(add(cell.map(|v| v * CELL), origin), [CELL; 2]);
+    let shared = overlay.overlap();
+    let tested_and_scrolled = |cells: &[Point]| {
+        let places =
+            cells.iter().flat_map(|&cell| [pixels(cell), pixels(cell).moved(overlay.shift)]);
+        let tested = places.filter(|&place| shared.intersect(place) == place);
+        let scrolled = tested.clone().filter(|place| place.points().all(|p| overlay.agrees(p)));
+        (tested.count(), scrolled.count())
+    };
+    // Outermost first. The page reaches as far as its first such column.
+    shapes.sort_by_key(|cell| if at_end { -cell[across] } else { cell[across] });
+    let columns = shapes.chunk_by(|a, b| a[across] == b[across]);
+    let fixed = columns.take_while(|column| {
+        let (tested, scrolled) = tested_and_scrolled(column);
+        tested < LEAST_TESTED || scrolled * 4 < tested * 3
+    });
+    shapes.truncate(fixed.map(<[_]>::len).sum());
     let bounds = Rect::around(shapes.iter().copied());
     // Anything shorter is a floating button, with the page behind it.
     if shapes.len() < LEAST_CELLS || bounds.len(axis) * 4 < view.len(axis) {
         return None;
     }
-
-    // A column of identical entries that scrolled by whole rows looks fixed, but matches too.
-    let pixels = |cell: Point| Rect::new(add(cell.map(|v| v * CELL), origin), [CELL; 2]);
-    let shared = overlay.overlap();
-    let places = shapes.iter().flat_map(|&cell| [pixels(cell), pixels(cell).moved(overlay.shift)]);
-    let tested: Vec<Rect> = places.filter(|&place| shared.intersect(place) == place).collect();
-    let scrolled = tested.iter().filter(|place| place.points().all(|p| overlay.agrees(p))).count();
-    if tested.is_empty() || scrolled * 3 > tested.len() {
+    let (tested, scrolled) = tested_and_scrolled(&shapes);
+    if tested == 0 || scrolled * 3 > tested {
         return None;
     }
 

@@ -1,7 +1,7 @@
 //! Explains the conflicts of an overlap, and charges each by how unlikely its explanation is.
 
 use super::Pair;
-use super::changes::{Change, profile};
+use super::changes::{BLANK_ENERGY, Change, profile};
 use super::costs::*;
 use super::evidence::under;
 use super::features::CELL;
@@ -76,14 +76,19 @@ impl Overlap<'_> {
         3 * bounds.points().filter(is_same).count() as i64 > bounds.area()
     }
 
-    /// A panel or a patch is no excuse for a scrap, which it could outweigh many times.
+    /// A panel, a placeholder, a patch or a bar is no excuse for a scrap, which it could outweigh many times.
     fn explain(&self, charges: &mut Charges, is_ample: bool) {
         let mut conflicts = self.conflicts.clone();
         for button in buttons::find(self) {
             charges.add(&FLOATING, pictures::clear(&mut conflicts, button.grown(1)));
         }
-        for panel in if is_ample { panels::find(self) } else { Vec::new() } {
-            charges.add(&FLOATING, pictures::clear(&mut conflicts, panel.grown(SHADOW)));
+        if is_ample {
+            for panel in panels::find(self) {
+                charges.add(&FLOATING, pictures::clear(&mut conflicts, panel.grown(SHADOW)));
+            }
+            for area in pictures::take_loaded(self, &mut conflicts) {
+                charges.add(&PICTURE, (area.area() as f32).sqrt());
+            }
         }
         let pictures = pictures::take(self, &mut conflicts);
         charges.has_video = self.is_exact() && pictures.iter().any(|picture| picture.lines_up);
@@ -109,7 +114,10 @@ impl Overlap<'_> {
                 spots.push((patch.hidden, patch.area));
             }
         }
+        let is_bar = |lines| is_ample && self.is_bar(shared.with_range(axis, lines));
         let header = if self.has_fixed_border(leading) { &STICKY_BAND } else { &LEADING_BAND };
+        let header = if is_bar(shared.min[axis]..leading) { &BAR } else { header };
+        let footer = if is_bar(trailing..shared.max[axis]) { &BAR } else { &TRAILING_BAND };
         let measure = |cells: &[Point]| -> (f32, Rect) {
             (cells.iter().map(|&p| conflicts[p]).sum(), Rect::around(cells.iter().copied()))
         };
@@ -132,7 +140,7 @@ impl Overlap<'_> {
                     // A header's border runs across the page, and says no more than one word.
                     let weight =
                         conflicts[p] * if self.is_straight(p) { BORDER_SHARE } else { 1.0 };
-                    charges.add(if p[axis] < leading { header } else { &TRAILING_BAND }, weight);
+                    charges.add(if p[axis] < leading { header } else { footer }, weight);
                     unexplained += weight;
                 }
                 let (weight, bounds) = measure(&inner);
@@ -179,6 +187,29 @@ impl Overlap<'_> {
                 charges.add(&SCATTERED, weight.max(LEAST_SCATTERED * weight.min(1.0)));
             }
         }
+    }
+
+    /// Whether one frame has the same paper all over a band, and the other has mostly another.
+    fn is_bar(&self, band: Rect) -> bool {
+        const OTHER_PAPER: u8 = 3;
+        let sides = [(self.pair.first, [0, 0]), (self.pair.second, self.shift)];
+        let papers = sides.map(|(frame, shift)| {
+            let cells = band.points().map(|p| under(p, shift));
+            let blank =
+                cells.filter(|&cell| f32::from(frame.cells.get(cell).energy) < BLANK_ENERGY);
+            blank.map(|cell| frame.tones.get(cell).level).collect::<Vec<_>>()
+        });
+        [[0, 1], [1, 0]].into_iter().any(|[bar, page]| {
+            let mut levels = papers[bar].clone();
+            levels.sort_unstable();
+            let Some(&paper) = levels.get(levels.len() / 2) else { return false };
+            let alike = |side: usize| {
+                papers[side].iter().filter(|level| level.abs_diff(paper) < OTHER_PAPER).count()
+            };
+            4 * alike(bar) as i64 > band.area()
+                && 6 * alike(bar) >= 5 * levels.len()
+                && 4 * alike(page) <= papers[page].len()
+        })
     }
 
     /// Whether a straight line stayed in place across the viewport, where a leading band ends.

@@ -51,7 +51,8 @@ impl<'a> Contest<'a> {
             (&[Y, X], all, 1, rows),
         ];
         let mut put_off = Vec::new();
-        for (axes, shifts, parts, rows) in searches {
+        let count = if reach == Reach::Plain { 2 } else { searches.len() };
+        for (axes, shifts, parts, rows) in searches.into_iter().take(count) {
             let shifts = shifts.intersect(allowed);
             let repeats_straight = axes.len() > 1 && shifts.len(X).min(shifts.len(Y)) == 1;
             if shifts.area() <= 1
@@ -69,6 +70,10 @@ impl<'a> Contest<'a> {
             if self.found.clear_leader().is_some() {
                 return Ok(());
             }
+        }
+        if reach == Reach::Plain {
+            self.found.fitting.clear();
+            return Ok(());
         }
         for proposals in put_off {
             if self.found.clear_leader().is_none() {

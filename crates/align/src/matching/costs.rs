@@ -32,7 +32,9 @@ pub(super) const STICKY_BAND: Cost = Cost { support: 0.25, doubt: 0.15 };
 /// Other lines at the start, such as a translucent header, and those at the end.
 pub(super) const LEADING_BAND: Cost = Cost { support: 0.9, doubt: 0.3 };
 pub(super) const TRAILING_BAND: Cost = Cost { support: 1.5, doubt: 1.0 };
-/// The share of either that a straight line costs.
+/// Lines at either end that have other paper throughout: a bar that hid or appeared.
+pub(super) const BAR: Cost = Cost { support: 0.2, doubt: 0.03 };
+/// The share of a band's cost that a straight line costs.
 pub(super) const BORDER_SHARE: f32 = 0.2;
 /// The pointer or a caret, once in each frame.
 pub(super) const POINTER: Cost = Cost { support: 1.5, doubt: 0.25 };

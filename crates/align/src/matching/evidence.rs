@@ -126,8 +126,11 @@ impl Evidence {
         });
         drop_straddling_lines(pair, shift, &mut supporting, &mut conflicts);
         let support: f32 = profile(&supporting, supporting.rect, Y).iter().sum();
-        // Half a line of text makes a scrap at best.
-        let support = support.max(on_rims.min(SCRAP_SUPPORT - 1.0));
+        // Half a line of text makes a scrap at best, and two lines can start with the same word.
+        let support = match on_rims > support && support < SCRAP_SUPPORT {
+            true => support.max((on_rims - rims::conflict(pair, shift)).min(SCRAP_SUPPORT - 1.0)),
+            false => support,
+        };
 
         let least = if shift.contains(&0) { LEAST_SUPPORT } else { LEAST_DIAGONAL_SUPPORT };
         // The rougher a match, the more likely it is a mere likeness.

@@ -91,6 +91,8 @@ pub(crate) struct Link {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Reach {
     Anywhere,
+    /// Only a straight scroll that the first, sparse searches settle.
+    Plain,
     /// Only straight scrolls, which are quick to rule out.
     Straight,
     /// This offset between the frames, which is taken as true.

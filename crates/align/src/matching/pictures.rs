@@ -81,6 +81,33 @@ pub(super) fn take(overlap: &Overlap<'_>, conflicts: &mut Grid<f32>) -> Vec<Pict
     found.into_iter().map(describe).collect()
 }
 
+/// Takes the pictures that one frame has where the other has a blank placeholder. Writing would
+/// leave gaps, or show the placeholder's level between its lines.
+pub(super) fn take_loaded(overlap: &Overlap<'_>, conflicts: &mut Grid<f32>) -> Vec<Rect> {
+    const LEAST_SIDE: i32 = 6;
+    let sides = [(overlap.pair.first, [0, 0]), (overlap.pair.second, overlap.shift)];
+    let is_blank = |(features, shift): (&Features, Shift), p: Point| {
+        f32::from(features.cells.get(under(p, shift)).energy) < BLANK_ENERGY
+    };
+    let (area, mut found) = (overlap.shared(), Vec::new());
+    for [placeholder, picture] in [sides, [sides[1], sides[0]]] {
+        let has_loaded = |p: Point| {
+            let [a, b] = sides.map(|(features, shift)| features.tones.get(under(p, shift)).level);
+            is_blank(placeholder, p) && a.abs_diff(b) > SAME_LEVEL
+        };
+        let chosen = Grid { rect: area, values: area.points().map(has_loaded).collect() };
+        found.extend(rectangles(chosen, (LEAST_SIDE * LEAST_SIDE) as usize, |area, cells| {
+            let gaps = cells.iter().filter(|&&p| is_blank(picture, p)).count();
+            area.len(X).min(area.len(Y)) >= LEAST_SIDE
+                && 10 * cells.len() as i64 >= 9 * area.area()
+                && 5 * gaps <= cells.len()
+        }));
+    }
+    // The placeholder's own border is not blank.
+    let areas = found.into_iter().map(|(area, _)| area.grown(1));
+    areas.filter(|&area| clear(conflicts, area) > 0.5).collect()
+}
+
 /// Returns the weight that was in and around the area.
 pub(super) fn clear(conflicts: &mut Grid<f32>, area: Rect) -> f32 {
     area.grown(1)

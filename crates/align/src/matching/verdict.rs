@@ -16,7 +16,7 @@ const WINNING_LEAD: f32 = 0.7;
 const TELLING: f32 = 5.0;
 /// The most that unique support adds to a score.
 const UNIQUE_BONUS: f32 = 1.8;
-/// What a shift loses by going against a scrollbar. It only breaks ties, since a thumb moves back
+/// What a shift loses by going against a scrollbar. It is not ruled out, since a thumb moves back
 /// when a page grows.
 const AGAINST_THUMB: f32 = 1.0;
 
@@ -61,9 +61,11 @@ impl Entrant {
     /// Whether something wider than a pointer moved straight up or down, as the only line of an
     /// otherwise blank page does.
     fn is_moved_line(&self) -> bool {
-        let Evidence { shift, supporting, is_contestable, .. } = &self.evidence;
+        let Evidence { shift, supporting, is_contestable, doubt, .. } = &self.evidence;
         let cells = supporting.iter().filter(|&(_, weight)| weight > 0.0).map(|(cell, _)| cell);
-        shift[X] == 0 && !is_contestable && Rect::around(cells).len(X) > 2 * POINTER_CELLS[X]
+        shift[X] == 0
+            && (!is_contestable || *doubt == 0.0)
+            && Rect::around(cells).len(X) > 2 * POINTER_CELLS[X]
     }
 }
 
@@ -90,6 +92,8 @@ impl Findings {
         let [mut fitting, near_misses] = [&mut self.fitting, &mut self.near_misses]
             .map(std::mem::take)
             .map(|all| all.into_iter().map(|one| self.enter(one)).collect::<Vec<_>>());
+        // Only an ample overlap is believed over a scrollbar.
+        fitting.retain(|fit| !fit.is_against_thumb || fit.evidence.support >= AMPLE_SUPPORT);
         if fitting.len() > 1 {
             // A bar's shadow differs at every shift, so only the excess counts.
             let rims: Vec<_> =
@@ -133,6 +137,7 @@ impl Findings {
         let stronger = near_misses.iter().find(|miss| {
             miss.score > score
                 && miss.contester.is_none()
+                && (is_against_thumb || !miss.is_against_thumb)
                 && !is_near(miss.evidence.shift, best.shift)
         });
         if let Some(other) = contester.or(stronger.map(|miss| miss.evidence.shift)) {

@@ -27,11 +27,18 @@ fn with_pointer(capture: Capture, [left, top]: [i32; 2]) -> Capture {
     })
 }
 
+fn with_thumb(capture: &Capture, top: i32) -> Capture {
+    capture.with(|x, y| {
+        let level = if (top..top + 60).contains(&y) && x < WIDTH - 2 { 120 } else { 235 };
+        (x >= WIDTH - 16).then_some([level, level, level, 255])
+    })
+}
+
 proptest! {
     #![proptest_config(testing::seeded(32))]
 
     #[test]
-    fn a_table_under_a_video_and_a_pointer_is_never_placed_rows_off(
+    fn a_table_under_a_video_and_a_pointer_is_placed_on_the_right_row(
         top in 0..2000,
         overlap in 40..100,
         pointers in [[0..WIDTH, HEADER..HEIGHT - FOOTER], [0..WIDTH, HEADER..HEIGHT - FOOTER]],
@@ -42,8 +49,7 @@ proptest! {
             let page = with_video(table, [120..200, rows.clone()], time);
             with_pointer(screen(page, top + time * step), pointers[time as usize])
         };
-        let found = shift(&shot(0), &shot(1));
-        prop_assert!(found.is_err() || found == Ok([0, step]), "{found:?}");
+        prop_assert_eq!(shift(&shot(0), &shot(1)), Ok([0, step]));
     }
 
     #[test]
@@ -67,12 +73,6 @@ fn a_scrollbar_tells_down_from_up() {
     let (first, second) = (Capture::of(ring, [0, 0]), Capture::of(ring, [0, 280]));
     assert!(matches!(shift(&first, &second), Err(Error::Ambiguous { .. })));
 
-    let with_thumb = |capture: &Capture, top: i32| {
-        capture.with(|x, y| {
-            let level = if (top..top + 60).contains(&y) && x < WIDTH - 2 { 120 } else { 235 };
-            (x >= WIDTH - 16).then_some([level, level, level, 255])
-        })
-    };
     assert_eq!(shift(&with_thumb(&first, 100), &with_thumb(&second, 150)), Ok([0, 280]));
     assert_eq!(shift(&with_thumb(&first, 150), &with_thumb(&second, 100)), Ok([0, -280]));
 }
@@ -86,4 +86,16 @@ fn a_plain_button_over_a_table_hides_no_more_than_itself() {
     for step in [307, 320, 333] {
         assert_eq!(shift(&shot(0), &shot(step)), Ok([0, step]));
     }
+}
+
+#[test]
+fn a_few_words_that_come_twice_do_not_overrule_a_scrollbar() {
+    let page = |x, y: i32| match y {
+        0..20 | 1380..1400 if x < 120 => text(x, y % 20),
+        0..20 | 1380..1400 => PAPER,
+        _ => text(x, y),
+    };
+    let (first, second) = (Capture::of(page, [0, 0]), Capture::of(page, [0, 1000]));
+    assert_eq!(shift(&with_thumb(&first, 150), &with_thumb(&second, 100)), Ok([0, -380]));
+    assert!(shift(&with_thumb(&first, 100), &with_thumb(&second, 150)).is_err());
 }

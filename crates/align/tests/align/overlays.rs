@@ -1,4 +1,4 @@
-//! Notices, highlights and toasts over the page.
+//! Things that lie over the page, or that come and go.
 
 use proptest::prelude::*;
 use twinpass_gpu_core::testing;
@@ -48,6 +48,25 @@ proptest! {
         prop_assert_eq!(shift(&shot(top), &shot(top + step)), Ok([0, step]));
         let shot = |top| window(table, top, row..row + 30);
         prop_assert_eq!(shift(&shot(top), &shot(top + step)), Ok([0, step]));
+    }
+
+    #[test]
+    fn a_bar_that_hides_on_scrolling_is_left_out(top in 0..2000, step in 200..280) {
+        let first = with_notice(window(text, top, 0..0), [0..520, 345..HEIGHT]);
+        let page = stitch(&[first, window(text, top + step, 0..0)]);
+        assert_page(&page, [520, HEIGHT + step], |x, y| Some(text(x, y + top)));
+    }
+
+    #[test]
+    fn a_picture_that_loaded_meanwhile_is_matched_around(step in 200..260) {
+        let shot = |top: i32| {
+            window(text, top, 0..0).with(|x, y| {
+                let level = 30 + (hash(x / 2 * 999 + y / 2) % 150) as u8;
+                let pixel = if top == 0 { [221, 221, 221, 255] } else { [level, level, 60, 255] };
+                ((100..420).contains(&x) && (290..395).contains(&(y + top))).then_some(pixel)
+            })
+        };
+        prop_assert_eq!(shift(&shot(0), &shot(step)), Ok([0, step]));
     }
 
     #[test]

@@ -161,6 +161,21 @@ fn a_list_s_icons_draw_no_streak_down_its_sidebar() {
 }
 
 #[test]
+fn a_column_of_identical_entries_is_no_part_of_the_sidebar_beside_it() {
+    let page = |x, y: i32| match x {
+        ..200 => text(x, y),
+        220..260 if y % 20 < 12 => text(x, y % 20),
+        _ => PAPER,
+    };
+    let menu =
+        |x, y| if text(x, y + 7000) == PAPER { [225, 230, 240, 255] } else { [0, 0, 0, 255] };
+    let window =
+        |top| Capture::new([480, 400], |x, y| if x < 280 { page(x, y + top) } else { menu(x, y) });
+    let stitched = stitch(&[0, 240, 460].map(window));
+    assert_page(&stitched, [480, 860], |x, y| (x < 280).then(|| page(x, y)));
+}
+
+#[test]
 fn a_batch_keeps_the_frames_before_the_one_that_fails() {
     let frames = |tops: &[i32]| tops.iter().map(|&top| screen(text, top).frame()).collect();
     let mut stitcher = Stitcher::new(&Options::default()).unwrap();
