@@ -62,8 +62,10 @@ fn panel<T: Sample>(
 
     // A column of identical entries that scrolled by whole rows looks fixed, but matches too.
     let pixels = |cell: Point| Rect::new(add(cell.map(|v| v * CELL), origin), [CELL; 2]);
-    let shared = overlay.overlap();
-    let tested_and_scrolled = |cells: &[Point]| {
+    let between_bars = frame.with_range(axis, view.scaled(CELL).moved(origin).range(axis));
+    let between_bars = between_bars.intersect(between_bars.moved(overlay.shift));
+    let tested_and_scrolled = |cells: &[Point], within: Rect| {
+        let shared = within.intersect(overlay.overlap());
         let places =
             cells.iter().flat_map(|&cell| [pixels(cell), pixels(cell).moved(overlay.shift)]);
         let tested = places.filter(|&place| shared.intersect(place) == place);
@@ -74,7 +76,7 @@ fn panel<T: Sample>(
     shapes.sort_by_key(|cell| if at_end { -cell[across] } else { cell[across] });
     let columns = shapes.chunk_by(|a, b| a[across] == b[across]);
     let fixed = columns.take_while(|column| {
-        let (tested, scrolled) = tested_and_scrolled(column);
+        let (tested, scrolled) = tested_and_scrolled(column, between_bars);
         tested < LEAST_TESTED || scrolled * 4 < tested * 3
     });
     shapes.truncate(fixed.map(<[_]>::len).sum());
@@ -83,7 +85,7 @@ fn panel<T: Sample>(
     if shapes.len() < LEAST_CELLS || bounds.len(axis) * 4 < view.len(axis) {
         return None;
     }
-    let (tested, scrolled) = tested_and_scrolled(&shapes);
+    let (tested, scrolled) = tested_and_scrolled(&shapes, frame);
     if tested == 0 || scrolled * 3 > tested {
         return None;
     }

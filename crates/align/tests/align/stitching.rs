@@ -169,10 +169,14 @@ fn a_column_of_identical_entries_is_no_part_of_the_sidebar_beside_it() {
     };
     let menu =
         |x, y| if text(x, y + 7000) == PAPER { [225, 230, 240, 255] } else { [0, 0, 0, 255] };
-    let window =
-        |top| Capture::new([480, 400], |x, y| if x < 280 { page(x, y + top) } else { menu(x, y) });
-    let stitched = stitch(&[0, 240, 460].map(window));
-    assert_page(&stitched, [480, 860], |x, y| (x < 280).then(|| page(x, y)));
+    let is_pane = |x, y| x < 280 && (100..300).contains(&y);
+    let window = |top| {
+        Capture::new([480, 400], |x, y| if is_pane(x, y) { page(x, y + top) } else { menu(x, y) })
+    };
+    let stitched = stitch(&[0, 100, 220].map(window));
+    assert_page(&stitched, [480, 620], |x, y| {
+        (x < 280 && (100..520).contains(&y)).then(|| page(x, y))
+    });
 }
 
 #[test]
