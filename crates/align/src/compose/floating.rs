@@ -11,6 +11,8 @@ use crate::matching::features::CELL;
 const POINTER_CELLS: Point = [9, 13];
 /// Fixed edge pixels, in each direction, that show a fixed shape.
 const LEAST_EDGES: u32 = 4;
+/// Fixed cells that make a button, where they touch something that changes.
+const LEAST_BUTTON_CELLS: usize = 4;
 
 /// Counts over the disagreeing pixels of a cell, for each frame.
 #[derive(Clone, Copy, Default)]
@@ -97,6 +99,7 @@ pub(super) fn disputes(
     travel: i32,
     least_pixels: u32,
 ) -> Vec<Dispute> {
+    let is_small = |cells: Rect| [X, Y].iter().all(|&axis| cells.len(axis) <= POINTER_CELLS[axis]);
     let judge = |cells: Vec<Point>| {
         let sum = cells.iter().map(|&cell| clashes[cell]).fold(Clash::default(), Clash::merge);
         let bounds = Rect::around(cells.iter().copied());
@@ -109,7 +112,7 @@ pub(super) fn disputes(
         let shapes = sum.fixed_edges.map(|[x, y]| x.min(y));
         let by_shape = stronger(shapes, 3.0).filter(|&side| shapes[side] >= LEAST_EDGES);
         let by_outline = stronger(sum.outline, 1.3);
-        let is_small = [X, Y].iter().all(|&axis| bounds.len(axis) <= POINTER_CELLS[axis]);
+        let is_small = is_small(bounds);
         let is_mostly_fixed = |&side: &usize| sum.fixed[side] * 5 >= sum.pixels * 4;
         let is_thumb = bounds.len(1 - axis) <= 3;
         let covered = match (by_shape, by_outline) {
@@ -131,5 +134,22 @@ pub(super) fn disputes(
         };
         Dispute { cells, covered }
     };
-    clashes.components(2, |clash| clash.pixels >= least_pixels).into_iter().map(judge).collect()
+    let is_fixed = |clash: Clash| clash.fixed.iter().any(|&fixed| fixed * 2 > clash.pixels);
+    let mut disputes = Vec::new();
+    for cells in clashes.components(2, |clash| clash.pixels >= least_pixels) {
+        let bounds = Rect::around(cells.iter().copied());
+        let mut fixed = Grid::new(bounds);
+        cells.iter().for_each(|&cell| fixed[cell] = is_fixed(clashes[cell]));
+        let is_mixed = cells.iter().filter(|&&cell| fixed[cell]).count() * 2 < cells.len();
+        let whole = judge(cells);
+        // A button that touches an animation is settled on its own, and painted after it.
+        let verdict = whole.covered;
+        disputes.push(whole);
+        if verdict.is_none() || (is_mixed && !is_small(bounds)) {
+            let parts = fixed.components(1, |fixed| fixed).into_iter();
+            let parts = parts.filter(|part| part.len() >= LEAST_BUTTON_CELLS).map(judge);
+            disputes.extend(parts.filter(|part| part.covered.is_some() && part.covered != verdict));
+        }
+    }
+    disputes
 }

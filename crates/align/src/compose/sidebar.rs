@@ -107,10 +107,23 @@ fn panel<T: Sample>(
     let is_still = |&column: &i32| {
         lines.clone().all(|line| overlay.is_fixed(UPPER, on_axis(axis, line, column)))
     };
+    // So may a column of rules that scrolled by whole rows, which is still as well.
+    let shared = between_bars.grown(-2 * CELL).intersect(overlay.overlap()).range(axis);
+    let scrolls = |&column: &i32| {
+        let mut points = shared.clone().map(|line| on_axis(axis, line, column));
+        let mut pixels = points.clone().map(|p| overlay.frames[UPPER].at(p));
+        pixels.next().is_some_and(|first| pixels.any(|pixel| pixel != first))
+            && overlay.exposures.is_none()
+            && points.all(|p| overlay.agrees(p))
+    };
     Some(if at_end {
-        inner.range(across).find(is_still)?..frame.max[across]
+        let start = inner.range(across).find(is_still)?;
+        let mut border = (start..(start + CELL).min(frame.max[across] - 1)).rev();
+        border.find(scrolls).map_or(start, |column| column + 1)..frame.max[across]
     } else {
-        frame.min[across]..inner.range(across).rev().find(is_still)? + 1
+        let end = inner.range(across).rev().find(is_still)? + 1;
+        let mut border = (end - CELL).max(frame.min[across] + 1)..end;
+        frame.min[across]..border.find(scrolls).unwrap_or(end)
     })
 }
 

@@ -5,6 +5,7 @@
 use rayon::prelude::*;
 
 use super::evidence::Evidence;
+use super::features::CELL;
 use super::kernels::Kernels;
 use super::verdict::{AMPLE_SUPPORT, Findings, Verdict};
 use super::{Pair, Reach, refine, strips};
@@ -67,7 +68,7 @@ impl<'a> Contest<'a> {
                 continue;
             }
             self.examine(&proposals, allowed).await?;
-            if self.found.clear_leader().is_some() {
+            if self.is_settled() {
                 return Ok(());
             }
         }
@@ -76,11 +77,18 @@ impl<'a> Contest<'a> {
             return Ok(());
         }
         for proposals in put_off {
-            if self.found.clear_leader().is_none() {
+            if !self.is_settled() {
                 self.examine(&proposals, allowed).await?;
             }
         }
         Ok(())
+    }
+
+    /// Whether no wider search could find better. A narrow sideways overlap can be just a column
+    /// of identical entries, which fits whichever rows the frames show.
+    fn is_settled(&self) -> bool {
+        let width = self.pair.changes.viewport.len(X) * CELL;
+        self.found.clear_leader().is_some_and(|leader| 3 * leader.shift[X].abs() <= 2 * width)
     }
 
     async fn propose(

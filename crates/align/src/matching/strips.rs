@@ -102,8 +102,11 @@ pub(crate) fn describe(first: &Packed, second: &Packed, rect: Rect, shifts: Rect
         quarter(key as i32 / 2).points().max_by_key(|&p| sign * value(p)).unwrap_or(rect.min)
     });
     keys.sort_by_key(|&p| -(value(p) - mean).abs());
+    // A faint strip whose keys let blank paper pass would be scored all over the frame.
+    let is_wide = search.len(X).min(search.len(Y)) > 1;
+    let most = if is_wide { (value(keys[0]) - mean).abs() * 2 / 3 } else { i32::MAX };
     let keys = keys.map(|p| {
-        let tolerance = (value(p) - mean).abs() * 2 / 5 + 9;
+        let tolerance = ((value(p) - mean).abs() * 2 / 5 + 9).min(most);
         let [low, high] =
             [value(p) - tolerance, value(p) + tolerance].map(|v| v.clamp(0, 255) as u8);
         let [x, y] = sub(p, rect.min).map(|v| v as u8);

@@ -74,7 +74,7 @@ impl Findings {
         Self { thumbs: [X, Y].map(|axis| thumb::direction(pair, axis)), ..Self::default() }
     }
 
-    /// Whether the best shift so far makes a wider search needless.
+    /// The best shift so far, if it has ample support and nothing against it.
     pub(super) fn clear_leader(&self) -> Option<&Evidence> {
         self.fitting.first().filter(|leader| {
             !leader.is_contestable

@@ -99,3 +99,15 @@ fn a_few_words_that_come_twice_do_not_overrule_a_scrollbar() {
     assert_eq!(shift(&with_thumb(&first, 150), &with_thumb(&second, 100)), Ok([0, -380]));
     assert!(shift(&with_thumb(&first, 100), &with_thumb(&second, 150)).is_err());
 }
+
+#[test]
+fn a_column_of_identical_entries_does_not_pass_for_a_sideways_scroll() {
+    // The last column of the first frame is also the first column of the second.
+    let sheet = |x: i32, y: i32| match x {
+        0..50 => text(x, y.rem_euclid(20)),
+        250..300 => text(x - 250, y.rem_euclid(20)),
+        _ => text(x, y),
+    };
+    let [first, second] = [[40, 0], [0, 200]].map(|origin| Capture::of(sheet, origin));
+    assert_eq!(shift(&first, &second).unwrap(), [-40, 200]);
+}

@@ -180,6 +180,35 @@ fn a_column_of_identical_entries_is_no_part_of_the_sidebar_beside_it() {
 }
 
 #[test]
+fn rules_that_reach_a_sidebar_stay_part_of_the_page() {
+    let page = |x, y: i32| match x {
+        _ if y % 20 == 16 => [170, 170, 170, 255],
+        ..110 => PAPER,
+        _ => text(x, y),
+    };
+    let menu =
+        |x, y| if text(x, y + 7000) == PAPER { [225, 230, 240, 255] } else { [0, 0, 0, 255] };
+    let window =
+        |top| Capture::new([360, 400], |x, y| if x < 100 { menu(x, y) } else { page(x, y + top) });
+    let stitched = stitch(&[0, 240, 460].map(window));
+    assert_page(&stitched, [360, 860], |x, y| (x >= 100).then(|| page(x, y)));
+}
+
+#[test]
+fn a_button_that_touches_an_animation_is_replaced() {
+    let is_video = |x, y| (20..WIDTH - 76).contains(&x) && (300..350).contains(&y);
+    let shot = |top: i32| {
+        let moment = move |x, y| photo((x + 9 * top) as f32, y as f32);
+        screen(move |x, y| if is_video(x, y) { moment(x, y) } else { text(x, y) }, top)
+    };
+    for top in [190, 210, 230, 250] {
+        assert_page(&stitch(&[0, top].map(shot)), [WIDTH, HEIGHT + top], |x, y| {
+            ((HEADER..HEIGHT).contains(&y) && !is_video(x, y)).then(|| text(x, y))
+        });
+    }
+}
+
+#[test]
 fn a_batch_keeps_the_frames_before_the_one_that_fails() {
     let frames = |tops: &[i32]| tops.iter().map(|&top| screen(text, top).frame()).collect();
     let mut stitcher = Stitcher::new(&Options::default()).unwrap();
