@@ -201,7 +201,7 @@ fn a_button_that_touches_an_animation_is_replaced() {
         let moment = move |x, y| photo((x + 9 * top) as f32, y as f32);
         screen(move |x, y| if is_video(x, y) { moment(x, y) } else { text(x, y) }, top)
     };
-    for top in [190, 210, 230, 250] {
+    for top in [150, 170, 190, 210] {
         assert_page(&stitch(&[0, top].map(shot)), [WIDTH, HEIGHT + top], |x, y| {
             ((HEADER..HEIGHT).contains(&y) && !is_video(x, y)).then(|| text(x, y))
         });
