@@ -42,8 +42,9 @@ pub struct Options {
     pub allow_outside_files: bool,
     /// Folders of fonts, besides the system's. Fonts are loaded only if the document has text.
     pub font_folders: Vec<PathBuf>,
-    /// Reads a document with 16,384 references or more in pieces, on rayon's pool, if it has no style sheet. The picture
-    /// is the same. Read whole, its time grows with the square of the number of its clips, masks and gradients.
+    /// Reads a document with 16,384 references or more in pieces, on rayon's pool, if it has no style sheet. Read whole,
+    /// its time grows with the square of the number of its clips, masks and gradients. The picture is the same, unless
+    /// one gradient in percentages of user space is shared by nested `<svg>` elements of different sizes.
     pub parallel: bool,
 }
 

@@ -113,6 +113,7 @@ impl Parser<'_> {
             tally.elements,
             Document::MAX_ELEMENTS,
         )?;
+        let counted = (tally.elements, tally.expanded_bytes);
         drop(tally);
         let unsupported = xml.descendants().filter_map(unsupported);
         self.tally().warnings.extend(unsupported.map(|what| Warning::Unsupported { what }));
@@ -130,6 +131,10 @@ impl Parser<'_> {
             if trees.iter().all(|tree| tree.is_ok() && size_of(tree) == size_of(&trees[0])) {
                 return trees.into_iter().collect();
             }
+            // The whole counts its images again.
+            let mut tally = self.tally();
+            (tally.elements, tally.expanded_bytes) = counted;
+            drop(tally);
             stack::with_depth(size.depth, || {
                 drop(trees);
                 Ok(())

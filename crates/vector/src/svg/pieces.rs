@@ -17,9 +17,12 @@ const MAX_CUT_DEPTH: usize = 16;
 const MAX_GROWTH: usize = 2;
 
 /// Attributes that mean the same on each half of a group as on the whole, besides those of the fill and the stroke.
-const DIVISIBLE: [&str; 10] = [
+const DIVISIBLE: [&str; 13] = [
+    "baseProfile",
+    "class",
     "height",
     "id",
+    "lang",
     "preserveAspectRatio",
     "space",
     "transform",
@@ -30,14 +33,17 @@ const DIVISIBLE: [&str; 10] = [
     "y",
 ];
 
+/// Elements whose pixels would be made, and counted towards the limit, once for each piece that holds them.
+const PICTURES: [&str; 3] = ["feImage", "image", "pattern"];
+
 /// The text of each piece. `None` if the document is better, or must be, kept whole.
 pub(super) fn cut(xml: &Document<'_>, piece_references: usize) -> Option<Vec<String>> {
     let (text, root) = (xml.input_text(), xml.root_element());
-    let ids: HashSet<&str> = root.descendants().filter_map(id).collect();
-    if ids.is_empty() {
+    let known: HashSet<&str> = root.descendants().flat_map(ids).collect();
+    if known.is_empty() {
         return None;
     }
-    let links = |node| references(node).filter(|name| ids.contains(name));
+    let links = |node| references(node).filter(|name| known.contains(name));
     let used: Vec<&str> = root.descendants().flat_map(links).collect();
     // A style sheet's selectors see an element's neighbours, and an entity's text lies outside the element that uses it.
     if used.len() < LEAST_PIECES * piece_references
@@ -50,7 +56,7 @@ pub(super) fn cut(xml: &Document<'_>, piece_references: usize) -> Option<Vec<Str
     let divisible = |node| {
         is_plain_group(node)
             && links(node).next().is_none()
-            && !id(node).is_some_and(|id| used.contains(id))
+            && !ids(node).any(|id| used.contains(id))
     };
     if !divisible(root) {
         return None;
@@ -59,10 +65,12 @@ pub(super) fn cut(xml: &Document<'_>, piece_references: usize) -> Option<Vec<Str
     gather_units(root, &divisible, 0, &mut units);
     let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, unit) in units.iter().enumerate() {
-        unit.descendants().filter_map(id).for_each(|id| holders.entry(id).or_default().push(index));
+        unit.descendants().flat_map(ids).for_each(|id| holders.entry(id).or_default().push(index));
     }
 
+    let is_picture = |node: Node<'_, '_>| PICTURES.contains(&node.tag_name().name());
     let (mut pieces, mut bytes, mut end) = (Vec::new(), 0, 0);
+    let mut last_user = HashMap::new();
     while end < units.len() {
         let (start, mut wanted) = (end, Vec::new());
         while end < units.len() && wanted.len() < piece_references {
@@ -73,6 +81,11 @@ pub(super) fn cut(xml: &Document<'_>, piece_references: usize) -> Option<Vec<Str
             ((start..end).collect(), HashSet::new());
         while let Some(name) = wanted.pop() {
             for &index in holders.get(name).filter(|_| found.insert(name)).into_iter().flatten() {
+                if last_user.insert(index, start).is_some_and(|user| user != start)
+                    && units[index].descendants().any(is_picture)
+                {
+                    return None;
+                }
                 if members.insert(index) {
                     wanted.extend(units[index].descendants().flat_map(links));
                 }
@@ -94,8 +107,9 @@ fn name(text: &str) -> &str {
     text.split(|c: char| c.is_whitespace() || "\"'#);".contains(c)).next().unwrap_or(text)
 }
 
-fn id<'a>(node: Node<'a, '_>) -> Option<&'a str> {
-    node.attribute("id").map(name)
+/// All that could be an element's id, in any namespace.
+fn ids<'a>(node: Node<'a, '_>) -> impl Iterator<Item = &'a str> {
+    node.attributes().filter(|attribute| attribute.name() == "id").map(|id| name(id.value()))
 }
 
 /// All that could be a reference. A colour that is taken for one only copies an element without need.
@@ -119,7 +133,8 @@ fn is_plain_group(node: Node<'_, '_>) -> bool {
             DIVISIBLE.contains(&name)
                 || name.starts_with("fill")
                 || name.starts_with("stroke")
-                || attribute.namespace().is_some_and(|space| !space.contains("www.w3.org"))
+                || (name != "style"
+                    && attribute.namespace().is_some_and(|space| !space.contains("www.w3.org")))
         })
 }
 
@@ -196,6 +211,15 @@ mod tests {
     }
 
     #[test]
+    fn pixels_that_two_pieces_would_share_keep_the_document_whole() {
+        for tag in PICTURES {
+            assert_eq!(pieces("", &format!(r#"<g id="a"><{tag}/></g>{USES}"#)), None);
+            let once = format!(r##"<path id="a"/><{tag} id="b"/>{USES}<use href="#b"/>"##);
+            assert!(pieces("", &once).is_some());
+        }
+    }
+
+    #[test]
     fn what_acts_on_a_group_as_a_whole_keeps_it_whole() {
         let target = r#"<path id="a"/>"#;
         assert!(pieces("", &format!("<g>{target}{USES}</g>")).is_some());
@@ -205,6 +229,8 @@ mod tests {
         }
         assert_eq!(pieces("", &format!("<switch>{target}{USES}</switch>")), None);
         assert_eq!(pieces("", &format!("<style/>{target}{USES}")), None);
+        let foreign = r#" xmlns:x="urn:x" x:style="opacity:0.5""#;
+        assert_eq!(pieces(foreign, &format!("{target}{USES}")), None);
         // Every piece would repeat nearly all of the document.
         assert_eq!(pieces("", &format!(r#"<path id="a" d="{}"/>{USES}"#, " ".repeat(9000))), None);
     }
