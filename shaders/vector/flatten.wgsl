@@ -19,6 +19,7 @@ const EDGE_ROUND_END = 64u;
 const EDGE_DRAW_SHIFT = 8u;
 
 const TOLERANCE = 0.1;
+const LEAST_BEND = 0.02;
 const MAX_CHORDS = 1024.0;
 const TURN = vec2f(0.01, 0.6);
 const PI = 3.14159265;
@@ -196,7 +197,10 @@ fn chords_of(curve: mat4x2f, at_least: f32) -> Chords {
     let squared = bend * (0.75 / TOLERANCE);
     // A lone chord has no end that can be moved out, so it must keep two thirds of the tolerance by itself.
     let steps = max(sqrt(squared), min(1.5 * squared, 1.0));
-    let count = min(u32(max(steps, at_least)), u32(MAX_CHORDS) - 1u) + 1u;
+    // A small arc that is cut to its chord loses too large a share of a dot's area.
+    let chord = curve[3] - curve[0];
+    let is_arc = bend > LEAST_BEND && 16.0 * bend * bend > dot(chord, chord);
+    let count = min(u32(max(max(steps, f32(is_arc)), at_least)), u32(MAX_CHORDS) - 1u) + 1u;
     return Chords(count, 1.0 / f32(count), mat4x2f(curve[0], (curve[1] - curve[0]) * 3.0, start * 3.0, end - start));
 }
 

@@ -8,6 +8,8 @@ use crate::outline::{Draw, Edges, edge};
 
 /// How far a chord may stray from its curve, in pixels. The chords are then moved out, which leaves two thirds of it.
 const TOLERANCE: f32 = 0.1;
+/// A curve with a smaller second difference, in pixels, encloses too little to show.
+const LEAST_BEND: f32 = 0.02;
 /// The most chords for one cubic. They keep the tolerance on curves up to about 100,000 pixels long.
 const MAX_CHORDS: f32 = 1024.0;
 /// The least and the most that a pen turns between two points of its outline, in radians.
@@ -83,6 +85,9 @@ impl Chords {
         let squared = bend * (0.75 / TOLERANCE);
         // A lone chord has no end that can be moved out, so it must keep two thirds of the tolerance by itself.
         let steps = if 1.5 * squared < 1.0 { 0.0 } else { squared.sqrt().max(1.0) };
+        // A small arc that is cut to its chord loses too large a share of a dot's area.
+        let is_arc = bend > LEAST_BEND && 16.0 * bend * bend > (p3 - p0).dot(p3 - p0);
+        let steps = steps.max(if is_arc { 1.0 } else { 0.0 });
         let count = steps.max(at_least).min(MAX_CHORDS - 1.0) as u32 + 1;
         Self {
             count,

@@ -196,10 +196,10 @@ fn outline(
         let path = &scene.paths[path as usize];
         (path, transform * scene.transforms[path.transform as usize])
     };
-    let coverage = |path, rule, sampling, pen| {
+    let coverage = |path, rule, sampling, style, pen| {
         let sampling = match sampling {
             Sampling::Aliased => flag::ALIASED,
-            Sampling::Subpixels if is_crowded(scene, path, pen) => flag::CROWDED,
+            Sampling::Subpixels if is_crowded(scene, path, style, pen) => flag::CROWDED,
             Sampling::Subpixels | Sampling::Area => 0,
         };
         sampling | if rule == Fill::EvenOdd { flag::EVEN_ODD } else { 0 }
@@ -222,19 +222,20 @@ fn outline(
         Item::Fill { path, rule, paint: brush, sampling } => {
             let (path, transform) = place(path);
             draw.bounds = writer.fill(scene, path, transform);
-            draw.flags = coverage(path, rule, sampling, draw.pen);
+            draw.flags = coverage(path, rule, sampling, None, draw.pen);
             paint(&mut draw, brush);
         }
         Item::Stroke { path, style, paint: brush, sampling } => {
             let (path, transform) = place(path);
-            stroker.stroke(path, &scene.strokes[style as usize], transform, writer, &mut draw)?;
-            draw.flags |= coverage(path, Fill::NonZero, sampling, draw.pen);
+            let style = &scene.strokes[style as usize];
+            stroker.stroke(path, style, transform, writer, &mut draw)?;
+            draw.flags |= coverage(path, Fill::NonZero, sampling, Some(style), draw.pen);
             paint(&mut draw, brush);
         }
         Item::PushClip { path, rule, sampling } => {
             let (path, transform) = place(path);
             draw.bounds = writer.fill(scene, path, transform);
-            draw.flags = flag::CLIP | coverage(path, rule, sampling, draw.pen);
+            draw.flags = flag::CLIP | coverage(path, rule, sampling, None, draw.pen);
         }
         Item::PopClip => draw.flags = flag::CLIP | flag::POP,
         Item::PushLayer => draw.flags = flag::LAYER,

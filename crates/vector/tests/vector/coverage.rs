@@ -138,7 +138,7 @@ proptest! {
     }
 }
 
-/// The smallest are flattened to squares, and all of a dot's error falls in one pixel.
+/// The smallest are flattened to octagons, and all of a dot's error falls in one pixel.
 #[test]
 fn dots_within_a_pixel_keep_their_ink() {
     let radius = |x: f64| 0.01 * (x + 0.5);
@@ -147,7 +147,9 @@ fn dots_within_a_pixel_keep_their_ink() {
         fill(&mut scene, Color::WHITE, &Circle::new((x, 0.5), radius(x)));
     }
     for picture in pictures(&scene, [50, 1]) {
-        picture.expect_all(12.0, |at| Some([std::f64::consts::PI * radius(at.x).powi(2); 4]));
+        let ink = |x| [std::f64::consts::PI * radius(x).powi(2); 4];
+        picture.expect_all(12.0, |at| Some(ink(at.x)));
+        picture.expect_all(3.0, |at| (radius(at.x) <= 0.2).then(|| ink(at.x)));
     }
 }
 

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use twinpass_vector::Scene;
 use twinpass_vector::kurbo::{
-    Affine, BezPath, Circle, Line, ParamCurveNearest, Point, Stroke, Vec2,
+    Affine, BezPath, Cap, Circle, Line, ParamCurveNearest, Point, Stroke, Vec2,
 };
 use twinpass_vector::peniko::{Color, Fill};
 
@@ -87,6 +87,27 @@ fn a_line_that_is_stroked_twice_is_no_darker() {
         for picture in pictures(&scene, [40, 16]) {
             picture
                 .expect_all(1.0, |at| Some([if (at.y - 8.0).abs() < 1.0 { 0.5 } else { 0.0 }; 4]));
+        }
+    }
+}
+
+#[test]
+fn a_pen_that_goes_over_part_of_its_track_again_adds_nothing() {
+    let solid = |width| Stroke::new(width).with_caps(Cap::Butt);
+    let dashed = Stroke::new(1.0).with_caps(Cap::Square).with_dashes(0.0, [0.5, 0.1]);
+    // Each gives the coverage of the pixel at (20, 8).
+    for (data, style, want) in [
+        ("M0 15H20V2V15H60", solid(1.0), 0.5),
+        ("M0 15H23V2V15H60", solid(5.0), 0.5),
+        ("M-60 8.5H36H8", solid(0.5), 0.5),
+        ("M2 8H30H38Z", solid(1.0), 0.5),
+        ("M2 8H38V8.25H2Z", solid(1.0), 0.75),
+        ("M2 8H38", dashed, 0.5),
+    ] {
+        let mut scene = scene();
+        scene.stroke(&style, Affine::IDENTITY, Color::WHITE, None, &path(data)).unwrap();
+        for picture in pictures(&scene, [40, 16]) {
+            picture.expect_all(1.0, |at| (at == Point::new(20.5, 8.5)).then_some([want; 4]));
         }
     }
 }
