@@ -192,14 +192,12 @@ fn drop_straddling_lines(
     supporting: &mut Grid<f32>,
     conflicts: &mut Grid<f32>,
 ) {
-    let (view, all, rect) = (pair.changes.viewport, pair.changes.cells.rect, conflicts.rect);
+    let (view, rect) = (pair.changes.viewport, conflicts.rect);
     for axis in [X, Y].into_iter().filter(|&axis| shift[axis] != 0) {
         let cells = |line: i32| rect.intersect(rect.with_range(axis, line..line + 1)).points();
-        let edges =
-            [(view.min[axis], all.min[axis], 1), (view.max[axis] - 1, all.max[axis] - 1, -1)];
-        for (edge, _, inwards) in
-            edges.into_iter().filter(|(edge, frame_edge, _)| edge != frame_edge)
-        {
+        let edges = [(view.min[axis], 1), (view.max[axis] - 1, -1)];
+        let ends = edges.into_iter().zip(rims::bare_ends(pair, axis));
+        for ((edge, inwards), _) in ends.filter(|&(_, is_bare)| !is_bare) {
             let in_second = edge + shift[axis].div_euclid(CELL);
             for line in [edge, in_second, in_second + 1] {
                 let sum = |grid: &Grid<f32>| cells(line).map(|p| grid[p]).sum::<f32>();

@@ -10,6 +10,7 @@ mod costs;
 pub(crate) mod evidence;
 pub(crate) mod features;
 pub(crate) mod kernels;
+mod misprints;
 mod panels;
 mod patches;
 mod pictures;

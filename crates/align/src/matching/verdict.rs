@@ -5,7 +5,7 @@ use super::changes::Changes;
 use super::conflicts::POINTER_CELLS;
 use super::evidence::Evidence;
 use super::repeats::Repeats;
-use super::{rims, thumb};
+use super::{misprints, rims, thumb};
 use crate::geometry::{Rect, Shift, X, Y, is_near, main_axis};
 
 /// Support that a pointer or an icon cannot give, nor a chance repeat in a wider search outdo.
@@ -155,6 +155,10 @@ impl Findings {
                 return Verdict::Ambiguous([best.shift, rival.evidence.shift]);
             }
             margin = margin.min(score - rival.score - WINNING_LEAD);
+        }
+        // This comes last, so that a pointer taken for a glyph cannot hand the pair to a rival.
+        if misprints::are_present(pair, &best) {
+            return Verdict::NoOverlap;
         }
         Verdict::Scrolled { evidence: best, confidence: 1.0 - 0.5 * (-margin).exp() }
     }

@@ -111,3 +111,45 @@ fn a_column_of_identical_entries_does_not_pass_for_a_sideways_scroll() {
     let [first, second] = [[40, 0], [0, 200]].map(|origin| Capture::of(sheet, origin));
     assert_eq!(shift(&first, &second).unwrap(), [-40, 200]);
 }
+
+/// The last `rows` rows of the first frame come again at the start of the second, where `misprint`
+/// tells which pixels of them hold other writing.
+fn repeated_passage(rows: i32, misprint: impl Fn(i32, i32) -> bool) -> [Capture; 2] {
+    let first = Capture::of(text, [0, 6]);
+    let second = Capture::new([WIDTH, HEIGHT], |x, y| {
+        let line = y + 6 + HEIGHT - rows;
+        text(x, if y >= rows || misprint(x, y) { line + 4000 } else { line })
+    });
+    [first, second]
+}
+
+#[test]
+fn passages_that_differ_in_one_glyph_are_not_joined() {
+    for rows in [30, 50, 70] {
+        let [first, second] = repeated_passage(rows, |_, _| false);
+        assert_eq!(shift(&first, &second), Ok([0, HEIGHT - rows]));
+
+        let [first, second] =
+            repeated_passage(rows, |x, y| (120..130).contains(&x) && (4..16).contains(&y));
+        assert!(matches!(shift(&first, &second), Err(Error::NoOverlap { .. })), "{rows}");
+    }
+}
+
+#[test]
+fn passages_that_differ_where_the_frame_cuts_a_line_are_not_joined() {
+    for rows in [36, 56, 76] {
+        let [first, second] = repeated_passage(rows, |x, y| y < 2 && x % 100 < 50);
+        assert!(matches!(shift(&first, &second), Err(Error::NoOverlap { .. })), "{rows}");
+    }
+}
+
+#[test]
+fn a_thin_window_border_does_not_count_against_a_short_overlap() {
+    let shot = |top| {
+        let is_border = |y| !(4..HEIGHT - 4).contains(&y);
+        Capture::of(text, [0, top]).with(|_, y| is_border(y).then_some([90, 90, 90, 255]))
+    };
+    for overlap in 30..50 {
+        assert_eq!(shift(&shot(0), &shot(HEIGHT - overlap)), Ok([0, HEIGHT - overlap]));
+    }
+}
