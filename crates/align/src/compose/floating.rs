@@ -143,12 +143,12 @@ pub(super) fn disputes(
         let is_mixed = cells.iter().filter(|&&cell| fixed[cell]).count() * 2 < cells.len();
         let whole = judge(cells);
         // A button that touches an animation is settled on its own, and painted after it.
-        let verdict = whole.covered;
+        let is_open = whole.covered.is_none();
         disputes.push(whole);
-        if verdict.is_none() || (is_mixed && !is_small(bounds)) {
+        if is_open || (is_mixed && !is_small(bounds)) {
             let parts = fixed.components(1, |fixed| fixed).into_iter();
             let parts = parts.filter(|part| part.len() >= LEAST_BUTTON_CELLS).map(judge);
-            disputes.extend(parts.filter(|part| part.covered.is_some() && part.covered != verdict));
+            disputes.extend(parts.filter(|part| part.covered.is_some()));
         }
     }
     disputes

@@ -88,16 +88,19 @@ impl<T: Sample> Seam<T> {
         };
         let area = overlay.overlap();
         let viewport = link.changes.viewport.scaled(CELL).moved(add(origins[0], to_upper));
-        let columns =
-            area.intersect(area.with_range(1 - axis, viewport.range(1 - axis))).range(1 - axis);
-        let core =
-            core(supporting.iter().map(|p| p[axis] + to_upper[axis] + CELL / 2), area.range(axis));
+        let core_along = |axis: usize| {
+            core(supporting.iter().map(|p| p[axis] + to_upper[axis] + CELL / 2), area.range(axis))
+        };
+        let [core, across] = [axis, 1 - axis].map(core_along);
+        // A table that scrolls by whole rows has a narrow viewport, which a video can fill.
+        let scrolling = viewport.union(viewport.with_range(1 - axis, across)).range(1 - axis);
+        let columns = area.intersect(area.with_range(1 - axis, scrolling)).range(1 - axis);
         let is_bar = |side, line| is_bar_line(&overlay, side, line, columns.clone());
-        let start = (area.min[axis]..core.start)
-            .rev()
-            .find(|&line| is_bar(LOWER, line))
-            .map(|line| line + 1);
-        let end = (core.end..area.max[axis]).find(|&line| is_bar(UPPER, line));
+        // A supporting cell can straddle the edge of a bar that has nearly the page's colour.
+        let inset = (CELL / 2).min(core.len() as i32 / 2);
+        let before = area.min[axis]..core.start + inset;
+        let start = before.rev().find(|&line| is_bar(LOWER, line)).map(|line| line + 1);
+        let end = (core.end - inset..area.max[axis]).find(|&line| is_bar(UPPER, line));
         let mut shared =
             area.with_range(axis, start.unwrap_or(area.min[axis])..end.unwrap_or(area.max[axis]));
 

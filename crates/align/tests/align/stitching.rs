@@ -209,6 +209,55 @@ fn a_button_that_touches_an_animation_is_replaced() {
 }
 
 #[test]
+fn a_button_beside_a_wide_animation_is_replaced_in_a_short_overlap() {
+    let is_video = |x, y| (20..WIDTH - 76).contains(&x) && (336..400).contains(&y);
+    let shot = |top: i32| {
+        let moment = move |x, y| photo((x + 900 * top) as f32 / 8.0, y as f32 / 8.0);
+        screen(move |x, y| if is_video(x, y) { moment(x, y) } else { text(x, y) }, top)
+    };
+    for top in (230..256).step_by(5) {
+        assert_page(&stitch(&[0, top].map(shot)), [WIDTH, HEIGHT + top], |x, y| {
+            ((HEADER..HEIGHT).contains(&y) && !is_video(x, y)).then(|| text(x, y))
+        });
+    }
+}
+
+#[test]
+fn a_header_of_nearly_the_page_s_colour_leaves_no_stripe() {
+    for top in 270..290 {
+        // The video drives the cut to the start of the overlap.
+        let is_video = |x, y| x >= 160 && (top + HEADER + 8..HEIGHT + 20).contains(&y);
+        let shot = |top: i32| {
+            let moment = |x, y| photo((x + 900 * top) as f32 / 8.0, y as f32 / 8.0);
+            let tint = |[r, g, b, a]: Rgba| [r, g, b - 6, a];
+            let label = |x, y| if y < 20 { text(x, y - 2000) } else { PAPER };
+            Capture::of(|x, y| if is_video(x, y) { moment(x, y) } else { text(x, y) }, [0, top])
+                .with(|x, y| (y < HEADER).then(|| tint(label(x, y))))
+        };
+        assert_page(&stitch(&[0, top].map(shot)), [WIDTH, HEIGHT + top], |x, y| {
+            (y >= HEADER && !is_video(x, y)).then(|| text(x, y))
+        });
+    }
+}
+
+#[test]
+fn a_video_over_the_changing_columns_of_a_table_is_no_header() {
+    let is_video = |x, y| (60..125).contains(&x) && (290..325).contains(&y);
+    let shot = |top: i32| {
+        let moment = move |x, y| photo((x + 900 * top) as f32 / 8.0, y as f32 / 8.0);
+        let entry =
+            |x, y| if x >= 140 && (330..350).contains(&y) { text(x, y) } else { table(x, y) };
+        screen(move |x, y| if is_video(x, y) { moment(x, y) } else { entry(x, y) }, top)
+    };
+    for top in [220, 240] {
+        let page = shot(top);
+        assert_page(&stitch(&[shot(0), page.clone()]), [WIDTH, HEIGHT + top], |x, y| {
+            ((top + HEADER..HEIGHT).contains(&y) && !is_video(x, y)).then(|| page.at(x, y - top))
+        });
+    }
+}
+
+#[test]
 fn a_batch_keeps_the_frames_before_the_one_that_fails() {
     let frames = |tops: &[i32]| tops.iter().map(|&top| screen(text, top).frame()).collect();
     let mut stitcher = Stitcher::new(&Options::default()).unwrap();
