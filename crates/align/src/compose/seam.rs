@@ -95,7 +95,10 @@ impl<T: Sample> Seam<T> {
         // A table that scrolls by whole rows has a narrow viewport, which a video can fill.
         let scrolling = viewport.union(viewport.with_range(1 - axis, across)).range(1 - axis);
         let columns = area.intersect(area.with_range(1 - axis, scrolling)).range(1 - axis);
-        let is_bar = |side, line| is_bar_line(&overlay, side, line, columns.clone());
+        let is_bar = |side, line| match core.contains(&line) {
+            true => is_changed_line(&overlay, line, columns.clone()),
+            false => is_bar_line(&overlay, side, line, columns.clone()),
+        };
         // A supporting cell can straddle the edge of a bar that has nearly the page's colour.
         let inset = (CELL / 2).min(core.len() as i32 / 2);
         let before = area.min[axis]..core.start + inset;
@@ -175,6 +178,12 @@ fn core(lines: impl Iterator<Item = i32>, within: Range<i32>) -> Range<i32> {
     }
 }
 
+/// Whether the frames disagree nearly all along this line of the overlap.
+fn is_changed_line<T: Sample>(overlay: &Overlay<'_, T>, line: i32, columns: Range<i32>) -> bool {
+    let differs = |&column: &i32| !overlay.agrees(on_axis(overlay.axis, line, column));
+    columns.clone().filter(differs).count() * 5 > columns.len() * 4
+}
+
 /// Whether a frame shows a fixed bar at this line of the overlap, in place of the page.
 ///
 /// A bar can have the page's own colour. Then it shows only by its text, or by what it hides.
@@ -192,9 +201,7 @@ fn is_bar_line<T: Sample>(
         return false;
     }
     // A translucent bar or a shadow is not fixed, but changes the whole line.
-    if columns.clone().filter(|&column| !overlay.agrees(point(column))).count() * 5
-        > columns.len() * 4
-    {
+    if is_changed_line(overlay, line, columns.clone()) {
         return true;
     }
     let (mut fixed, mut hidden, mut edges) = (0, 0, 0);
