@@ -8,7 +8,7 @@ use super::features::CELL;
 use super::verdict::AMPLE_SUPPORT;
 use super::{buttons, panels, patches, pictures};
 use crate::cpu::verify::Residual;
-use crate::geometry::{Grid, Point, Rect, Shift, X, Y, main_axis};
+use crate::geometry::{Grid, Point, Rect, Shift, X, Y, main_axis, sub};
 
 /// The weight of a cell that differs too little to be a conflict. It only holds a picture together.
 pub(super) const TRACE: f32 = 1e-4;
@@ -115,9 +115,16 @@ impl Overlap<'_> {
             }
         }
         let is_bar = |lines| is_ample && self.is_bar(shared.with_range(axis, lines));
-        let header = if self.has_fixed_border(leading) { &STICKY_BAND } else { &LEADING_BAND };
-        let header = if is_bar(shared.min[axis]..leading) { &BAR } else { header };
-        let footer = if is_bar(trailing..shared.max[axis]) { &BAR } else { &TRAILING_BAND };
+        // A header's edge can lie in the band's last line of cells, or graze the one after it.
+        let bar_end = [leading, leading - 1].into_iter().find(|&end| is_bar(shared.min[axis]..end));
+        let (header, leading) = match bar_end {
+            Some(end) => (&BAR, end + 1),
+            None if self.has_fixed_border(leading) => (&STICKY_BAND, leading),
+            None => (&LEADING_BAND, leading),
+        };
+        let has_footer = is_bar(trailing..shared.max[axis]);
+        let footer = if has_footer { &BAR } else { &TRAILING_BAND };
+        charges.has_bar = bar_end.is_some() || has_footer;
         let measure = |cells: &[Point]| -> (f32, Rect) {
             (cells.iter().map(|&p| conflicts[p]).sum(), Rect::around(cells.iter().copied()))
         };
@@ -192,6 +199,9 @@ impl Overlap<'_> {
     /// Whether one frame has the same paper all over a band, and the other has mostly another.
     fn is_bar(&self, band: Rect) -> bool {
         const OTHER_PAPER: u8 = 3;
+        // The outermost line of the overlap can lie mostly beyond the second frame.
+        let in_second = self.pair.second.cells.rect.moved(sub([0, 0], under([0, 0], self.shift)));
+        let band = band.intersect(in_second);
         let sides = [(self.pair.first, [0, 0]), (self.pair.second, self.shift)];
         let papers = sides.map(|(frame, shift)| {
             let cells = band.points().map(|p| under(p, shift));
@@ -236,7 +246,7 @@ impl Overlap<'_> {
         let (axis, shared) = (main_axis(self.shift), self.shared());
         let [against, support] =
             [conflicts, self.supporting].map(|grid| profile(grid, shared, axis));
-        let agrees = |&line: &usize| support[line] >= 1.0 + 0.5 * against[line];
+        let agrees = |&line: &usize| support[line] > 1.0 + 0.5 * against[line];
         let is_straight = self.shift[1 - axis] == 0;
         let reach =
             if is_straight { (self.pair.first.cells.rect.len(axis) / 6) as usize } else { 0 };

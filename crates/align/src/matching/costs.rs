@@ -67,6 +67,8 @@ pub(super) struct Charges {
     pub(super) is_contestable: bool,
     /// Whether both frames have a changing picture in the same place of the page.
     pub(super) has_video: bool,
+    /// Whether one frame has a bar of other paper at an end of the overlap.
+    pub(super) has_bar: bool,
 }
 
 impl Charges {

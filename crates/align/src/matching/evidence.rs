@@ -41,6 +41,8 @@ pub(crate) struct Evidence {
     pub(crate) is_contestable: bool,
     /// Whether both frames have a changing picture in the same place of the page.
     pub(crate) has_video: bool,
+    /// Whether one frame has a bar of other paper at an end of the overlap.
+    pub(crate) has_bar: bool,
     /// The ratio of difference to energy that a third of the matching cells stay below. It is 0 for
     /// lossless frames.
     pub(crate) roughness: f32,
@@ -143,11 +145,8 @@ impl Evidence {
             supporting: &supporting,
             conflicts: &conflicts,
         };
-        let Charges { support: extra, doubt, is_contestable, has_video } = overlap.charges(
-            covered,
-            changes.is_patterned && backdrop == 0.0,
-            support / caution - least,
-        );
+        let Charges { support: extra, doubt, is_contestable, has_video, has_bar } = overlap
+            .charges(covered, changes.is_patterned && backdrop == 0.0, support / caution - least);
         let is_odd = !shift.contains(&0)
             && support < 8.0 * SCRAP_SUPPORT
             && (doubt > 1.0 || roughness > 0.02);
@@ -161,6 +160,7 @@ impl Evidence {
             doubt,
             is_contestable,
             has_video,
+            has_bar,
             roughness,
             supporting,
         }

@@ -27,7 +27,8 @@ const SIDE: i32 = 3 * CELL;
 /// Whether a short vertical overlap of lossless frames has other writing in one than in the other.
 pub(super) fn are_present(pair: &Pair<'_>, evidence: &Evidence) -> bool {
     let (shift, size) = (evidence.shift, pair.first.edges.size);
-    let is_plain = shift[X] == 0 && evidence.roughness == 0.0 && !evidence.has_video;
+    let is_plain =
+        shift[X] == 0 && evidence.roughness == 0.0 && !evidence.has_video && !evidence.has_bar;
     if !is_plain || size != pair.second.edges.size {
         return false;
     }

@@ -76,3 +76,14 @@ proptest! {
         prop_assert!(shift(&first, &window(text, top + step + HEIGHT, 0..0)).is_err());
     }
 }
+
+#[test]
+fn a_section_header_of_any_height_may_cover_the_start_of_a_short_overlap() {
+    for height in 18..34 {
+        let header = |_, y| (y < height).then_some([200, 220, 240, 255]);
+        let shot = |top| Capture::new([520, HEIGHT], |x, y| text(x, y + top));
+        for step in [30, 43, 50].map(|visible| HEIGHT - height - visible) {
+            assert_eq!(shift(&shot(0), &shot(step).with(header)), Ok([0, step]), "{height}");
+        }
+    }
+}
