@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::features::Features;
+use super::features::{CELL, FLAT, Features};
 use crate::cpu::verify::Residual;
-use crate::geometry::{Grid, Point, Rect, X, Y};
+use crate::geometry::{Grid, Point, Rect, X, Y, on_axis};
 
 /// A cell is unchanged while it differs by less than this share of its energy, as the same
 /// content does between two JPEG qualities. Moving text by one pixel gives twice as much.
@@ -33,6 +33,9 @@ pub(crate) struct Changes {
     pub(crate) cells: Grid<Change>,
     /// The cells that scroll. Where frames differ in size, it is open to the right and below.
     pub(crate) viewport: Rect,
+    /// For each axis, whether the page runs to the start and to the end of the frames, with no bar
+    /// there and no window border, which is too thin to narrow the viewport.
+    pub(crate) bare_ends: [[bool; 2]; 2],
     /// The weight of the changed cells, and of the fixed ones that are more than straight lines.
     pub(crate) changed: f32,
     pub(crate) fixed: f32,
@@ -90,6 +93,14 @@ impl Changes {
                 viewport.max[axis] = first.cells.rect.max[axis].max(second.cells.rect.max[axis]);
             }
         }
+        let bare_ends = [X, Y].map(|axis| {
+            let end = first.edges.size[axis].min(second.edges.size[axis]);
+            let is_border = |line| is_border([first, second], axis, line);
+            [
+                viewport.min[axis] == cells.rect.min[axis] && !(0..CELL).any(is_border),
+                viewport.max[axis] == cells.rect.max[axis] && !(end - CELL..end).any(is_border),
+            ]
+        });
         let everywhere = floating(&weights, viewport, 6);
         let is_patterned = everywhere.is_none();
         // Buttons mostly float at the bottom right, which a pattern may leave free.
@@ -98,7 +109,17 @@ impl Changes {
             ..viewport
         };
         let floating = everywhere.or_else(|| floating(&weights, corner, 1)).unwrap_or_default();
-        Self { cells, viewport, changed, fixed, weights, residuals, floating, is_patterned }
+        Self {
+            cells,
+            viewport,
+            bare_ends,
+            changed,
+            fixed,
+            weights,
+            residuals,
+            floating,
+            is_patterned,
+        }
     }
 
     /// Whether the frames show the same view, apart from a pointer, a clock or an animation.
@@ -136,6 +157,16 @@ impl Changes {
     pub(crate) fn at(&self, cell: Point) -> Change {
         self.cells.get(cell)
     }
+}
+
+/// Whether both frames have an edge along most of this line of pixels.
+fn is_border(frames: [&Features; 2], axis: usize, line: i32) -> bool {
+    let [a, b] = frames.map(|frame| &frame.edges);
+    let both = Rect::of_size(a.size).intersect(Rect::of_size(b.size));
+    let samples = both.range(1 - axis).step_by(CELL as usize).map(|at| on_axis(axis, line, at));
+    let is_edge = |&p: &Point| a.at(p) != FLAT && b.at(p) != FLAT;
+    both.range(axis).contains(&line)
+        && 4 * samples.clone().filter(is_edge).count() > 3 * samples.len()
 }
 
 /// The sum of each line of `area` across `axis`.

@@ -196,7 +196,7 @@ fn drop_straddling_lines(
     for axis in [X, Y].into_iter().filter(|&axis| shift[axis] != 0) {
         let cells = |line: i32| rect.intersect(rect.with_range(axis, line..line + 1)).points();
         let edges = [(view.min[axis], 1), (view.max[axis] - 1, -1)];
-        let ends = edges.into_iter().zip(rims::bare_ends(pair, axis));
+        let ends = edges.into_iter().zip(pair.changes.bare_ends[axis]);
         for ((edge, inwards), _) in ends.filter(|&(_, is_bare)| !is_bare) {
             let in_second = edge + shift[axis].div_euclid(CELL);
             for line in [edge, in_second, in_second + 1] {

@@ -33,7 +33,7 @@ pub(super) fn are_present(pair: &Pair<'_>, evidence: &Evidence) -> bool {
         return false;
     }
     let mut page = rims::page(pair, Y);
-    let [is_top_bare, is_bottom_bare] = rims::bare_ends(pair, Y);
+    let [is_top_bare, is_bottom_bare] = pair.changes.bare_ends[Y];
     page.min[Y] = if is_top_bare { 0 } else { page.min[Y] };
     page.max[Y] = if is_bottom_bare { size[Y] } else { page.max[Y] };
     let shared = page.intersect(page.moved(shift));

@@ -86,22 +86,3 @@ pub(super) fn page(pair: &Pair<'_>, axis: usize) -> Rect {
     let last = lines.clone().rev().take(depth).find(has_changed).unwrap_or(lines.end - DEPTH);
     view.intersect(view.with_range(axis, start + REACH..last + 1 - REACH))
 }
-
-/// Whether the page runs to the start and to the end of the frames along `axis`, with no bar there
-/// and no window border, which is too thin to narrow the viewport.
-pub(super) fn bare_ends(pair: &Pair<'_>, axis: usize) -> [bool; 2] {
-    let [a, b] = [&pair.first.edges, &pair.second.edges];
-    let (view, cells) = (pair.changes.viewport, pair.changes.cells.rect);
-    let both = Rect::of_size(a.size).intersect(Rect::of_size(b.size));
-    let is_border = |line: i32| {
-        let line = both.with_range(axis, line..line + 1).intersect(both);
-        let samples = || line.points().step_by(CELL as usize);
-        let is_edge = |&p: &Point| a.at(p) != FLAT && b.at(p) != FLAT;
-        4 * samples().filter(is_edge).count() > 3 * samples().count()
-    };
-    let end = both.max[axis];
-    [
-        view.min[axis] == cells.min[axis] && !(0..CELL).any(is_border),
-        view.max[axis] == cells.max[axis] && !(end - CELL..end).any(is_border),
-    ]
-}
