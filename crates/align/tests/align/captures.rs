@@ -47,6 +47,11 @@ pub(crate) fn photo(x: f32, y: f32) -> Rgba {
     [tone(500_000), tone(600_000), tone(700_000), 255]
 }
 
+/// A video that fills the page, showing the moment `time`.
+pub(crate) fn video(x: i32, y: i32, time: i32) -> Rgba {
+    photo((x + 900 * time) as f32 / 8.0, y as f32 / 8.0)
+}
+
 pub(crate) fn is_button(x: i32, y: i32) -> bool {
     (x - (WIDTH - 50)).pow(2) + (y - (HEIGHT - FOOTER - 40)).pow(2) < 24 * 24
 }

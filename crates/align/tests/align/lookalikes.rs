@@ -15,7 +15,7 @@ fn with_video(
     time: i32,
 ) -> impl Fn(i32, i32) -> Rgba {
     move |x, y| match columns.contains(&x) && rows.contains(&y) {
-        true => photo((x + 900 * time) as f32 / 8.0, y as f32 / 8.0),
+        true => video(x, y, time),
         false => page(x, y),
     }
 }

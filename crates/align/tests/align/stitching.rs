@@ -212,8 +212,7 @@ fn a_button_that_touches_an_animation_is_replaced() {
 fn a_button_beside_a_wide_animation_is_replaced_in_a_short_overlap() {
     let is_video = |x, y| (20..WIDTH - 76).contains(&x) && (336..400).contains(&y);
     let shot = |top: i32| {
-        let moment = move |x, y| photo((x + 900 * top) as f32 / 8.0, y as f32 / 8.0);
-        screen(move |x, y| if is_video(x, y) { moment(x, y) } else { text(x, y) }, top)
+        screen(move |x, y| if is_video(x, y) { video(x, y, top) } else { text(x, y) }, top)
     };
     for top in (230..256).step_by(5) {
         assert_page(&stitch(&[0, top].map(shot)), [WIDTH, HEIGHT + top], |x, y| {
@@ -228,10 +227,9 @@ fn a_header_of_nearly_the_page_s_colour_leaves_no_stripe() {
         // The video drives the cut to the start of the overlap.
         let is_video = |x, y| x >= 160 && (top + HEADER + 8..HEIGHT + 20).contains(&y);
         let shot = |top: i32| {
-            let moment = |x, y| photo((x + 900 * top) as f32 / 8.0, y as f32 / 8.0);
             let tint = |[r, g, b, a]: Rgba| [r, g, b - 6, a];
             let label = |x, y| if y < 20 { text(x, y - 2000) } else { PAPER };
-            Capture::of(|x, y| if is_video(x, y) { moment(x, y) } else { text(x, y) }, [0, top])
+            Capture::of(|x, y| if is_video(x, y) { video(x, y, top) } else { text(x, y) }, [0, top])
                 .with(|x, y| (y < HEADER).then(|| tint(label(x, y))))
         };
         assert_page(&stitch(&[0, top].map(shot)), [WIDTH, HEIGHT + top], |x, y| {
@@ -244,10 +242,9 @@ fn a_header_of_nearly_the_page_s_colour_leaves_no_stripe() {
 fn a_video_over_the_changing_columns_of_a_table_is_no_header() {
     let is_video = |x, y| (60..125).contains(&x) && (290..325).contains(&y);
     let shot = |top: i32| {
-        let moment = move |x, y| photo((x + 900 * top) as f32 / 8.0, y as f32 / 8.0);
         let entry =
             |x, y| if x >= 140 && (330..350).contains(&y) { text(x, y) } else { table(x, y) };
-        screen(move |x, y| if is_video(x, y) { moment(x, y) } else { entry(x, y) }, top)
+        screen(move |x, y| if is_video(x, y) { video(x, y, top) } else { entry(x, y) }, top)
     };
     for top in [220, 240] {
         let page = shot(top);
