@@ -28,9 +28,13 @@ pub(crate) struct Report {
 type Demo = fn(Option<&Gpu>, &Output) -> anyhow::Result<Report>;
 
 const DEMOS: &[(&str, Demo)] = &[
+    #[cfg(feature = "align")]
     ("align", crate::align::demo),
+    #[cfg(feature = "demosaic")]
     ("demosaic", crate::demosaic::demo),
+    #[cfg(feature = "vector")]
     ("vector", crate::vector::demo),
+    #[cfg(feature = "dilate")]
     ("dilate", crate::dilate::demo),
 ];
 

@@ -1,16 +1,20 @@
 //! The `twinpass` command: file formats, progress and messages around the four kernel crates.
 
+#[cfg(feature = "align")]
 mod align;
 mod backend;
 mod batch;
 mod demo;
+#[cfg(feature = "demosaic")]
 mod demosaic;
+#[cfg(feature = "dilate")]
 mod dilate;
 mod exit;
 mod info;
 mod output;
 mod picture;
 mod png_writer;
+#[cfg(feature = "vector")]
 mod vector;
 
 use std::io::{self, Write};
@@ -47,12 +51,16 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Stitch scrolling screenshots or a strip panorama into one picture
+    #[cfg(feature = "align")]
     Align(align::Args),
     /// Develop camera raw files, or interpolate a Bayer or X-Trans mosaic
+    #[cfg(feature = "demosaic")]
     Demosaic(demosaic::Args),
     /// Render SVG files
+    #[cfg(feature = "vector")]
     Vector(vector::Args),
     /// Dilate motion vectors by depth
+    #[cfg(feature = "dilate")]
     Dilate(Box<dilate::Args>),
     /// List the GPU adapters with their features and limits, and the CPU's SIMD level
     #[command(after_help = "Example:\n  twinpass info")]
@@ -76,9 +84,13 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<()> {
     let context = Context::new(cli.backend);
     match cli.command {
+        #[cfg(feature = "align")]
         Command::Align(args) => align::run(&args, &context),
+        #[cfg(feature = "demosaic")]
         Command::Demosaic(args) => demosaic::run(&args, &context),
+        #[cfg(feature = "vector")]
         Command::Vector(args) => vector::run(&args, &context),
+        #[cfg(feature = "dilate")]
         Command::Dilate(args) => dilate::run(&args, &context),
         Command::Info => info::run(),
         Command::Demo(args) => demo::run(&args, &context),

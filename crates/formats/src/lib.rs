@@ -4,6 +4,8 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
+#[cfg(feature = "flow")]
 pub mod flow;
 pub mod picture;
+#[cfg(feature = "sensor")]
 pub mod sensor;
