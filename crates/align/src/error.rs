@@ -22,6 +22,35 @@ pub enum Error {
         /// The two best positions of the second frame in the first, as x and y.
         shifts: [[i32; 2]; 2],
     },
+    /// Where the frames could overlap, they show nothing that fixes a position.
+    #[error("frames {first} and {second} have only blank space where they could overlap")]
+    BlankOverlap {
+        /// One frame of the pair.
+        first: usize,
+        /// The other.
+        second: usize,
+    },
+    /// The frames show the page at different sizes.
+    #[error("frame {second} shows the page at {scale:.2} times the scale of frame {first}")]
+    OtherScale {
+        /// One frame of the pair.
+        first: usize,
+        /// The other.
+        second: usize,
+        /// The size of the content in the second frame, over that in the first.
+        scale: f32,
+    },
+    /// The frames nearly fit, but part of the overlap shows other content. Either the page changed,
+    /// or it repeats itself and the frames do not overlap.
+    #[error("frame {second} nearly fits frame {first} at {shift:?}, but their content differs")]
+    ContentDiffers {
+        /// One frame of the pair.
+        first: usize,
+        /// The other.
+        second: usize,
+        /// The best position of the second frame in the first, as x and y.
+        shift: [i32; 2],
+    },
     /// The frames overlap, but their parts need different translations.
     #[error("frames {first} and {second} differ by rotation, zoom or perspective")]
     Distorted {

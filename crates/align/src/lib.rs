@@ -41,6 +41,7 @@ mod frame;
 mod geometry;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod link;
 mod matching;
 mod options;
 mod packed;
