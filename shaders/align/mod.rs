@@ -16,8 +16,9 @@ macro_rules! pair_stage {
     };
 }
 
-pub const PROPOSE: Shader = pair_stage!("propose");
-pub const VERIFY: Shader = pair_stage!("verify");
+pub const COMPARE: Shader = pair_stage!("compare");
+pub const SEARCH: Shader =
+    Shader::new("align/search", concat!(include_str!("packed.wgsl"), include_str!("search.wgsl")));
 pub const STRIP: Shader = pair_stage!("strip");
 pub const STRIP_SUMS: Shader = Shader::new(
     "align/strip_sums",
@@ -30,4 +31,4 @@ pub const STRIP_PACK: Shader = Shader::new(
 );
 pub const STRIP_BEST: Shader = Shader::new("align/strip_best", include_str!("strip_best.wgsl"));
 
-pub const ALL: &[Shader] = &[PROPOSE, VERIFY, STRIP_PACK, STRIP_SUMS, STRIP, STRIP_BEST];
+pub const ALL: &[Shader] = &[COMPARE, SEARCH, STRIP_PACK, STRIP_SUMS, STRIP, STRIP_BEST];

@@ -34,18 +34,29 @@
 //! Both backends give the same result, bit for bit. Only translation is modelled: frames that
 //! differ by rotation, zoom or perspective are refused.
 
+mod arrange;
+mod backend;
 mod compose;
+mod contest;
 mod cpu;
 mod error;
+mod features;
+#[cfg(feature = "fit")]
+#[doc(hidden)]
+pub mod fit;
 mod frame;
 mod geometry;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod link;
 mod matching;
+mod model;
 mod options;
 mod packed;
 mod page;
+mod pair;
+mod propose;
+mod refusal;
 mod stitcher;
 pub mod strip;
 mod unordered;
@@ -54,9 +65,9 @@ pub use error::Error;
 pub use frame::{Frame, MAX_FRAME_PIXELS, MAX_FRAME_SIDE, MIN_FRAME_SIDE, Sample};
 #[cfg(feature = "gpu")]
 pub use gpu::Aligner;
-pub use matching::{Match, match_pair};
 pub use options::{Direction, Feature, Options};
 pub use page::{MAX_PAGE_SIDE, Mark, MarkKind, Page, Placement};
+pub use pair::{Match, match_pair};
 pub use stitcher::Stitcher;
 #[cfg(feature = "gpu")]
 pub use twinpass_gpu_core::{Buffer, Gpu, Image, wgpu};

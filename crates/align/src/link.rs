@@ -17,7 +17,7 @@ pub(crate) struct Hints<'a> {
     pub(crate) ignored: &'a [Rect],
     /// Where a tracker expects the second frame.
     pub(crate) forecast: Option<Forecast>,
-    /// Cells that earlier pairs found [`Label::Fixed`]. They excuse conflicts, and cast no votes.
+    /// Cells that earlier pairs found [`Label::Fixed`]. They excuse conflicts.
     pub(crate) fixed: Option<&'a Labels>,
     /// The [`Link::noise`] of earlier pairs.
     pub(crate) noise: Option<f32>,
@@ -90,6 +90,8 @@ pub(crate) struct Link {
     pub(crate) noise: f32,
     /// Of the first and the second frame. Under `offset`, their cells lie exactly on one another.
     pub(crate) labels: [Labels; 2],
+    /// A scrollbar's thumb in each frame, if one moved.
+    pub(crate) thumb: Option<[Rect; 2]>,
 }
 
 /// Why a pair was refused.

@@ -16,6 +16,25 @@ pub enum Direction {
     Rightwards,
     /// Up or down, and never to the right.
     Leftwards,
+    /// Straight down, or not at all.
+    Down,
+    /// Straight up, or not at all.
+    Up,
+}
+
+impl Direction {
+    /// Whether the second frame may lie at this position in the first.
+    pub(crate) fn allows(self, [x, y]: [i32; 2]) -> bool {
+        match self {
+            Self::Auto => true,
+            Self::Vertical => x == 0,
+            Self::Horizontal => y == 0,
+            Self::Rightwards => x >= 0,
+            Self::Leftwards => x <= 0,
+            Self::Down => x == 0 && y >= 0,
+            Self::Up => x == 0 && y <= 0,
+        }
+    }
 }
 
 /// What a strip search compares.

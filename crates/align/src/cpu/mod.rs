@@ -1,7 +1,9 @@
 //! The CPU twins of the shaders of the same names.
 
 pub(crate) mod colour;
+pub(crate) mod compare;
 pub(crate) mod propose;
+pub(crate) mod search;
 pub(crate) mod simd;
 pub(crate) mod strip;
 pub(crate) mod strip_pack;

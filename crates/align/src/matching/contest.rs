@@ -36,7 +36,7 @@ impl<'a> Contest<'a> {
         let all = Rect { min: [-far; 2], max: [far; 2] };
         let allowed = match options.direction {
             Direction::Auto => all,
-            Direction::Vertical => all.with_range(X, 0..1),
+            Direction::Vertical | Direction::Down | Direction::Up => all.with_range(X, 0..1),
             Direction::Horizontal => all.with_range(Y, 0..1),
             Direction::Rightwards => all.with_range(X, 0..far),
             Direction::Leftwards => all.with_range(X, -far..1),

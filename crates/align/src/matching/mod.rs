@@ -22,53 +22,14 @@ mod thumb;
 mod tones;
 mod verdict;
 
-use twinpass_gpu_core::Plane;
-
 use self::changes::Changes;
 use self::contest::Contest;
 use self::evidence::Evidence;
 use self::features::Features;
 use self::kernels::Backend;
 use self::verdict::Verdict;
-use crate::frame::View;
-use crate::geometry::{Shift, X, Y, add, sub};
-use crate::{Error, Options, Sample};
-
-/// Where the second frame of a pair lies.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Match {
-    /// The position of the second frame's top-left pixel in the first, in x.
-    pub x: i32,
-    /// The same in y: positive where the page scrolled down.
-    pub y: i32,
-    /// From 0.5, for a match that only just passed, to 1. It ranks matches and is no probability.
-    pub confidence: f32,
-}
-
-/// Finds where `second` lies on `first`, on the CPU.
-///
-/// Fails with [`Error::NoOverlap`], [`Error::Ambiguous`] or [`Error::Distorted`] rather than guess.
-pub fn match_pair<T: Sample>(
-    first: Plane<'_, [T; 4]>,
-    second: Plane<'_, [T; 4]>,
-    options: &Options,
-) -> Result<Match, Error> {
-    Backend::Cpu.block_on(match_planes(&Backend::Cpu, first, second, options))
-}
-
-pub(crate) async fn match_planes<T: Sample>(
-    backend: &Backend,
-    first: Plane<'_, [T; 4]>,
-    second: Plane<'_, [T; 4]>,
-    options: &Options,
-) -> Result<Match, Error> {
-    options.validate()?;
-    let features = |plane, index| Features::new(View::of_plane(plane)?, options, index);
-    let (first, second) = rayon::join(|| features(first, 0), || features(second, 1));
-    let link = link(backend, [&first?, &second?], [0, 1], options, Reach::Anywhere).await?;
-    Ok(Match { x: link.offset[X], y: link.offset[Y], confidence: link.confidence })
-}
+use crate::geometry::{Shift, add, sub};
+use crate::{Error, Options};
 
 /// Two frames' features and what changed between them.
 pub(crate) struct Pair<'a> {
@@ -101,13 +62,13 @@ pub(crate) enum Reach {
 }
 
 pub(crate) async fn link(
-    backend: &Backend,
+    _: &Backend,
     [first, second]: [&Features; 2],
     indices: [usize; 2],
     options: &Options,
     reach: Reach,
 ) -> Result<Link, Error> {
-    let mut kernels = backend.load(first, second)?;
+    let mut kernels = kernels::Kernels(first, second);
     let changes = Changes::new(first, second, kernels.verify(&[[0, 0]]).await?.remove(0));
     let pair = Pair { first, second, changes: &changes };
     // Transparent padding moves the features within their frames.

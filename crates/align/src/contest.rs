@@ -1,0 +1,142 @@
+//! Runs the searches that a pair needs, and scores the shifts that they propose.
+
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::backend::{Backend, Kernels};
+use crate::cpu::compare::Overlap;
+use crate::features::Features;
+use crate::geometry::{Point, X, Y, on_axis};
+use crate::link::{CELL, Hints};
+use crate::model::Hypothesis;
+use crate::model::explain::Compared;
+use crate::model::scene::Scene;
+use crate::propose::settle::settle;
+use crate::propose::{Proposal, corners, distinct, strips};
+
+/// The probability at which the first, sparse search is taken as final. By hand.
+const SURE: f32 = 0.995;
+/// Patches that vote in a full search, and twice the corners. By hand, for speed.
+const VOTERS: usize = 2048;
+/// The sparse search has this many times fewer voters, and explains no shift that has this many
+/// times fewer votes than another. By hand, for speed.
+const SPARSE: usize = 8;
+/// Vertical shifts that a full search explains. Half as many come from corners. By hand.
+const KEEP: usize = 6;
+
+/// A pair that is being matched.
+pub(crate) struct Contest<'a> {
+    scene: Scene<'a>,
+    kernels: Kernels<'a>,
+    /// The cells that vote for vertical shifts, once a search has needed them.
+    voters: Option<Vec<Point>>,
+}
+
+/// The hypotheses that were scored. There is at least one.
+pub(crate) struct Field {
+    /// The best first.
+    pub(crate) moved: Vec<Hypothesis>,
+    /// That nothing scrolled, unless a shift left it no chance.
+    still: Option<Hypothesis>,
+}
+
+impl Field {
+    /// The probability of a score among the shifts, where "none of them" scores 0.
+    fn share(&self, score: f32) -> f32 {
+        let scores = self.moved.iter().map(|hypothesis| hypothesis.score).chain([0.0]);
+        1.0 / scores.map(|other| (other - score).exp()).sum::<f32>()
+    }
+
+    /// The most probable hypothesis. That nothing scrolled only competes for what the shifts leave,
+    /// so content that moved is never dropped because the rest of the screen stood still.
+    pub(crate) fn best(&self) -> (&Hypothesis, f32) {
+        let moved = self.moved.first().map(|best| (best, self.share(best.score)));
+        let still = self.still.as_ref().map(|h| (h, self.share(0.0) / (1.0 + (-h.score).exp())));
+        let best = still.into_iter().chain(moved).max_by(|a, b| a.1.total_cmp(&b.1));
+        best.expect("a field without a shift has the still hypothesis")
+    }
+}
+
+impl<'a> Contest<'a> {
+    pub(crate) async fn new(
+        backend: &Backend,
+        frames: [&'a Features; 2],
+        hints: &'a Hints<'a>,
+    ) -> Result<Self, Error> {
+        let mut kernels = backend.load(frames.map(|frame| &frame.luma))?;
+        let overlap = Overlap::new(frames.map(|frame| frame.luma.size), [[0, 0]; 2]);
+        let unshifted = kernels.compare(&[overlap]).await?.remove(0);
+        Ok(Self { scene: Scene::new(frames, hints, unshifted), kernels, voters: None })
+    }
+
+    pub(crate) fn scene(&self) -> &Scene<'a> {
+        &self.scene
+    }
+
+    pub(crate) fn parts(&mut self) -> (&Scene<'a>, &mut Kernels<'a>) {
+        (&self.scene, &mut self.kernels)
+    }
+
+    /// Searches no further than it takes to be sure.
+    pub(crate) async fn play(&mut self) -> Result<Field, Error> {
+        let [first, second] = self.scene.frames.map(|frame| &frame.luma);
+        if first.size == second.size && first.bytes == second.bytes {
+            let still = Hypothesis { score: f32::INFINITY, ..self.still() };
+            return Ok(Field { moved: Vec::new(), still: Some(still) });
+        }
+        let mut field = Field { moved: self.search(false).await?, still: None };
+        if field.moved.is_empty() || field.best().1 < SURE {
+            let still = self.still();
+            let has_crept = self.has_crept(&still);
+            field.still = Some(still);
+            if has_crept || field.best().1 < SURE {
+                field.moved = self.search(true).await?;
+            }
+        }
+        Ok(field)
+    }
+
+    pub(crate) fn still(&self) -> Hypothesis {
+        let cells = &self.scene.unshifted;
+        let compared = Compared { shift: [0, 0], shifted: cells, unshifted: [cells; 2] };
+        Hypothesis::new(&self.scene, compared, &[])
+    }
+
+    /// Whether what passes for noise between still frames is a move of a pixel or two.
+    fn has_crept(&self, still: &Hypothesis) -> bool {
+        let mut corners = still.explanation.matches();
+        corners.retain(|corner| self.scene.moving_ink(corner.map(|v| v / CELL)) > 0);
+        settle(self.scene.frames, &corners, [0, 0], |shift| self.scene.allows(shift)) != [0, 0]
+    }
+
+    /// Proposes shifts and scores them, best first. The sparse search looks only the likeliest way.
+    pub(crate) async fn search(&mut self, full: bool) -> Result<Vec<Hypothesis>, Error> {
+        let Self { scene, kernels, voters } = self;
+        let allows = |axis: usize| [-1, 1].iter().any(|&by| scene.allows(on_axis(axis, by, 0)));
+        let drifts = scene.hints.forecast.is_some_and(|forecast| forecast.offset[X].abs() >= 1.0);
+        let vertical = allows(Y) && (full || !drifts);
+        let (budget, keep) = if full { (VOTERS, KEEP) } else { (VOTERS / SPARSE, KEEP / 2) };
+        let mut proposals = Vec::new();
+        if vertical {
+            let voters = voters.get_or_insert_with(|| strips::voters(scene));
+            proposals = strips::propose(scene, kernels, voters, budget, keep).await?;
+        }
+        if allows(X) && (full || !vertical) {
+            proposals.extend(corners::propose(scene, kernels, budget / 2, KEEP / 2).await?);
+        }
+        let mut proposals = distinct(proposals);
+        let most = proposals.iter().map(|proposal| proposal.weight).fold(0.0, f32::max);
+        proposals.retain(|proposal| full || proposal.weight * SPARSE as f32 >= most);
+
+        let overlaps = proposals.iter().flat_map(|p| Compared::overlaps(scene.sizes(), p.shift));
+        let cells = kernels.compare(&overlaps.collect::<Vec<_>>()).await?;
+        let scene = &self.scene;
+        let weigh = |(Proposal { shift, votes, .. }, cells): (&Proposal, &[_])| {
+            let unshifted = [&cells[1], &scene.unshifted];
+            Hypothesis::new(scene, Compared { shift: *shift, shifted: &cells[0], unshifted }, votes)
+        };
+        let mut moved: Vec<_> = proposals.par_iter().zip(cells.par_chunks(2)).map(weigh).collect();
+        moved.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(moved)
+    }
+}

@@ -1,0 +1,74 @@
+//! A frame as upright strips, each reduced to a line of 8 samples for every row.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i32x8};
+use rayon::prelude::*;
+
+use crate::Feature;
+use crate::cpu::search::{Candidates, Line, SIDE, SPARE_LINES};
+use crate::cpu::simd::{LANES, load};
+use crate::geometry::{X, Y};
+use crate::packed::Packed;
+
+/// Pixels across a strip: one vector.
+pub(crate) const STRIP_WIDTH: i32 = LANES as i32;
+/// The sample of a flat area.
+pub(crate) const NEUTRAL: u8 = 128;
+/// Pixels in a sample.
+const RUN: usize = LANES / SIDE;
+
+#[derive(Debug)]
+pub(crate) struct Strips {
+    /// Strip after strip, from the top down.
+    pub(crate) lines: Vec<Line>,
+    pub(crate) count: i32,
+    height: u32,
+    /// Rows from a patch's first line to its last.
+    span: u32,
+}
+
+impl Strips {
+    pub(super) fn new(luma: &Packed, window_rows: u32, feature: Feature) -> Self {
+        let (count, height) = (luma.width().div_ceil(LANES), luma.size[Y] as usize);
+        let mut lines = vec![[0; SIDE]; count * height + SPARE_LINES];
+        lines[..count * height].par_chunks_mut(height).enumerate().for_each(|(strip, out)| {
+            let x = strip as i32 * STRIP_WIDTH;
+            dispatch!(Level::new(), simd => reduce(simd, luma, x, feature, out));
+        });
+        Self { lines, count: count as i32, height: height as u32, span: window_rows - 1 }
+    }
+
+    /// The patch at every row of a strip.
+    pub(crate) fn candidates(&self, strip: i32) -> Candidates {
+        let count = self.height.saturating_sub(self.span);
+        Candidates { start: strip as u32 * self.height, count, span: self.span }
+    }
+}
+
+#[inline(always)]
+fn run_sums<S: Simd>(simd: S, luma: &Packed, at: usize) -> i32x8<S> {
+    let pairs = simd.pairwise_widening_add_u8x32(load(simd, &luma.bytes, at));
+    simd.pairwise_widening_add_u16x16(pairs).bitcast()
+}
+
+/// A sample is the mean of a run, or for edges the step from that to the next run's.
+#[inline(always)]
+fn reduce<S: Simd>(simd: S, luma: &Packed, x: i32, feature: Feature, out: &mut [Line]) {
+    let inside = ((luma.size[X] - x) as usize / RUN).saturating_sub(1).min(SIDE);
+    let mask = i32x8::from_fn(simd, |lane| -i32::from(lane < inside));
+    let neutral = i32x8::splat(simd, NEUTRAL.into());
+    for (y, out) in (0..).zip(out) {
+        let at = luma.position([x, y]);
+        let here = run_sums(simd, luma, at);
+        let from_neutral = match feature {
+            Feature::Edges => {
+                (run_sums(simd, luma, at + RUN) - here + RUN as i32 / 2) >> RUN.ilog2()
+            }
+            Feature::Intensity => (here >> RUN.ilog2()) - neutral,
+        };
+        let samples = ((from_neutral & mask) + neutral).max(0).min(255).to_array();
+        for (out, sample) in out.iter_mut().zip(samples) {
+            *out = sample as u8;
+        }
+    }
+}

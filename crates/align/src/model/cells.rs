@@ -1,0 +1,97 @@
+//! When two cells agree, given the noise of their frames.
+
+use crate::cpu::compare::Moments;
+use crate::features::FLAT;
+use crate::link::CELL;
+
+/// Noise grows with the root of this variance plus the cells' own: lossy coding disturbs detail
+/// most. It is also the variance at which a cell counts as half sharp. By hand.
+pub(crate) const GRAIN: f32 = 400.0;
+/// The tolerance of a lossless pair, in levels. By hand.
+const EXACT: f32 = 0.05;
+/// The tolerance over the noise, as a ratio of variances. By hand.
+pub(crate) const SLACK: f32 = 3.0;
+/// Cells are not alike, however noisy, if their difference has over this share of their variances.
+/// Half a pixel of shift leaves sharp text just under it. By hand.
+pub(crate) const LOOSE: f32 = 0.25;
+/// Cells whose means differ by more levels are not alike: more than a change of exposure or a
+/// highlight gives. By hand.
+pub(crate) const LEVEL: f32 = 48.0;
+
+const AREA: f32 = (CELL * CELL) as f32;
+
+impl Moments {
+    /// Of one frame's cell.
+    #[inline]
+    pub(crate) fn variance(&self, side: usize) -> f32 {
+        self.scatters[side] as i32 as f32 / (AREA * AREA)
+    }
+
+    /// The sum of both frames' variances.
+    #[inline]
+    pub(crate) fn detail(&self) -> f32 {
+        (self.scatters[0] + self.scatters[1]) as i32 as f32 / (AREA * AREA)
+    }
+
+    /// The variance of the difference.
+    #[inline]
+    pub(crate) fn residual(&self) -> f32 {
+        self.variance(2)
+    }
+
+    /// The second frame's mean less the first's.
+    #[inline]
+    pub(crate) fn step(&self) -> f32 {
+        (i32::from(self.sums[1]) - i32::from(self.sums[0])) as f32 / AREA
+    }
+
+    /// Whether both frames show the same detail, if roughly.
+    #[inline]
+    pub(crate) fn is_alike(&self) -> bool {
+        let detail = self.detail();
+        (detail > 2.0 * FLAT) & (self.residual() < LOOSE * detail) & (self.step().abs() <= LEVEL)
+    }
+
+    /// The noise that would account for the residual, in levels.
+    #[inline]
+    pub(crate) fn noise(&self) -> f32 {
+        self.residual() / (self.detail() + GRAIN).sqrt()
+    }
+
+    /// Near 1 where both frames have print, and 0 where either is blank.
+    pub(crate) fn sharpness(&self) -> f32 {
+        sharpness(self.variance(0).min(self.variance(1)))
+    }
+}
+
+pub(crate) fn sharpness(variance: f32) -> f32 {
+    variance / (variance + GRAIN)
+}
+
+/// How far two cells may differ and still agree.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tolerance {
+    /// The residual that any cells may have.
+    floor: f32,
+    /// The [`Moments::noise`] that alike cells may have.
+    noise: f32,
+}
+
+impl Tolerance {
+    pub(crate) const LOSSLESS: Self = Self { floor: FLAT, noise: EXACT };
+    pub(crate) const LOOSEST: Self = Self { floor: FLAT, noise: f32::INFINITY };
+
+    /// For a pair with this typical noise, whose frames' blank areas vary by `grain` together.
+    pub(crate) fn new(noise: f32, grain: f32) -> Self {
+        let floor = if noise > 0.0 { FLAT.max(SLACK * grain) } else { FLAT };
+        Self { floor, noise: SLACK * noise + EXACT }
+    }
+
+    #[inline]
+    pub(crate) fn accepts(&self, cell: &Moments) -> bool {
+        let (residual, detail) = (cell.residual(), cell.detail());
+        let is_noise = residual * residual <= self.noise * self.noise * (detail + GRAIN);
+        (cell.step().abs() <= LEVEL)
+            & ((residual <= self.floor) | (is_noise & (residual <= LOOSE * detail)))
+    }
+}

@@ -1,0 +1,201 @@
+//! Groups neighbouring conflicts, and describes each group.
+//!
+//! Nothing here decides what a group is. The fitted score learns from these numbers that a video, a
+//! pointer or a bar that hid says little against a shift, and that other print says much.
+
+use super::cells::{LEVEL, sharpness};
+use super::explain::{Compared, Explanation, Fit, Rest, rows};
+use super::scene::Scene;
+use crate::features::FLAT;
+use crate::geometry::{Grid, Point, Rect, X, Y, add, main_axis};
+use crate::link::CELL;
+
+pub(crate) const REGION_INPUTS: usize = 29;
+/// Cells along the side of a block. Conflicts in blocks that touch are one region.
+const BLOCK: i32 = 2;
+/// Regions of up to this many cells are also read pixel by pixel: a pointer or a number, at a scale
+/// of 3. By hand.
+const SMALL: i64 = 96;
+
+/// What regions are described against.
+pub(super) struct Context {
+    /// The cells between the outermost matches.
+    pub(super) span: Rect,
+    /// The cells that lie between the bars in both frames.
+    pub(super) shared: Rect,
+    pub(super) support: f32,
+    pub(super) matches: f32,
+}
+
+/// Sums over a region's conflicts.
+#[derive(Default)]
+struct Sums {
+    bounds: Rect,
+    count: f32,
+    /// Of the weaker frame, and of the stronger.
+    sharpness: [f32; 2],
+    deviations: [f32; 2],
+    /// The second frame's deviation less the first's.
+    gain: f32,
+    residual: f32,
+    detail: f32,
+    step: f32,
+    step_size: f32,
+    /// Cells beside the matches, and before or after them.
+    outside: [f32; 2],
+    near_pinned: f32,
+    on_blank: f32,
+    likeness_at_rest: f32,
+    /// Matching cells in the region's blocks.
+    matches: f32,
+}
+
+pub(super) fn describe(
+    scene: &Scene<'_>,
+    compared: Compared<'_>,
+    explanation: &Explanation,
+    context: &Context,
+) -> Vec<[f32; REGION_INPUTS]> {
+    let fits = &explanation.fits;
+    let mut blocks = Grid::<bool>::new(fits.rect.squares(BLOCK));
+    for (cell, _) in rows(fits).filter(|(_, fit)| **fit == Fit::Conflict) {
+        blocks[cell.map(|v| v.div_euclid(BLOCK))] = true;
+    }
+    let describe = |blocks: Vec<Point>| {
+        let mut sums = Sums::default();
+        for block in blocks {
+            sums.add_block(compared, explanation, context, block);
+        }
+        sums.inputs(scene, compared, explanation, context)
+    };
+    blocks.components(1, |conflict| conflict).into_iter().map(describe).collect()
+}
+
+impl Sums {
+    fn add_block(
+        &mut self,
+        compared: Compared<'_>,
+        Explanation { fits, rests, shift, .. }: &Explanation,
+        context: &Context,
+        block: Point,
+    ) {
+        let (cells, along) = (Rect::new(block, [1, 1]).scaled(BLOCK), main_axis(*shift));
+        let is_pinned =
+            |at| fits.get(at) == Fit::Excused && rests.iter().any(|r| r.get(at) == Rest::Pinned);
+        let near_pinned = f32::from(cells.grown(1).points().any(is_pinned));
+        for at in cells.points() {
+            self.matches += f32::from(fits.get(at) == Fit::Match);
+            if fits.get(at) != Fit::Conflict {
+                continue;
+            }
+            let cell = &compared.shifted[at];
+            let [a, b] = [0, 1].map(|side| cell.variance(side));
+            self.bounds = self.bounds.union(Rect::new(at, [1, 1]));
+            self.count += 1.0;
+            for (rank, variance) in [a.min(b), a.max(b)].into_iter().enumerate() {
+                self.sharpness[rank] += sharpness(variance);
+                self.deviations[rank] += variance.sqrt();
+            }
+            self.gain += b.sqrt() - a.sqrt();
+            self.residual += cell.residual();
+            self.detail += cell.detail();
+            self.step += cell.step();
+            self.step_size += cell.step().abs();
+            for (outside, axis) in self.outside.iter_mut().zip([1 - along, along]) {
+                *outside += f32::from(!context.span.range(axis).contains(&at[axis]));
+            }
+            self.near_pinned += near_pinned;
+            self.on_blank += f32::from(rests.iter().any(|rests| rests.get(at) == Rest::Blank));
+            let likeness = |side: usize| {
+                let cell = compared.unshifted[side].get(at);
+                (cell.detail() - cell.residual()).max(0.0) / (cell.detail() + 2.0 * FLAT)
+            };
+            self.likeness_at_rest += likeness(0).max(likeness(1));
+        }
+    }
+
+    fn inputs(
+        &self,
+        scene: &Scene<'_>,
+        compared: Compared<'_>,
+        explanation: &Explanation,
+        context: &Context,
+    ) -> [f32; REGION_INPUTS] {
+        let Self { bounds, count, .. } = *self;
+        let along = main_axis(compared.shift);
+        let is_small = bounds.area() <= SMALL;
+        let pixels = if is_small { pixel_inputs(scene, compared, bounds) } else { [0.0; 5] };
+        let inner = context.shared.grown(-BLOCK);
+        let at_end = bounds.min[along] < inner.min[along] || bounds.max[along] > inner.max[along];
+        [
+            count.ln(),
+            self.sharpness[0] / count,
+            self.sharpness[1] / count,
+            self.deviations[0] / (self.deviations[1] + 1.0),
+            self.gain.abs() / (self.deviations[1] + 1.0),
+            self.residual / (self.detail + 1.0),
+            (self.step_size / count / LEVEL).ln_1p(),
+            (self.step.abs() / count / LEVEL).ln_1p(),
+            count / bounds.area() as f32,
+            self.outside[0] / count,
+            self.outside[1] / count,
+            self.near_pinned / count,
+            self.on_blank / count,
+            self.likeness_at_rest / count,
+            (bounds.len(1 - along) as f32).ln(),
+            (bounds.len(along) as f32).ln(),
+            (bounds.len(along) * CELL) as f32 / scene.sizes()[1][along] as f32,
+            f32::from((bounds.min[X] + 2 * BLOCK) * CELL >= scene.right),
+            f32::from(at_end),
+            self.matches / (self.matches + count),
+            explanation.noise.ln_1p(),
+            context.support.ln_1p(),
+            context.matches.ln_1p(),
+            f32::from(is_small),
+            pixels[0],
+            pixels[1],
+            pixels[2],
+            pixels[3],
+            pixels[4],
+        ]
+    }
+}
+
+/// Within the box of the pixels that differ: how alike the frames' contrast is row by row, how far
+/// their darkest and brightest levels differ, the box's shape, and how much of it differs. One
+/// glyph in place of another keeps to the rows and the colours of its line.
+fn pixel_inputs(scene: &Scene<'_>, compared: Compared<'_>, cells: Rect) -> [f32; 5] {
+    let runs = |start: Point, len: i32| {
+        [0, 1].map(|side| {
+            let (luma, start) =
+                (&scene.frames[side].luma, add(start, compared.corner(side, [0, 0])));
+            &luma.bytes[luma.position(start)..][..len as usize]
+        })
+    };
+    let (area, mut bounds, mut count) = (cells.scaled(CELL), Rect::default(), 0);
+    for y in area.range(Y) {
+        let [a, b] = runs([area.min[X], y], area.len(X));
+        let differs = || a.iter().zip(b).map(|(a, &b)| f32::from(a.abs_diff(b)) > LEVEL);
+        if let Some((left, right)) = differs().position(|d| d).zip(differs().rposition(|d| d)) {
+            let run = Rect::new([area.min[X] + left as i32, y], [(right - left + 1) as i32, 1]);
+            bounds = bounds.union(run);
+            count += differs().filter(|&d| d).count();
+        }
+    }
+    if count == 0 {
+        return [0.0; 5];
+    }
+    let (mut lesser, mut greater, mut extremes) = (0.0, 1.0, [(u8::MAX, u8::MIN); 2]);
+    let widen = |(low, high): (u8, u8), (a, b): (u8, u8)| (low.min(a), high.max(b));
+    for y in bounds.range(Y) {
+        let ranges = runs([bounds.min[X], y], bounds.len(X))
+            .map(|run| run.iter().fold((u8::MAX, u8::MIN), |range, &v| widen(range, (v, v))));
+        let [a, b] = ranges.map(|(low, high)| f32::from(high - low));
+        (lesser, greater) = (lesser + a.min(b), greater + a.max(b));
+        extremes = [0, 1].map(|side| widen(extremes[side], ranges[side]));
+    }
+    let [(low_a, high_a), (low_b, high_b)] = extremes;
+    let tones = f32::from(low_a.abs_diff(low_b)) + f32::from(high_a.abs_diff(high_b));
+    let [width, height] = bounds.size().map(|side| (side as f32).ln());
+    [lesser / greater, (tones / LEVEL).ln_1p(), width, height, count as f32 / bounds.area() as f32]
+}

@@ -1,0 +1,90 @@
+//! A scrollbar's thumb, whose move forecasts a vertical scroll.
+
+use std::ops::Range;
+
+use super::cells::LEVEL;
+use crate::geometry::{Rect, X, Y};
+use crate::link::CELL;
+use crate::packed::Packed;
+
+/// A thumb stands out from its track by more levels than this.
+const CONTRAST: u8 = (LEVEL / 2.0) as u8;
+/// A thumb is narrower than this, in pixels: 15 points at a scale of 2. By hand.
+const WIDEST: i32 = 4 * CELL;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Thumb {
+    /// Where it is in each frame.
+    pub(crate) rects: [Rect; 2],
+}
+
+impl Thumb {
+    /// Looks near `right`, the end of the columns that changed between the frames.
+    pub(super) fn find(frames: [&Packed; 2], right: i32) -> Option<Self> {
+        let width = frames[0].size[X].min(frames[1].size[X]);
+        let columns = (right - 2 * CELL).max(WIDEST)..(right + CELL).min(width);
+        columns.rev().step_by(2).find_map(|x| in_column(frames, x))
+    }
+
+    /// How far it moved down, in pixels.
+    pub(super) fn travel(&self) -> i32 {
+        self.rects[1].min[Y] - self.rects[0].min[Y]
+    }
+
+    /// The scroll in viewports: a thumb is to its track as the viewport is to the page.
+    pub(super) fn viewports(&self) -> f32 {
+        self.travel() as f32 / self.rects[0].len(Y) as f32
+    }
+}
+
+/// A thumb that moves changes two runs of one length, one each way, and little else.
+fn in_column(frames: [&Packed; 2], x: i32) -> Option<Thumb> {
+    let height = frames[0].size[Y].min(frames[1].size[Y]);
+    let change = |x: i32, y: i32| {
+        let [a, b] = frames.map(|frame| frame.at([x, y]));
+        if a.abs_diff(b) > CONTRAST { b.cmp(&a) as i8 } else { 0 }
+    };
+    let changes: Vec<i8> = (0..height).map(|y| change(x, y)).collect();
+    let (mut longest, mut start) = ([0..0, 0..0], 0);
+    for run in changes.chunk_by(|a, b| a == b) {
+        let longest = &mut longest[usize::from(run[0] > 0)];
+        if run[0] != 0 && run.len() > longest.len() {
+            *longest = start..start + run.len() as i32;
+        }
+        start += run.len() as i32;
+    }
+    longest.sort_by_key(|run| run.start);
+    let [upper, lower] = longest;
+    let moved = || upper.clone().chain(lower.clone());
+    let (count, changed) = (moved().count(), changes.iter().filter(|&&sign| sign != 0).count());
+    let reaches =
+        |x: i32| moved().filter(|&y| change(x, y) == changes[y as usize]).count() * 2 > count;
+    if upper.is_empty()
+        || upper.len().abs_diff(lower.len()) >= CELL as usize / 2
+        || changed >= 2 * count
+        || reaches(x - WIDEST)
+    {
+        return None;
+    }
+    // The thumb has the colour that is rarer outside the two runs.
+    let colours = frames.map(|frame| frame.at([x, upper.start.midpoint(upper.end)]));
+    let like = |rows: Range<i32>, colour: u8| {
+        rows.filter(|&y| frames[0].at([x, y]).abs_diff(colour) <= CONTRAST / 2).count()
+    };
+    let [first, second] =
+        colours.map(|colour| like(0..upper.start, colour) + like(lower.end..height, colour));
+    let (between, colour) = (upper.end..lower.start, colours[usize::from(second < first)]);
+    let overlaps = like(between.clone(), colour) * 2 >= between.len();
+    let length = if overlaps { lower.start } else { upper.end } - upper.start;
+    if first == second || length <= 2 * CELL {
+        return None;
+    }
+    let left = (x - WIDEST..x).rev().find(|&x| !reaches(x)).unwrap_or(x - WIDEST) + 1;
+    let right = x + 1 + i32::from(frames.iter().all(|f| x + 1 < f.size[X]) && reaches(x + 1));
+    let tops = [upper.start, lower.end - length];
+    let mut rects = tops.map(|top| Rect::new([left, top], [right - left, length]));
+    if second < first {
+        rects.reverse();
+    }
+    Some(Thumb { rects })
+}

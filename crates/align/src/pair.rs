@@ -1,0 +1,151 @@
+//! Finds the shift between two frames, or the reason that there is none.
+
+use rayon::prelude::*;
+use twinpass_gpu_core::Plane;
+
+use crate::backend::Backend;
+use crate::contest::Contest;
+use crate::features::Features;
+use crate::frame::View;
+use crate::geometry::{Shift, X, Y, sub};
+use crate::link::{CELL, Cause, Hints, Link, Refusal};
+use crate::model::explain::{Compared, Explanation};
+use crate::model::scene::Scene;
+use crate::propose::settle::{fraction, settle};
+use crate::{Error, Options, Sample, propose, refusal};
+
+/// The least probability that is an answer. `training/align/fit.py` prints what each choice costs
+/// in refusals and saves in errors, on sites that the score was not fitted on.
+const ACCEPT: f32 = 0.85;
+
+/// Where the second frame of a pair lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Match {
+    /// The position of the second frame's top-left pixel in the first, in x.
+    pub x: i32,
+    /// The same in y: positive where the page scrolled down.
+    pub y: i32,
+    /// What to add to `x` and `y` for the position to a fraction of a pixel, each from -0.5 to 0.5.
+    /// It is exactly 0 between lossless frames.
+    pub fraction: [f32; 2],
+    /// The model's probability that the position is right, from 0.85 to 1.
+    pub confidence: f32,
+}
+
+/// Finds where `second` lies on `first`, on the CPU.
+///
+/// Rather than guess, it fails with [`Error::NoOverlap`], [`Error::BlankOverlap`],
+/// [`Error::Ambiguous`], [`Error::ContentDiffers`], [`Error::OtherScale`] or [`Error::Distorted`].
+pub fn match_pair<T: Sample>(
+    first: Plane<'_, [T; 4]>,
+    second: Plane<'_, [T; 4]>,
+    options: &Options,
+) -> Result<Match, Error> {
+    Backend::Cpu.block_on(match_planes(&Backend::Cpu, first, second, options))
+}
+
+pub(crate) async fn match_planes<T: Sample>(
+    backend: &Backend,
+    first: Plane<'_, [T; 4]>,
+    second: Plane<'_, [T; 4]>,
+    options: &Options,
+) -> Result<Match, Error> {
+    options.validate()?;
+    let features = |plane, index| Features::of_view(View::of_plane(plane)?, options, index);
+    let (first, second) = rayon::join(|| features(first, 0), || features(second, 1));
+    let hints = Hints { direction: options.direction, ..Hints::default() };
+    let link = link(backend, [&first?, &second?], &hints).await?;
+    let Link { offset: [x, y], fraction, confidence, .. } = link.map_err(|no| no.error([0, 1]))?;
+    Ok(Match { x, y, fraction, confidence })
+}
+
+/// Places the second frame on the first. The outer error is the device's.
+pub(crate) async fn link(
+    backend: &Backend,
+    frames: [&Features; 2],
+    hints: &Hints<'_>,
+) -> Result<Result<Link, Box<Refusal>>, Error> {
+    let mut contest = Contest::new(backend, frames, hints).await?;
+    let field = contest.play().await?;
+    let (scene, kernels) = contest.parts();
+    let (best, confidence) = field.best();
+    let (link, is_strained) = rayon::join(
+        || describe(scene, &best.explanation, confidence),
+        || is_strained(scene, &best.explanation),
+    );
+    if confidence >= ACCEPT && !is_strained {
+        return Ok(Ok(link));
+    }
+    // A tracker leaves a refused frame out, and needs no reason that takes a search.
+    let scale = match hints.forecast {
+        Some(_) => None,
+        None => propose::scale::find(scene, kernels).await?,
+    };
+    let cause = match scale {
+        Some(scale) => Cause::Scale(scale),
+        None if is_strained && best.evidence.is_supported() => Cause::Distorted,
+        None => refusal::cause(scene, &field.moved),
+    };
+    Ok(Err(Box::new(Refusal { cause, best: link })))
+}
+
+/// The offset and its probability, as [`link`] finds them, without labels or a refusal's cause.
+pub(crate) async fn place(
+    backend: &Backend,
+    frames: [&Features; 2],
+    hints: &Hints<'_>,
+) -> Result<Option<(Shift, f32)>, Error> {
+    let mut contest = Contest::new(backend, frames, hints).await?;
+    let field = contest.play().await?;
+    let (scene, (best, confidence)) = (contest.scene(), field.best());
+    let is_placed = confidence >= ACCEPT && !is_strained(scene, &best.explanation);
+    Ok(is_placed.then(|| (scene.offset(best.explanation.shift), confidence)))
+}
+
+/// Labels the frames under an offset that is taken as true.
+pub(crate) async fn explain(
+    backend: &Backend,
+    frames: [&Features; 2],
+    offset: Shift,
+    hints: &Hints<'_>,
+) -> Result<Link, Error> {
+    let mut contest = Contest::new(backend, frames, hints).await?;
+    let (scene, kernels) = contest.parts();
+    let shift = sub(offset, scene.offset([0, 0]));
+    let cells = kernels.compare(&Compared::overlaps(scene.sizes(), shift)).await?;
+    let compared = Compared { shift, shifted: &cells[0], unshifted: [&cells[1], &scene.unshifted] };
+    Ok(describe(scene, &Explanation::new(scene, compared), 1.0))
+}
+
+fn describe(scene: &Scene<'_>, explanation: &Explanation, confidence: f32) -> Link {
+    let Explanation { shift, noise, .. } = *explanation;
+    let fraction = || match noise > 0.0 {
+        true => fraction(scene.frames, &explanation.matches(), shift),
+        false => [0.0; 2],
+    };
+    let (labels, fraction) = rayon::join(|| explanation.labels(scene), fraction);
+    let (offset, moved, thumb) = (scene.offset(shift), shift != [0, 0], scene.thumb_rects(shift));
+    Link { offset, fraction, moved, confidence, noise, labels, thumb }
+}
+
+/// Whether the halves of the matches, split either way, want shifts over a pixel apart.
+pub(crate) fn is_strained(scene: &Scene<'_>, explanation: &Explanation) -> bool {
+    if explanation.noise == 0.0 {
+        return false;
+    }
+    let matches = explanation.matches();
+    let is_strained = |axis: usize| {
+        let mut matches = matches.clone();
+        matches.sort_by_key(|corner| corner[axis]);
+        let (before, after) = matches.split_at(matches.len() / 2);
+        let [a, b] = [before, after].map(|half| {
+            let shift = settle(scene.frames, half, explanation.shift, |_| true);
+            let fraction = fraction(scene.frames, half, shift);
+            [X, Y].map(|axis| shift[axis] as f32 + fraction[axis])
+        });
+        (a[X] - b[X]).hypot(a[Y] - b[Y]) > 1.0
+    };
+    // A few cells do not fix a shift to within a pixel.
+    matches.len() >= (CELL * CELL) as usize && [X, Y].into_par_iter().any(is_strained)
+}

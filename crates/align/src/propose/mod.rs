@@ -1,0 +1,164 @@
+//! Proposes shifts: patches of the second frame are searched for in the first, and rare ones vote.
+
+pub(crate) mod corners;
+pub(crate) mod scale;
+pub(crate) mod settle;
+pub(crate) mod strips;
+
+use rayon::prelude::*;
+
+use crate::cpu::search::{Candidates, Found, Patch, Query};
+use crate::geometry::{Point, Rect, Shift, X, Y, add, sub};
+use crate::link::CELL;
+use crate::model::cells::{LOOSE, SLACK};
+use crate::model::scene::Scene;
+
+/// A patch's place may lie this share of the patch's contrast further from it than the nearest,
+/// besides the noise. A digit that differs in one of four characters is beyond it. By hand.
+const PLACE_SLACK: f32 = 1.0 / 16.0;
+
+/// A shift that is worth explaining.
+#[derive(Clone, Debug)]
+pub(crate) struct Proposal {
+    pub(crate) shift: Shift,
+    /// The second frame's cells that voted for it, and the weight of each.
+    pub(crate) votes: Vec<(Point, f32)>,
+    /// The sum of those weights.
+    pub(crate) weight: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Vote {
+    shift: Shift,
+    cell: Point,
+    weight: f32,
+}
+
+/// The model's limits on variances, as limits on sums of absolute differences.
+fn query(patch: Patch, [searched, own]: [Candidates; 2], sliding: bool) -> Query {
+    let samples = patch.as_flattened();
+    let mean = (samples.iter().map(|&v| u32::from(v)).sum::<u32>() / samples.len() as u32) as u8;
+    let contrast = samples.iter().map(|&v| u32::from(v.abs_diff(mean))).sum::<u32>() as f32;
+    Query {
+        samples: patch,
+        searched,
+        own,
+        limit: ((2.0 * LOOSE).sqrt() * contrast) as u32,
+        spread: (SLACK.sqrt() * 16.0) as u32,
+        slack: (PLACE_SLACK * contrast) as u32,
+        sliding: sliding.into(),
+    }
+}
+
+/// A patch with `k` copies in either frame gives each of its places a vote of `1 / k²`: the chance
+/// that this copy is that one. A patch that also fits where it is has not moved, and does not vote.
+fn cast(
+    scene: &Scene<'_>,
+    found: &Found,
+    cell: Point,
+    shift: impl Fn(u32) -> Shift,
+    votes: &mut Vec<Vote>,
+) {
+    let weight = (found.counts[0].max(found.counts[1]) as f32).powi(-2);
+    let shifts = || found.places().iter().map(|&place| shift(place));
+    if shifts().all(|shift| shift != [0, 0]) {
+        votes.extend(shifts().filter(|&s| scene.allows(s)).map(|shift| Vote {
+            shift,
+            cell,
+            weight,
+        }));
+    }
+}
+
+/// At most `budget` of the items, evenly spread.
+fn thin<T: Copy>(items: Vec<T>, budget: usize) -> Vec<T> {
+    match items.len() {
+        len if len <= budget => items,
+        len => {
+            (0..budget as u64).map(|i| items[(i * len as u64 / budget as u64) as usize]).collect()
+        }
+    }
+}
+
+/// Votes by shift.
+struct Tally {
+    /// In the order of their shifts.
+    votes: Vec<Vote>,
+    /// The shifts that outweigh their neighbours, and their weight with those neighbours'. Noise or
+    /// a fraction of a pixel spreads the votes of one shift.
+    peaks: Vec<(Shift, f32)>,
+}
+
+fn neighbours(shift: Shift) -> impl Iterator<Item = Shift> {
+    Rect::new(shift, [1, 1]).grown(1).points()
+}
+
+impl Tally {
+    fn new(mut votes: Vec<Vote>) -> Self {
+        votes.sort_by_key(|vote| vote.shift);
+        let totals: Vec<(Shift, f32)> = votes
+            .chunk_by(|a, b| a.shift == b.shift)
+            .map(|votes| (votes[0].shift, votes.iter().map(|vote| vote.weight).sum()))
+            .collect();
+        // Where the neighbours in each of the three columns start. They only move on.
+        let (mut starts, mut peaks) = ([0; 3], Vec::new());
+        for &(shift, weight) in &totals {
+            let (mut sum, mut is_peak) = (0.0, true);
+            for (start, dx) in starts.iter_mut().zip(-1..) {
+                let (first, last) = (add(shift, [dx, -1]), add(shift, [dx, 1]));
+                *start += totals[*start..].iter().take_while(|(other, _)| *other < first).count();
+                for &(other, rival) in
+                    totals[*start..].iter().take_while(|(other, _)| *other <= last)
+                {
+                    sum += rival;
+                    is_peak &= (rival, other) <= (weight, shift);
+                }
+            }
+            peaks.extend(is_peak.then_some((shift, sum)));
+        }
+        Self { votes, peaks }
+    }
+
+    /// The `count` peaks that rank highest.
+    fn best(&self, count: usize, rank: impl Fn(Shift, f32) -> f32) -> Vec<Shift> {
+        let mut ranked: Vec<_> =
+            self.peaks.iter().map(|&(s, weight)| (rank(s, weight), s)).collect();
+        let order = |a: &(f32, Shift), b: &(f32, Shift)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        if ranked.len() > count {
+            ranked.select_nth_unstable_by(count, order);
+            ranked.truncate(count);
+        }
+        ranked.sort_by(order);
+        ranked.into_iter().map(|(_, shift)| shift).collect()
+    }
+
+    /// The proposals at these peaks, settled to the pixel.
+    fn proposals(&self, scene: &Scene<'_>, peaks: Vec<Shift>) -> Vec<Proposal> {
+        let propose = |peak: Shift| {
+            let at = |shift: Shift| {
+                let votes = &self.votes[self.votes.partition_point(|vote| vote.shift < shift)..];
+                votes.iter().take_while(move |vote| vote.shift == shift)
+            };
+            let votes: Vec<_> = neighbours(peak).flat_map(at).map(|v| (v.cell, v.weight)).collect();
+            let corners: Vec<_> = votes.iter().map(|(cell, _)| cell.map(|v| v * CELL)).collect();
+            let shift = settle::settle(scene.frames, &corners, peak, |shift| scene.allows(shift));
+            Proposal { shift, weight: votes.iter().map(|&(_, weight)| weight).sum(), votes }
+        };
+        peaks.into_par_iter().map(propose).collect()
+    }
+}
+
+/// The first of each group of proposals that are one shift, give or take a pixel, but for no shift.
+pub(crate) fn distinct(proposals: impl IntoIterator<Item = Proposal>) -> Vec<Proposal> {
+    let mut kept: Vec<Proposal> = Vec::new();
+    for proposal in proposals.into_iter().filter(|proposal| proposal.shift != [0, 0]) {
+        let is_same = |other: &Proposal| {
+            let apart = sub(other.shift, proposal.shift);
+            apart[X].abs() <= 1 && apart[Y].abs() <= 1
+        };
+        if !kept.iter().any(is_same) {
+            kept.push(proposal);
+        }
+    }
+    kept
+}
