@@ -21,7 +21,7 @@ mod shader;
 #[doc(hidden)]
 pub mod vector;
 
-pub use shader::{Overrides, Shader, Tier};
+pub use shader::{Address, Overrides, Shader, Tier};
 
 /// Every shader of every crate.
 pub fn all() -> impl Iterator<Item = &'static Shader> {

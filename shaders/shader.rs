@@ -15,6 +15,22 @@ pub enum Tier {
     CooperativeMatrix,
 }
 
+impl Tier {
+    /// The text of a shader that needs `tiers`, as browsers take it.
+    #[doc(hidden)]
+    pub fn for_browsers<'a>(tiers: &[Self], source: Cow<'a, str>) -> Cow<'a, str> {
+        if tiers.contains(&Self::Subgroups) {
+            format!("enable subgroups;\n{source}").into()
+        } else {
+            source
+        }
+    }
+}
+
+/// Where a shader's text is and its length, or where the function that writes it is.
+#[doc(hidden)]
+pub type Address = (usize, Option<usize>);
+
 #[derive(Clone, Copy, Debug)]
 enum Source {
     Text(&'static str),
@@ -28,18 +44,17 @@ pub struct Shader {
     source: Source,
     tiers: &'static [Tier],
     variants: &'static [Overrides<'static>],
-    loops_end: bool,
 }
 
 impl Shader {
-    /// A shader from outside this crate. Pipelines are cached by `name`, so it must be unique.
+    /// A shader from outside this crate. Its `name` labels its errors and timings.
     pub const fn foreign(name: &'static str, source: &'static str) -> Self {
-        Self { name, source: Source::Text(source), tiers: &[], variants: &[&[]], loops_end: false }
+        Self { name, source: Source::Text(source), tiers: &[], variants: &[&[]] }
     }
 
     /// One of this crate's shaders, named `crate/stage`. Its loops must end on any input.
     pub(crate) const fn new(name: &'static str, source: &'static str) -> Self {
-        Self { loops_end: true, ..Self::foreign(name, source) }
+        Self::foreign(name, source)
     }
 
     /// Like [`Shader::new`], for text that is written at run time, such as weights as literals.
@@ -59,7 +74,7 @@ impl Shader {
         Self { variants, ..self }
     }
 
-    /// The unique name, which labels its pipelines and timings.
+    /// The name, which labels its pipelines and timings.
     pub const fn name(&self) -> &'static str {
         self.name
     }
@@ -74,11 +89,7 @@ impl Shader {
 
     /// The WGSL text, as browsers take it: they require `enable subgroups;`, which naga rejects.
     pub fn browser_source(&self) -> Cow<'static, str> {
-        if self.tiers.contains(&Tier::Subgroups) {
-            format!("enable subgroups;\n{}", self.source()).into()
-        } else {
-            self.source()
-        }
+        Tier::for_browsers(self.tiers, self.source())
     }
 
     /// The tiers that the shader needs.
@@ -91,8 +102,12 @@ impl Shader {
         self.variants
     }
 
-    /// Whether every loop is known to end, which holds for this crate's own shaders only.
-    pub const fn loops_end(&self) -> bool {
-        self.loops_end
+    /// Shaders with one address have one source.
+    #[doc(hidden)]
+    pub fn address(&self) -> Address {
+        match self.source {
+            Source::Text(text) => (text.as_ptr().addr(), Some(text.len())),
+            Source::Generated(write) => (write as usize, None),
+        }
     }
 }

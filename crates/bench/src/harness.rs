@@ -77,7 +77,7 @@ impl Bench {
     pub(crate) fn gpu(&self) -> Option<&Gpu> {
         let open = || match self.args.backend.as_deref() {
             Some("cpu") => None,
-            _ => Gpu::request().inspect_err(|error| eprintln!("no GPU rows: {error}")).ok(),
+            _ => open_gpu().inspect_err(|error| eprintln!("no GPU rows: {error}")).ok(),
         };
         self.gpu.get_or_init(open).as_ref()
     }
@@ -146,4 +146,12 @@ fn wall_time(call: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<Durati
     let start = Instant::now();
     call()?;
     Ok(start.elapsed())
+}
+
+/// The device that the command would open.
+#[allow(unsafe_code)]
+fn open_gpu() -> Result<Gpu, twinpass_gpu_core::Error> {
+    // SAFETY: neither the benchmark's own shaders nor its peers' use cooperative matrices.
+    let request = unsafe { twinpass_gpu_core::Request::default().with_cooperative_matrices() };
+    twinpass_gpu_core::block_on(request.open())
 }

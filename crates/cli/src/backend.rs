@@ -47,8 +47,10 @@ impl Context {
 
     fn open(&self) -> &Result<Gpu, Error> {
         self.gpu.get_or_init(|| {
-            let _span = tracing::info_span!("start device").entered();
-            let mut request = Request::default();
+            // SAFETY: the command makes no shaders of its own.
+            #[allow(unsafe_code)]
+            let mut request = unsafe { Request::default().with_cooperative_matrices() };
+            request.allow_fxc = self.backend == Backend::Gpu;
             request.allow_software = self.backend == Backend::Gpu;
             block_on(request.open())
         })

@@ -59,6 +59,32 @@ pub enum Error {
         /// The usages that it lacks.
         usage: String,
     },
+    /// A buffer or texture is not of a kind that the call takes.
+    #[error("{what} is {found}, but must be {allowed}")]
+    Unsupported {
+        /// The buffer or texture.
+        what: &'static str,
+        /// What it is.
+        found: String,
+        /// What it may be.
+        allowed: String,
+    },
+    /// One buffer or texture was given in two places, and is written in at least one.
+    #[error("{first} and {second} are the same memory, which is written")]
+    Aliased {
+        /// One place.
+        first: String,
+        /// The other.
+        second: String,
+    },
+    /// A shader uses a variable for which no resource was given.
+    #[error("{kernel} uses `{variable}`, and nothing was bound to it")]
+    MissingBinding {
+        /// The shader's name.
+        kernel: &'static str,
+        /// The variable's name.
+        variable: String,
+    },
     /// The device refused an allocation.
     #[error("the GPU is out of memory")]
     OutOfMemory,

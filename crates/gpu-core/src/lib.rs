@@ -1,4 +1,4 @@
-//! What the twinpass kernels share: strided planes and bands for the CPU, and devices, buffers,
+//! What the twinpass kernels share: strided planes and regions for the CPU, and devices, buffers,
 //! transfers and dispatch for the GPU.
 //!
 //! ```
@@ -24,21 +24,23 @@
 //! # Ok::<(), twinpass_gpu_core::Error>(())
 //! ```
 //!
-//! Without the default feature `gpu`, only planes and bands are built, and wgpu is left out.
+//! Without the default feature `gpu`, only planes and regions are built, and wgpu is left out.
 
-mod bands;
 mod error;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod plane;
+mod rect;
+mod regions;
 #[cfg(feature = "testing")]
 #[doc(hidden)]
 pub mod testing;
 
-pub use bands::{Band, bands};
 pub use error::Error;
 #[cfg(feature = "gpu")]
 pub use gpu::*;
 pub use plane::{Plane, PlaneMut};
+pub use rect::Rect;
+pub use regions::{Axis, Band, Demand, Extent, Planner, Region, bands};
 #[cfg(feature = "gpu")]
 pub use wgpu;

@@ -43,7 +43,11 @@ pub struct Aligner {
 
 impl Aligner {
     /// Uses this device, which may be the caller's own.
+    #[allow(unsafe_code)]
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
+        // SAFETY: the handle stays private. This crate's shaders end their loops on any input and
+        // write workgroup memory before they read it.
+        let gpu = &unsafe { gpu.unchecked() };
         Ok(Self { gpu: gpu.clone() })
     }
 

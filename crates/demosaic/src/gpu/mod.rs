@@ -53,7 +53,12 @@ impl Demosaicer {
     ///
     /// # Errors
     /// If the device is lost or out of memory.
+    #[allow(unsafe_code)]
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
+        // SAFETY: the handle stays private. This crate's shaders end their loops on any input and
+        // write workgroup memory before they read it. Their matrix loads and stores address whole
+        // tiles of buffers and arrays whose sizes are fixed beside them.
+        let gpu = &unsafe { gpu.unchecked() };
         Ok(Self { gpu: gpu.clone(), no_gain_map: gpu.buffer(1)?, programs: Mutex::default() })
     }
 

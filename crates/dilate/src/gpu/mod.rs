@@ -36,7 +36,11 @@ pub struct Dilator {
 
 impl Dilator {
     /// A dilator on this device.
+    #[allow(unsafe_code)]
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
+        // SAFETY: the handle stays private. This crate's shaders end their loops on any input and
+        // write workgroup memory before they read it.
+        let gpu = &unsafe { gpu.unchecked() };
         Ok(Self {
             gpu: gpu.clone(),
             stand_ins: StandIns::new(gpu)?,

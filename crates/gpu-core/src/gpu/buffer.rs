@@ -12,7 +12,7 @@ use crate::plane::{Layout, layout_accessors};
 
 /// Our own buffers and their rows are padded to this many bytes, so that shaders can use
 /// `vec4<u32>` throughout and no binding is empty.
-const PADDING: u64 = 16;
+pub(super) const PADDING: u64 = 16;
 
 /// A GPU buffer of `T`. Clones refer to the same memory.
 #[derive(Clone, Debug)]
@@ -63,14 +63,16 @@ impl<T: Pod> Buffer<T> {
         self.len == 0
     }
 
-    /// The bytes that are bound or copied: the elements, padded to 16 where the buffer has room.
+    /// The elements, padded to 16 where the buffer has room.
     pub(super) fn bytes(&self) -> u64 {
         padded_bytes::<T>(self.len).min(self.raw.size() / 4 * 4)
     }
 
-    /// The elements as a binding, padded to a multiple of 16 bytes where the buffer has room.
+    /// The elements as a binding, so that `arrayLength` counts them and no more. A binding is a
+    /// whole number of words and is never empty: a buffer without elements binds one word.
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
-        let size = NonZeroU64::new(self.bytes());
+        let bytes = (self.len as u64 * size_of::<T>() as u64).max(1).next_multiple_of(4);
+        let size = NonZeroU64::new(bytes.min(self.bytes()));
         wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.raw, offset: 0, size })
     }
 
@@ -81,13 +83,21 @@ impl<T: Pod> Buffer<T> {
 
     /// Fails with [`Error::MissingUsage`], naming `what`, unless the buffer has all of `usage`.
     pub fn require(&self, what: &'static str, usage: Usages) -> Result<(), Error> {
-        let missing = usage - self.raw.usage();
-        if missing.is_empty() {
-            return Ok(());
-        }
-        let names: Vec<_> = missing.iter_names().map(|(name, _)| name).collect();
-        Err(Error::MissingUsage { what, usage: names.join(" | ") })
+        require(&self.raw, what, usage)
     }
+}
+
+pub(super) fn require(
+    buffer: &wgpu::Buffer,
+    what: &'static str,
+    usage: Usages,
+) -> Result<(), Error> {
+    let missing = usage - buffer.usage();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let names: Vec<_> = missing.iter_names().map(|(name, _)| name).collect();
+    Err(Error::MissingUsage { what, usage: names.join(" | ") })
 }
 
 /// A strided grid of `T` in a GPU buffer: the device's counterpart of a [`Plane`](crate::Plane).

@@ -1,17 +1,23 @@
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::Tier;
-use super::kernel::KernelCache;
+use super::compile::Programs;
 use super::pool::Pools;
-use crate::Error;
+use crate::{Axis, Demand, Error};
 
 /// A device and its queue, with the pipelines and the reusable memory that were built on them.
 ///
 /// Clones share everything, so make one for a device and hand it to every kernel crate. It leaves
 /// the device's error handler and its device-lost callback alone.
 #[derive(Clone)]
-pub struct Gpu(pub(super) Arc<Shared>);
+pub struct Gpu(pub(super) Arc<Shared>, Checks);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Checks {
+    All,
+    BoundsOnly,
+}
 
 pub(super) struct Shared {
     device: wgpu::Device,
@@ -20,7 +26,8 @@ pub(super) struct Shared {
     limits: wgpu::Limits,
     features: wgpu::Features,
     matrices: Vec<wgpu::CooperativeMatrixProperties>,
-    pub(super) kernels: KernelCache,
+    /// With all checks, and unchecked.
+    pub(super) programs: [Mutex<Programs>; 2],
     pub(super) pools: Pools,
     #[cfg(not(target_family = "wasm"))]
     pub(super) profile: super::timing::Profile,
@@ -48,20 +55,39 @@ impl Gpu {
         queue: wgpu::Queue,
         matrices: Vec<wgpu::CooperativeMatrixProperties>,
     ) -> Self {
-        Self(Arc::new(Shared {
+        let shared = Shared {
             info: device.adapter_info(),
             limits: device.limits(),
             features: device.features(),
             device,
             queue,
             matrices,
-            kernels: Default::default(),
+            programs: Default::default(),
             pools: Default::default(),
             #[cfg(not(target_family = "wasm"))]
             profile: Default::default(),
             #[cfg(target_family = "wasm")]
             late_errors: Default::default(),
-        }))
+        };
+        Self(Arc::new(shared), Checks::All)
+    }
+
+    /// A handle to the same device and pools, whose shaders are compiled without naga's loop
+    /// counters, which make looped stencils 2.5 times slower, and without zeroing workgroup
+    /// memory. They may use cooperative matrices. Ordinary indices are still bounds-checked.
+    ///
+    /// # Safety
+    /// Every shader that the handle or a clone of it compiles, with every input that it is given,
+    /// must end each loop, write workgroup memory before it reads it, and keep its cooperative
+    /// loads and stores in bounds. So keep the handle and its kernels private.
+    #[allow(unsafe_code)]
+    #[must_use]
+    pub unsafe fn unchecked(&self) -> Self {
+        Self(self.0.clone(), Checks::BoundsOnly)
+    }
+
+    pub(super) fn is_unchecked(&self) -> bool {
+        self.1 == Checks::BoundsOnly
     }
 
     /// The device.
@@ -111,10 +137,26 @@ impl Gpu {
         needed: u64,
         allowed: u64,
     ) -> Result<(), Error> {
-        if needed > allowed {
-            return Err(Error::LimitExceeded { what, limit, needed, allowed });
-        }
-        Ok(())
+        Demand::new(what, limit, needed, allowed).check()
+    }
+
+    /// What binding a buffer of `bytes` needs of the device, for a [`Planner`](crate::Planner).
+    pub fn binding_demand(&self, what: &'static str, bytes: u64) -> Demand {
+        Demand::new(what, "max_storage_buffer_binding_size", bytes, self.max_binding_bytes())
+    }
+
+    /// What a dispatch over `size` pixels, a `tile` to each workgroup, needs of the device.
+    pub fn dispatch_demands(
+        &self,
+        what: &'static str,
+        size: [u32; 2],
+        tile: [u32; 2],
+    ) -> [Demand; 2] {
+        let allowed = self.limits().max_compute_workgroups_per_dimension.into();
+        [Axis::X, Axis::Y].map(|axis| {
+            let groups = size[axis as usize].div_ceil(tile[axis as usize].max(1)).into();
+            Demand::new(what, "max_compute_workgroups_per_dimension", groups, allowed).along(axis)
+        })
     }
 }
 

@@ -1,22 +1,43 @@
-use std::collections::HashMap;
-use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::Mutex;
+//! Binds a pipeline's resources, and records its dispatches.
 
-use super::{Gpu, Overrides, Shader, lock};
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use wgpu::BindingResource;
+
+use super::Gpu;
+use super::buffer::PADDING;
+use super::compile::Pipeline;
+use super::interface::Variable;
 use crate::Error;
 
-/// A resource and its `@binding` in group 0.
-pub type Binding<'a> = (u32, wgpu::BindingResource<'a>);
+/// A resource and the [`Slot`] that it goes to.
+pub type Binding<'a, S = u32> = (S, BindingResource<'a>);
 
-/// Pipelines by a hash of their shader's name and overrides, which a lookup need not allocate.
-pub(super) type KernelCache = Mutex<HashMap<u64, wgpu::ComputePipeline>>;
+/// Picks one of a shader's variables: a `&str` by its name, and a `u32` by its `@binding` in group 0.
+pub trait Slot {
+    /// Whether this is the variable of that name, `@group` and `@binding`.
+    fn is(&self, name: &str, group: u32, binding: u32) -> bool;
+}
+
+impl Slot for &str {
+    fn is(&self, name: &str, _: u32, _: u32) -> bool {
+        *self == name
+    }
+}
+
+impl Slot for u32 {
+    fn is(&self, _: &str, group: u32, binding: u32) -> bool {
+        (group, binding) == (0, *self)
+    }
+}
 
 /// A compute pipeline.
 #[derive(Clone, Debug)]
 pub struct Kernel {
     gpu: Gpu,
     name: &'static str,
-    pipeline: wgpu::ComputePipeline,
+    pipeline: Arc<Pipeline>,
 }
 
 /// A kernel with its bindings and its size, checked and ready to record.
@@ -25,77 +46,11 @@ pub struct Dispatch {
     #[cfg_attr(target_family = "wasm", allow(dead_code))]
     pub(super) name: &'static str,
     pipeline: wgpu::ComputePipeline,
-    bindings: wgpu::BindGroup,
+    bind_groups: Vec<(u32, wgpu::BindGroup)>,
     groups: [u32; 3],
 }
 
 impl Gpu {
-    /// The pipeline of a shader with these overrides, compiled on first use and kept.
-    ///
-    /// Workgroup memory is not zeroed: a shader writes it before it reads it.
-    pub fn kernel(&self, shader: &Shader, overrides: Overrides<'_>) -> Result<Kernel, Error> {
-        let (key, cached) = {
-            let cache = lock(&self.0.kernels);
-            let mut hasher = cache.hasher().build_hasher();
-            shader.name().hash(&mut hasher);
-            overrides.iter().for_each(|(name, value)| (name, value.to_bits()).hash(&mut hasher));
-            (hasher.finish(), cache.get(&hasher.finish()).cloned())
-        };
-        let pipeline = match cached {
-            Some(pipeline) => pipeline,
-            None => {
-                // Compiled without the lock, so that threads can build different kernels at once.
-                let pipeline = self.compile(shader, overrides)?;
-                lock(&self.0.kernels).entry(key).or_insert(pipeline).clone()
-            }
-        };
-        Ok(Kernel { gpu: self.clone(), name: shader.name(), pipeline })
-    }
-
-    fn compile(
-        &self,
-        shader: &Shader,
-        constants: Overrides<'_>,
-    ) -> Result<wgpu::ComputePipeline, Error> {
-        let _span = tracing::info_span!("compile", shader = shader.name()).entered();
-        let module = self.shader_module(shader)?;
-        self.checked(|| {
-            self.device().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(shader.name()),
-                layout: None,
-                module: &module,
-                entry_point: None,
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    constants,
-                    zero_initialize_workgroup_memory: false,
-                },
-                cache: None,
-            })
-        })
-    }
-
-    /// A shader's module, to build a render pipeline from.
-    #[allow(unsafe_code)]
-    pub fn shader_module(&self, shader: &Shader) -> Result<wgpu::ShaderModule, Error> {
-        if let Some(tier) = shader.tiers().iter().find(|&&tier| !self.has(tier)) {
-            return Err(Error::MissingFeature(format!("{tier:?}")));
-        }
-        let in_browser = self.info().backend == wgpu::Backend::BrowserWebGpu;
-        let source = if in_browser { shader.browser_source() } else { shader.source() };
-        let descriptor = wgpu::ShaderModuleDescriptor {
-            label: Some(shader.name()),
-            source: wgpu::ShaderSource::Wgsl(source),
-        };
-        // naga's loop counters make looped stencils 2.5 times slower.
-        let checks = wgpu::ShaderRuntimeChecks {
-            force_loop_bounding: !shader.loops_end(),
-            ..wgpu::ShaderRuntimeChecks::checked()
-        };
-        // SAFETY: only loop bounding is waived, which is sound if every loop ends. `loops_end` is
-        // true only for the shaders of `twinpass-shaders`, whose loops count to a finite bound.
-        self.checked(|| unsafe { self.device().create_shader_module_trusted(descriptor, checks) })
-    }
-
     /// Lays `count` workgroups out over x and y within the device's limit.
     ///
     /// A shader finds its index as `workgroup_id.y * num_workgroups.x + workgroup_id.x`, and must
@@ -117,54 +72,150 @@ impl Gpu {
 }
 
 impl Kernel {
+    pub(super) fn new(gpu: &Gpu, name: &'static str, pipeline: Arc<Pipeline>) -> Self {
+        Self { gpu: gpu.clone(), name, pipeline }
+    }
+
     /// Records one dispatch in a pass of its own. See [`Kernel::bind`].
-    pub fn dispatch(
+    pub fn dispatch<S: Slot>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
-        bindings: &[Binding<'_>],
+        bindings: &[Binding<'_, S>],
         groups: [u32; 3],
     ) -> Result<(), Error> {
         self.gpu.record(encoder, &[self.bind(bindings, groups)?]);
         Ok(())
     }
 
-    /// Prepares a dispatch for [`Gpu::record`]. `bindings` are exactly those the shader uses.
-    pub fn bind(&self, bindings: &[Binding<'_>], groups: [u32; 3]) -> Result<Dispatch, Error> {
-        let allowed = self.gpu.limits().max_compute_workgroups_per_dimension;
-        for count in groups {
-            Gpu::check_limit(
-                self.name,
-                "max_compute_workgroups_per_dimension",
-                count.into(),
-                allowed.into(),
+    /// Prepares a dispatch of so many workgroups for [`Gpu::record`].
+    ///
+    /// `bindings` has a resource for each variable that the entry point uses, in any bind group.
+    /// Others are ignored, so one list can serve several stages. A buffer that ends inside one of
+    /// the shader's elements, such as five `u32` read as `vec4<u32>`, is bound to the end of that
+    /// element where it has room.
+    ///
+    /// # Errors
+    /// [`Error::MissingBinding`], [`Error::Aliased`] if what is written is also bound elsewhere,
+    /// [`Error::LimitExceeded`], or [`Error::Rejected`] for a resource of the wrong kind.
+    pub fn bind<S: Slot>(
+        &self,
+        bindings: &[Binding<'_, S>],
+        groups: [u32; 3],
+    ) -> Result<Dispatch, Error> {
+        let find = |variable: &Variable| {
+            let Variable { name, group, binding, .. } = variable;
+            match bindings.iter().find(|(slot, _)| slot.is(name, *group, *binding)) {
+                Some((_, resource)) => self.entry(variable, resource.clone()),
+                None => Err(Error::MissingBinding { kernel: self.name, variable: name.clone() }),
+            }
+        };
+        let entries = self.pipeline.variables.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        self.bind_entries(&entries, groups)
+    }
+
+    fn entry<'a>(
+        &self,
+        variable: &Variable,
+        mut resource: BindingResource<'a>,
+    ) -> Result<wgpu::BindGroupEntry<'a>, Error> {
+        if let BindingResource::Buffer(part) = &mut resource {
+            let room = part.buffer.size().saturating_sub(part.offset);
+            let given = part.size.map_or(room, u64::from);
+            let tail = given.saturating_sub(variable.fixed_bytes);
+            let whole = variable.fixed_bytes + tail.next_multiple_of(variable.element_bytes.max(1));
+            let bytes = whole.min(given.next_multiple_of(PADDING)).min(room / 4 * 4).max(given);
+            let allowed = self.gpu.limits().max_storage_buffer_binding_size;
+            Gpu::check_limit(self.name, "max_storage_buffer_binding_size", bytes, allowed)?;
+            part.size = NonZeroU64::new(bytes);
+        }
+        Ok(wgpu::BindGroupEntry { binding: variable.binding, resource })
+    }
+
+    /// `entries` are in the order of the pipeline's variables.
+    fn bind_entries(
+        &self,
+        entries: &[wgpu::BindGroupEntry<'_>],
+        groups: [u32; 3],
+    ) -> Result<Dispatch, Error> {
+        let (gpu, Pipeline { raw, variables, .. }) = (&self.gpu, &*self.pipeline);
+        let (most, allowed) = (
+            groups.into_iter().fold(0, u32::max),
+            gpu.limits().max_compute_workgroups_per_dimension,
+        );
+        let limit = "max_compute_workgroups_per_dimension";
+        Gpu::check_limit(self.name, limit, most.into(), allowed.into())?;
+        let suspects = shared_memory(variables, entries)?;
+
+        let mut rest = entries;
+        let bind_group = |group: &[Variable]| {
+            let (index, entries) = (group[0].group, rest.split_off(..group.len()));
+            let descriptor = wgpu::BindGroupDescriptor {
+                label: Some(self.name),
+                layout: &raw.get_bind_group_layout(index),
+                entries: entries.unwrap_or_default(),
+            };
+            (index, gpu.device().create_bind_group(&descriptor))
+        };
+        let by_group = variables.chunk_by(|a, b| a.group == b.group);
+        let bind_groups = gpu.checked(|| by_group.map(bind_group).collect())?;
+        let dispatch = Dispatch { name: self.name, pipeline: raw.clone(), bind_groups, groups };
+
+        // Only wgpu knows which levels and layers a view has, so it judges a dispatch that is
+        // never submitted.
+        if let Some(aliased) = suspects {
+            let trial = gpu.checked(|| {
+                let mut encoder = gpu.device().create_command_encoder(&Default::default());
+                dispatch.record(&mut encoder.begin_compute_pass(&Default::default()));
+                encoder.finish()
+            });
+            trial.map_err(
+                |error| if matches!(error, Error::Rejected(_)) { aliased } else { error },
             )?;
         }
-        let mut entries = Vec::with_capacity(bindings.len());
-        for (binding, resource) in bindings.iter().cloned() {
-            if let wgpu::BindingResource::Buffer(part) = &resource {
-                let bytes =
-                    part.size.map_or(part.buffer.size().saturating_sub(part.offset), u64::from);
-                let allowed = self.gpu.limits().max_storage_buffer_binding_size;
-                Gpu::check_limit(self.name, "max_storage_buffer_binding_size", bytes, allowed)?;
-            }
-            entries.push(wgpu::BindGroupEntry { binding, resource });
-        }
-        let bindings = self.gpu.checked(|| {
-            let layout = &self.pipeline.get_bind_group_layout(0);
-            self.gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
-                label: Some(self.name),
-                layout,
-                entries: &entries,
-            })
-        })?;
-        Ok(Dispatch { name: self.name, pipeline: self.pipeline.clone(), bindings, groups })
+        Ok(dispatch)
     }
+}
+
+/// Fails if a written buffer is bound again in a way that WebGPU forbids. If a written view shares
+/// its texture with another, returns the error for the case that they overlap.
+fn shared_memory(
+    variables: &[Variable],
+    entries: &[wgpu::BindGroupEntry<'_>],
+) -> Result<Option<Error>, Error> {
+    let (bound, mut suspects) = (variables.iter().zip(entries), None);
+    for (written, entry) in bound.clone().filter(|(variable, _)| variable.is_written) {
+        for (other, other_entry) in
+            bound.clone().filter(|(other, _)| !std::ptr::eq(*other, written))
+        {
+            let aliased =
+                || Error::Aliased { first: written.name.clone(), second: other.name.clone() };
+            match (&entry.resource, &other_entry.resource) {
+                (BindingResource::Buffer(a), BindingResource::Buffer(b))
+                    if a.buffer == b.buffer =>
+                {
+                    let end = |part: &wgpu::BufferBinding<'_>| {
+                        part.offset.saturating_add(part.size.map_or(0, u64::from))
+                    };
+                    if !other.is_written || a.offset < end(b) && b.offset < end(a) {
+                        return Err(aliased());
+                    }
+                }
+                (BindingResource::TextureView(a), BindingResource::TextureView(b))
+                    if a.texture() == b.texture() =>
+                {
+                    suspects.get_or_insert_with(aliased);
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(suspects)
 }
 
 impl Dispatch {
     pub(super) fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bindings, &[]);
+        self.bind_groups.iter().for_each(|(index, group)| pass.set_bind_group(*index, group, &[]));
         let [x, y, z] = self.groups;
         pass.dispatch_workgroups(x, y, z);
     }

@@ -9,8 +9,10 @@ const WAIVER: &str = "TWINPASS_SKIP_GPU_TESTS";
 pub const TINY_BINDING_BYTES: u64 = 64 << 10;
 
 /// A device of the test's own. Panics without an adapter, unless that is waived.
+#[allow(unsafe_code)]
 pub fn open(change: impl FnOnce(&mut Request)) -> Option<Gpu> {
-    let mut request = Request::default();
+    // SAFETY: no test makes a shader with cooperative matrices directly on the device.
+    let mut request = unsafe { Request::default().with_cooperative_matrices() };
     change(&mut request);
     match block_on(request.open()) {
         Ok(gpu) => Some(gpu),

@@ -1,5 +1,3 @@
-use wgpu::naga;
-
 use crate::Shader;
 
 /// Asserts that a Rust struct has the size of the WGSL struct of the same name in a shader, and

@@ -59,13 +59,13 @@ fn rejected_work_is_an_error_and_the_device_goes_on() {
 
     let buffer = gpu.buffer::<u32>(4).unwrap();
     let kernel = gpu.kernel(&COPY, &[]).unwrap();
-    assert!(matches!(kernel.bind(&[(0, buffer.binding())], [1; 3]), Err(Error::Rejected(_))));
+    let uniform = gpu.uniform(&[0u32; 4]).unwrap();
+    let wrong_kind = [(0, uniform.binding()), (1, buffer.binding())];
+    assert!(matches!(kernel.bind(&wrong_kind, [1; 3]), Err(Error::Rejected(_))));
 
     let mut job = gpu.job();
-    kernel
-        .dispatch(job.encoder(), &[(0, buffer.binding()), (1, buffer.binding())], [1; 3])
-        .unwrap();
-    assert!(matches!(job.submit(), Err(Error::Rejected(_))), "one buffer read and written");
+    job.encoder().copy_buffer_to_buffer(buffer.raw(), 0, buffer.raw(), 0, 4);
+    assert!(matches!(job.submit(), Err(Error::Rejected(_))), "a copy onto itself");
     copy_words(gpu, 100).unwrap();
 }
 

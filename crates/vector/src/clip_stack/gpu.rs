@@ -60,7 +60,11 @@ pub struct Resolver {
 
 impl Resolver {
     /// Builds the pipelines.
+    #[allow(unsafe_code)]
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
+        // SAFETY: the handle stays private. This crate's shaders end their loops on any input and
+        // write workgroup memory before they read it.
+        let gpu = &unsafe { gpu.unchecked() };
         Ok(Self {
             gpu: gpu.clone(),
             reduce: gpu.kernel(&shaders::REDUCE, &[])?,

@@ -68,7 +68,11 @@ pub enum Status {
 
 impl Renderer {
     /// A renderer on this device. Each pipeline is built when a scene first needs it, and kept.
+    #[allow(unsafe_code)]
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
+        // SAFETY: the handle stays private. This crate's shaders end their loops on any input and
+        // write workgroup memory before they read it.
+        let gpu = &unsafe { gpu.unchecked() };
         let allowed = gpu.limits().max_storage_buffers_per_shader_stage.into();
         Gpu::check_limit("the renderer", "max_storage_buffers_per_shader_stage", 7, allowed)?;
         Ok(Self { gpu: gpu.clone(), precedent: Arc::default() })

@@ -37,7 +37,11 @@ pub struct Tiler {
 
 impl Tiler {
     /// Builds the pipelines.
+    #[allow(unsafe_code)]
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
+        // SAFETY: the handle stays private. This crate's shaders end their loops on any input and
+        // write workgroup memory before they read it.
+        let gpu = &unsafe { gpu.unchecked() };
         Ok(Self {
             gpu: gpu.clone(),
             count: gpu.kernel(&shaders::COUNT, &[])?,
