@@ -1,26 +1,27 @@
-//! The PFM and `.flo` parsers, and the search for Blender's passes in an EXR file.
+//! The PFM, `.flo`, `.dpt` and `.npy` parsers, and the search for passes in an EXR file.
 #![no_main]
 
-use twinpass_formats::flow::{blender::Exr, flo, pfm};
+use twinpass_dilate::files::{Channels, Frame, Passes, Wanted, write_flo, write_pfm};
+use twinpass_dilate::{DepthKind, Options};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(map) = pfm::parse(bytes) {
+    let (Ok(file), channels) = (Passes::decode(bytes), Channels::default()) else { return };
+    if let Ok(map) = file.depth(&channels) {
         let mut written = Vec::new();
-        pfm::write(&mut written, &map).unwrap();
-        let again = pfm::parse(&written).unwrap();
+        write_pfm(&mut written, &map).unwrap();
+        let again = Passes::decode(&written).unwrap().depth(&channels).unwrap();
         assert_eq!(again.size, map.size);
         assert!(again.values.iter().zip(&map.values).all(|(a, b)| a.to_bits() == b.to_bits()));
     }
-    if let Ok(flow) = flo::parse(bytes) {
+    if let Ok(flow) = file.motion(&channels) {
         let mut written = Vec::new();
-        flo::write(&mut written, &flow).unwrap();
-        assert!(bytes.starts_with(&written));
+        write_flo(&mut written, &flow).unwrap();
+        assert!(!bytes.starts_with(b"PIEH") || bytes == written);
     }
-    if let Ok(exr) = Exr::decode(bytes) {
-        for layer in exr.layers(None).unwrap_or_default() {
-            // `plane` panics unless the values fill the size.
-            exr.depth(&layer).map(|depth| depth.plane().size()).ok();
-            exr.motion(layer.to_previous).map(|motion| motion.plane().size()).ok();
+    for layer in file.layers(&channels).unwrap_or_default() {
+        if let Ok(frame) = Frame::join(&file, &file, &layer) {
+            frame.colour_in(&file, &layer).ok();
+            frame.dilate(&Options::new(DepthKind::Linear), Wanted::default()).ok();
         }
     }
 });

@@ -30,13 +30,16 @@
 //! In an engine, `Dilator::encode_textures` records the pass into your encoder, and [`wgsl`] gives
 //! the rule as a function for your own shader. `examples/taa` is a whole renderer that uses it.
 //!
-//! Without the default feature `gpu`, wgpu is left out.
+//! Without the default feature `gpu`, wgpu is left out. The feature `files` adds the module
+//! `files`, which does the whole job from the bytes of EXR, PFM, `.flo` and `.npy` files.
 
 mod cpu;
 mod depth;
 mod error;
 mod export;
 mod extras;
+#[cfg(feature = "files")]
+pub mod files;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod motion;

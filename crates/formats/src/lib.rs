@@ -4,8 +4,6 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
-#[cfg(feature = "flow")]
-pub mod flow;
 pub mod picture;
 #[cfg(feature = "sensor")]
 pub mod sensor;

@@ -3,8 +3,8 @@
 use anyhow::Context;
 use twinpass_align::{Aligner, Frame, Stitcher};
 use twinpass_demosaic::{Demosaicer, Method};
+use twinpass_dilate::files::{Channels, Frame, Palette, Wanted};
 use twinpass_dilate::{DepthKind, Dilator};
-use twinpass_formats::flow::{Grid, Palette, blender::Exr, flo, pfm};
 use twinpass_formats::{picture, sensor};
 use twinpass_gpu_core::{Gpu, PlaneMut};
 use twinpass_vector::kurbo::Affine;
@@ -98,28 +98,23 @@ pub(crate) async fn dilate(
     motion: &[u8],
     depth: Option<&[u8]>,
 ) -> anyhow::Result<Picture> {
-    let mut options = twinpass_dilate::Options::new(DepthKind::Linear);
-    let (depth, before) = match depth {
-        Some(depth) => (pfm::parse(depth)?, flo::parse(motion)?),
-        None => {
-            let exr = Exr::decode(motion)?;
-            let layer = &exr.layers(None)?[0];
-            options.sky_depth = exr.sky_depth(layer);
-            (exr.depth(layer)?, exr.motion(layer.to_previous)?)
-        }
+    let (options, channels) =
+        (twinpass_dilate::Options::new(DepthKind::Linear), Channels::default());
+    let frame = match depth {
+        Some(depth) => Frame::from_passes(depth, motion, &channels)?,
+        None => Frame::from_exr(motion, &channels)?,
     };
-    let mut after = Grid::filled(before.size, [0.0; 2]);
-    let (depth, motion, out) = (depth.plane(), before.plane(), after.plane_mut());
-    match gpu {
-        Some(gpu) => Dilator::new(gpu)?.run_async(depth, motion, out, &options).await?,
-        None => twinpass_dilate::dilate(depth, motion, out, &options)?,
-    }
+    let dilated = match gpu {
+        Some(gpu) => frame.dilate_on(&Dilator::new(gpu)?, &options, Wanted::default()).await?,
+        None => frame.dilate(&options, Wanted::default())?,
+    };
+    let (before, after) = (frame.motion, dilated.motion);
 
     let palette = Palette::new(&after.values, [1.0; 2]);
     let mut picture = Picture::new(2 * before.size[0], before.size[1])?;
     let mut plane = picture.plane();
     for y in 0..plane.height() {
-        let side_by_side = before.plane().row(y).iter().chain(after.plane().row(y));
+        let side_by_side = before.plane()?.row(y).iter().chain(after.plane()?.row(y));
         for (pixel, &motion) in plane.row_mut(y).iter_mut().zip(side_by_side) {
             let [r, g, b] = palette.colour(motion);
             *pixel = [r, g, b, u8::MAX];

@@ -1,8 +1,8 @@
 //! The pass with all four optional outputs.
 
 use anyhow::ensure;
+use twinpass_dilate::files::Grid;
 use twinpass_dilate::{BufferExtras, Extras, Image, PlaneMut, dilate_with};
-use twinpass_formats::flow::Grid;
 
 use super::{Case, Resident, download, time_pass};
 use crate::harness::Bench;
@@ -31,9 +31,9 @@ pub(super) fn time(bench: &Bench, case: &Case<'_>, resident: &Resident<'_>) -> a
         Grid::filled(size, 0.0),
     );
     let mut extras = Extras::default();
-    (extras.depth, extras.offset) = (Some(twin.0.plane_mut()), Some(twin.1.plane_mut()));
+    (extras.depth, extras.offset) = (Some(twin.0.plane_mut()?), Some(twin.1.plane_mut()?));
     (extras.tile_max, extras.disocclusion) =
-        (Some(twin.2.plane_mut()), Some((depth, twin.3.plane_mut())));
+        (Some(twin.2.plane_mut()?), Some((depth, twin.3.plane_mut()?)));
     let mut expected = case.frame.motion.clone();
     dilate_with(
         depth,

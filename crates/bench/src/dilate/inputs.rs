@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Context;
+use twinpass_dilate::files::{Channels, Passes};
 use twinpass_dilate::{Plane, f16};
-use twinpass_formats::flow::pfm;
 
 pub(super) struct Frame {
     pub(super) size: [u32; 2],
@@ -46,7 +46,8 @@ impl Frame {
     pub(super) fn rendered(size: [u32; 2], file: Option<&Path>) -> anyhow::Result<Self> {
         let (small, distances) = match file {
             Some(path) => {
-                let grid = pfm::parse(&std::fs::read(path)?)
+                let grid = Passes::decode(&std::fs::read(path)?)
+                    .and_then(|file| file.depth(&Channels::default()))
                     .with_context(|| path.display().to_string())?;
                 (grid.size, grid.values)
             }

@@ -1,10 +1,9 @@
 //! The demo: a 1080p frame of a ball behind a wire fence, and a close look at one part of it.
 
+use twinpass_dilate::files::{Frame, Grid, Wanted};
 use twinpass_dilate::{DepthKind, Dilator, Gpu, Options};
-use twinpass_formats::flow::Grid;
 
-use super::frame::{Wanted, dilate};
-use super::preview;
+use super::{dilate, preview};
 use crate::demo::{Report, timed};
 use crate::output::Output;
 
@@ -18,12 +17,11 @@ const ZOOM: u32 = 4;
 pub(crate) fn demo(gpu: Option<&Gpu>, output: &Output) -> anyhow::Result<Report> {
     let pixels = (0..SIZE[1]).flat_map(|y| (0..SIZE[0]).map(move |x| surface(x as f32, y as f32)));
     let (depth, motion) = pixels.unzip();
-    let (depth, motion) = (Grid { size: SIZE, values: depth }, Grid { size: SIZE, values: motion });
+    let frame = Frame::new(Grid { size: SIZE, values: depth }, Grid { size: SIZE, values: motion });
     let dilator = gpu.map(Dilator::new).transpose()?;
     let options = Options::new(DepthKind::Linear);
-    let (dilated, time) =
-        timed(|| Ok(dilate(dilator.as_ref(), &depth, &motion, Wanted::default(), &options)?))?;
-    preview::write(output, [&detail(&motion), &detail(&dilated.motion)], [1.0; 2])?;
+    let (dilated, time) = timed(|| dilate(dilator.as_ref(), &frame, &options, Wanted::default()))?;
+    preview::write(output, [&detail(&frame.motion), &detail(&dilated.motion)], [1.0; 2])?;
     Ok(Report { work: format!("{}x{} motion vectors", SIZE[0], SIZE[1]), time })
 }
 

@@ -8,7 +8,7 @@ use exr::prelude::{
     IntegerBounds, Layer, LayerAttributes, Text, WritableImage, f16,
 };
 use proptest::prelude::*;
-use twinpass_formats::flow::{Grid, flo, pfm};
+use twinpass_dilate::files::{Grid, Passes, write_flo, write_pfm};
 use twinpass_gpu_core::testing::seeded;
 
 use crate::harness::{Folder, backends};
@@ -25,18 +25,18 @@ fn picture<T: Copy>(pixels: &[usize], on: T, off: T) -> Vec<T> {
 
 fn pfm_bytes(size: [u32; 2], values: &[f32]) -> Vec<u8> {
     let mut bytes = Vec::new();
-    pfm::write(&mut bytes, &Grid { size, values: values.into() }).unwrap();
+    write_pfm(&mut bytes, &Grid { size, values: values.into() }).unwrap();
     bytes
 }
 
 fn flo_bytes(size: [u32; 2], vectors: &[[f32; 2]]) -> Vec<u8> {
     let mut bytes = Vec::new();
-    flo::write(&mut bytes, &Grid { size, values: vectors.into() }).unwrap();
+    write_flo(&mut bytes, &Grid { size, values: vectors.into() }).unwrap();
     bytes
 }
 
 fn read_flo(folder: &Folder, name: &str) -> Vec<[f32; 2]> {
-    flo::parse(&folder.read(name)).unwrap().values
+    Passes::decode(&folder.read(name)).unwrap().motion(&Default::default()).unwrap().values
 }
 
 fn read_png(folder: &Folder, name: &str) -> image::DynamicImage {
@@ -145,7 +145,11 @@ fn motion_grows_around_the_pole_with_every_output() {
         ));
         assert_eq!(read_flo(&folder, "out.flo"), picture(&GROWN, [1.0, 0.25], [0.0; 2]));
         assert_eq!(
-            pfm::parse(&folder.read("near.pfm")).unwrap().values,
+            Passes::decode(&folder.read("near.pfm"))
+                .unwrap()
+                .depth(&Default::default())
+                .unwrap()
+                .values,
             picture(&GROWN, 4.0, 1e10)
         );
         assert_eq!(read_flo(&folder, "offset.flo")[8], [-1.0, -1.0]);
@@ -280,7 +284,7 @@ fn bad_usage_is_status_2() {
         ("-o out.flo --radius 9", "at most 8"),
         ("-o out.flo --preset d4r", "linear depth"),
         ("-o out.flo --preset fsr2 --threshold 0.2", "default rule"),
-        ("-o out.flo --viewport 1,2,3", "4 numbers"),
+        ("-o out.flo --viewport 1,2,3", "4 values"),
         ("-o out.flo --disocclusion-out mask.png", "--previous-depth"),
         ("-o out --motion m.flo", "--depth has 1 files for 2 frames"),
     ] {
@@ -359,37 +363,6 @@ fn a_huge_header_is_refused_in_little_memory() {
     }
 }
 
-#[test]
-fn pfm_variants_read_the_same() {
-    // The first sample's first byte is a line feed.
-    let values = [f32::from_bits(0x3f00_000a), 2.0];
-    let little: Vec<_> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-    let big_grey: Vec<_> =
-        values.iter().flat_map(|value| [value.to_be_bytes(); 3]).flatten().collect();
-    for (header, body) in [
-        ("Pf\n2 1\n-1.0\n", &little),
-        ("Pf\r\n2 1\r\n-1.0\r\n", &little),
-        ("Pf\n# made by hand\n2\n1\n-0.5 ", &little),
-        ("Pf\n2 1\n-1.0 \n", &little),
-        ("PF\n2 1\n1\n", &big_grey),
-        ("Pf\n2 1\n1\n", &[&big_grey[8..16], b"\n"].concat()),
-    ] {
-        assert_eq!(
-            pfm::parse(&[header.as_bytes(), body].concat()).unwrap().values,
-            values,
-            "{header:?}"
-        );
-    }
-    assert_eq!(
-        pfm::parse(&[&b"Pf\n1 2\n-1\n"[..], &little].concat()).unwrap().values,
-        [2.0, values[0]]
-    );
-    assert_eq!(
-        pfm::parse(&[&b"PF\n2 1\n-1\n"[..], &little.repeat(3)].concat()).unwrap_err(),
-        pfm::Error::Colour
-    );
-}
-
 /// The bytes with a few of them changed, and perhaps cut short.
 fn damaged(bytes: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
     let len = bytes.len();
@@ -401,23 +374,6 @@ fn damaged(bytes: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
             bytes[..kept].to_vec()
         },
     )
-}
-
-proptest! {
-    #![proptest_config(seeded(2000))]
-
-    #[test]
-    fn damaged_pfm_and_flo_parse_whole_or_not_at_all(
-        depth in damaged(pfm_bytes(SIZE, &[0.5; 15])),
-        motion in damaged(flo_bytes(SIZE, &[[0.5; 2]; 15])),
-    ) {
-        if let Ok(pfm) = pfm::parse(&depth) {
-            prop_assert_eq!((pfm.values.len(), pfm.size[0] * pfm.size[1]), (15, 15));
-        }
-        if let Ok(flo) = flo::parse(&motion) {
-            prop_assert_eq!(flo_bytes(flo.size, &flo.values), motion);
-        }
-    }
 }
 
 proptest! {
