@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::exit;
+use crate::{exit, message};
 
 /// A bar on standard error. It is hidden for a single item, and where that is not a terminal.
 pub(crate) fn progress_bar(items: usize) -> ProgressBar {
@@ -30,8 +30,8 @@ impl Batch {
     }
 
     /// Prints a warning above the bar.
-    pub(crate) fn warn(&self, message: impl std::fmt::Display) {
-        self.bar.suspend(|| eprintln!("warning: {message}"));
+    pub(crate) fn warn(&self, text: impl std::fmt::Display) {
+        self.bar.suspend(|| message::warn(text));
     }
 
     /// Counts a file as done. Its error should name it.
@@ -42,7 +42,7 @@ impl Batch {
             *self.only_error.lock().expect("no holder panics") = Some(error);
         } else {
             self.failed.fetch_add(1, Ordering::Relaxed);
-            self.bar.suspend(|| eprintln!("{}", exit::describe(&error)));
+            self.bar.suspend(|| message::line(exit::describe(&error)));
         }
     }
 

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Context as _;
-use twinpass_gpu_core::Gpu;
 
-use crate::backend::Context;
+use crate::backend::{Context, Gpu};
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -47,21 +46,30 @@ pub(crate) fn timed<T>(
     Ok((job()?, start.elapsed()))
 }
 
+fn device_name(gpu: Option<&Gpu>) -> String {
+    match gpu {
+        #[cfg(feature = "gpu")]
+        Some(gpu) => gpu.info().name.clone(),
+        _ => format!("the CPU twins, {} threads", rayon::current_num_threads()),
+    }
+}
+
 pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
     // The demo is there to show a GPU, however small its jobs are.
-    let gpu = context.gpu(f64::INFINITY)?;
+    const WORTH_A_GPU: f64 = f64::INFINITY;
+    let mut shown = context.run(WORTH_A_GPU, |gpu| Ok(device_name(gpu)))?;
     std::fs::create_dir_all(&args.output)
         .with_context(|| format!("cannot create {}", args.output.display()))?;
     let mut out = io::stdout();
-    match gpu {
-        Some(gpu) => writeln!(out, "Running on {}", gpu.info().name)?,
-        None => {
-            writeln!(out, "Running on the CPU twins, {} threads", rayon::current_num_threads())?
-        }
-    }
+    writeln!(out, "Running on {shown}")?;
     for &(name, demo) in DEMOS {
         let output = Output::alone(&args.output.join(name).with_extension("png"))?;
-        let Report { work, time } = demo(gpu, &output).context(name)?;
+        let run = |gpu: Option<&Gpu>| Ok((demo(gpu, &output)?, device_name(gpu)));
+        let (Report { work, time }, device) = context.run(WORTH_A_GPU, run).context(name)?;
+        if device != shown {
+            writeln!(out, "Running on {device}")?;
+            shown = device;
+        }
         let milliseconds = time.as_secs_f64() * 1e3;
         writeln!(out, "{name:<9}{milliseconds:>8.2} ms  {}  ({work})", output.path().display())?;
     }

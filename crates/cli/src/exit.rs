@@ -1,6 +1,8 @@
 //! Exit statuses. Any error that is not one of the types here gives status 1.
 
-use std::process::ExitCode;
+use crate::message;
+
+pub(crate) const USAGE: u8 = 2;
 
 /// Arguments that parse but do not make sense together: status 2.
 #[derive(Debug, thiserror::Error)]
@@ -13,22 +15,26 @@ pub(crate) struct Usage(pub(crate) String);
 pub(crate) struct NoMatch(pub(crate) String);
 
 /// An error and its causes on one line, leaving out a cause that the text already ends with.
-pub(crate) fn describe(error: &anyhow::Error) -> String {
-    error.chain().skip(1).fold(format!("error: {error}"), |text, cause| {
+pub(crate) fn causes(error: &anyhow::Error) -> String {
+    error.chain().skip(1).fold(error.to_string(), |text, cause| {
         let cause = cause.to_string();
         if text.ends_with(&cause) { text } else { format!("{text}: {cause}") }
     })
 }
 
+pub(crate) fn describe(error: &anyhow::Error) -> String {
+    format!("error: {}", causes(error))
+}
+
 /// Prints the error, if any, and gives the status.
-pub(crate) fn report(result: anyhow::Result<()>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    eprintln!("{}", describe(&error));
-    ExitCode::from(if error.is::<NoMatch>() {
+pub(crate) fn report(result: anyhow::Result<()>) -> u8 {
+    let Err(error) = result else { return 0 };
+    message::line(describe(&error));
+    if error.is::<NoMatch>() {
         3
     } else if error.is::<Usage>() {
-        2
+        USAGE
     } else {
         1
-    })
+    }
 }

@@ -2,13 +2,23 @@
 
 use std::io::{self, Write};
 
-use twinpass_gpu_core::{Gpu, Request, block_on, wgpu};
-
 pub(crate) fn run() -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
     let level = format!("{:?}", fearless_simd::Level::new());
     let level = level.split('(').next().unwrap_or_default();
     writeln!(out, "CPU: {} threads, SIMD level {level}", rayon::current_num_threads())?;
+    Ok(list_adapters(&mut out)?)
+}
+
+#[cfg(not(feature = "gpu"))]
+fn list_adapters(out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "GPU: left out of this build")
+}
+
+#[cfg(feature = "gpu")]
+fn list_adapters(out: &mut impl Write) -> io::Result<()> {
+    use twinpass_gpu_core::{Gpu, Request, block_on, wgpu};
+
     let adapters = block_on(Request::instance().enumerate_adapters(wgpu::Backends::all()));
     if adapters.is_empty() {
         writeln!(out, "GPU: no adapter")?;

@@ -12,8 +12,6 @@ const JOBS: [(&str, &str, &str); 4] = [
     ("dilate --depth a.pfm --motion a.flo --depth-kind linear", "a.flo", "out.flo"),
 ];
 
-const NO_DRIVER: &str = "export WGPU_BACKEND=noop";
-
 /// A folder with inputs for `JOBS`, whose outputs are each over a kilobyte.
 fn inputs() -> Folder {
     let folder = Folder::new();
@@ -84,7 +82,83 @@ fn a_linked_output_is_written_through_and_keeps_its_permissions() {
 
 #[test]
 #[cfg(unix)]
+fn a_link_may_lead_to_a_new_file_and_a_protected_file_stays() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = inputs();
+    symlink("new.png", folder.path("link.png")).unwrap();
+    folder.succeeds("vector a.svg -o link.png");
+    assert!(folder.path("link.png").is_symlink() && folder.read("new.png").starts_with(b"\x89PNG"));
+
+    folder.write("kept.png", "old");
+    std::fs::set_permissions(folder.path("kept.png"), PermissionsExt::from_mode(0o444)).unwrap();
+    folder.fails("vector a.svg -o kept.png", 1, &["kept.png", "write-protected"]);
+    assert_eq!(folder.read("kept.png"), b"old");
+}
+
+#[test]
+#[cfg(unix)]
+fn streams_get_the_same_bytes_as_files() {
+    let folder = inputs();
+    for (job, input, output) in JOBS {
+        folder.succeeds(&format!("{job} -o {output}"));
+        for stream in ["-", "/dev/stdout"] {
+            folder.write("log", "kept");
+            let arguments = format!("{} -o {stream}", job.replace(input, "-"));
+            let outcome = folder.run_after(&format!("exec <{input} >>log"), &arguments);
+            assert_eq!(outcome.status, Some(0), "{arguments}: {outcome:?}");
+            assert!(
+                folder.read("log") == [&b"kept"[..], &folder.read(output)].concat(),
+                "{arguments}"
+            );
+        }
+    }
+    assert_eq!(folder.run_after("exec >>a.svg", "vector a.svg -o -").status, Some(2));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_standard_error_does_not_stop_a_batch() {
+    let folder = inputs();
+    folder.write("bad.svg", "<");
+    let outcome = folder.run_after("exec 2>/dev/full", "vector bad.svg a.svg -o out");
+    assert!(outcome.status == Some(1) && folder.path("out/a.png").exists(), "{outcome:?}");
+}
+
+#[test]
+fn a_picture_that_another_svg_links_is_not_replaced() {
+    let folder = inputs();
+    let (picture, other) = (folder.read("a.png"), folder.read("b.png"));
+    folder.write("b.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><image href="a.png"/></svg>"#);
+    folder.fails("vector a.svg b.svg -o .", 2, &["a.png is also an input"]);
+    assert!(folder.read("a.png") == picture && folder.read("b.png") != other);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_signal_leaves_no_hidden_file() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let folder = inputs();
+    assert_eq!(folder.run_command(Command::new("mkfifo").arg("never.svg")).status, Some(0));
+    let (names, old) = (folder.names(), folder.read("a.png"));
+    // The new a.png stays hidden until the batch ends, and nothing ever comes down the pipe.
+    let mut command = Command::new(binary());
+    command.args(["vector", "a.svg", "never.svg", "-o", "."]).env("RAYON_NUM_THREADS", "1");
+    let mut child = command.current_dir(folder.path(".")).spawn().unwrap();
+    while folder.names() == names {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    folder.run_command(Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]));
+    assert_eq!(child.wait().unwrap().signal(), Some(15));
+    assert!(folder.names() == names && folder.read("a.png") == old);
+}
+
+#[test]
+#[cfg(all(unix, feature = "gpu"))]
 fn without_a_driver_only_the_gpu_backend_fails() {
+    const NO_DRIVER: &str = "export WGPU_BACKEND=noop";
     let folder = inputs();
     for (job, _, output) in JOBS {
         let outcome = folder.run_after(NO_DRIVER, &format!("--backend gpu {job} -o {output}"));

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-/// The values of `--backend` to test: "cpu", and "gpu" unless the GPU tests are waived.
+/// The values of `--backend` to test: "cpu", and "gpu" unless it is left out or waived.
 pub(crate) fn backends() -> Vec<&'static str> {
-    ["cpu"].into_iter().chain(twinpass_gpu_core::testing::gpu().map(|_| "gpu")).collect()
+    let has_gpu = cfg!(feature = "gpu") && twinpass_gpu_core::testing::gpu().is_some();
+    ["cpu"].into_iter().chain(has_gpu.then_some("gpu")).collect()
 }
 
 /// The command under test. `TWINPASS_BIN` names it where the tests run away from their build.

@@ -1,4 +1,12 @@
-//! The `twinpass` command: file formats, progress and messages around the four kernel crates.
+//! The `twinpass` command: arguments, files, progress and messages around the four kernel crates.
+//!
+//! This library exists for the binary and the Python package, and has no stable API. Programs
+//! should use `twinpass-align`, `twinpass-demosaic`, `twinpass-vector` and `twinpass-dilate`.
+// Each job uses some of the shared parts, and a build may leave jobs out.
+#![cfg_attr(
+    not(all(feature = "align", feature = "demosaic", feature = "vector", feature = "dilate")),
+    allow(dead_code)
+)]
 
 #[cfg(feature = "align")]
 mod align;
@@ -11,21 +19,24 @@ mod demosaic;
 mod dilate;
 mod exit;
 mod info;
+mod input;
+mod message;
 mod output;
 mod picture;
 mod png_writer;
 #[cfg(feature = "vector")]
 mod vector;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 
-use backend::{Backend, Context};
+#[doc(hidden)]
+pub use backend::{Backend, Context, Gpu};
 
 /// Stitch screenshots, develop raws, render vectors and dilate motion, on the GPU or the CPU.
 #[derive(Parser)]
@@ -75,14 +86,22 @@ enum Command {
     },
 }
 
-fn main() -> ExitCode {
-    let cli = Cli::parse();
+/// Runs the command, whose own name is the first argument, and gives its exit status.
+#[doc(hidden)]
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(help_or_error) => {
+            let _ = help_or_error.print();
+            return if help_or_error.use_stderr() { exit::USAGE } else { 0 };
+        }
+    };
     log_stages();
     exit::report(run(cli))
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    let context = Context::new(cli.backend);
+    let context = Context::new(cli.backend, |text| message::warn(text));
     match cli.command {
         #[cfg(feature = "align")]
         Command::Align(args) => align::run(&args, &context),
@@ -109,10 +128,11 @@ fn log_stages() {
         Ok(targets) => {
             let lines = tracing_subscriber::fmt::layer()
                 .with_writer(io::stderr)
+                .log_internal_errors(false)
                 .with_span_events(FmtSpan::CLOSE)
                 .with_timer(tracing_subscriber::fmt::time::uptime());
-            tracing_subscriber::registry().with(lines).with(targets).init();
+            tracing_subscriber::registry().with(lines).with(targets).try_init().ok();
         }
-        Err(error) => eprintln!("warning: RUST_LOG is ignored: {error}"),
+        Err(error) => message::warn(format_args!("RUST_LOG is ignored: {error}")),
     }
 }
