@@ -71,6 +71,35 @@ pub enum Error {
         /// What is wrong, and where.
         reason: String,
     },
+    /// A document's picture would lack something, and [`svg::Options::strictness`](crate::svg::Options) forbids that.
+    #[cfg(feature = "svg")]
+    #[error("{}", .warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))]
+    Incomplete {
+        /// What it would lack.
+        warnings: Vec<crate::svg::Warning>,
+    },
+    /// A document's picture would be empty or too large.
+    #[cfg(feature = "svg")]
+    #[error(
+        "the picture would be {width}x{height}, and the limit is 1 to {} on a side and {} pixels",
+        crate::MAX_SIDE,
+        crate::svg::Drawing::MAX_PIXELS
+    )]
+    PictureSize {
+        /// In pixels.
+        width: u64,
+        /// In pixels.
+        height: u64,
+    },
+    /// The memory for a document's picture cannot be had.
+    #[cfg(feature = "svg")]
+    #[error("there is no memory for a picture of {width}x{height}")]
+    PictureMemory {
+        /// In pixels.
+        width: u32,
+        /// In pixels.
+        height: u32,
+    },
     /// The texture cannot be drawn to.
     #[error(
         "the target must be a 2D Rgba8Unorm texture with the usage STORAGE_BINDING, but {reason}"

@@ -51,7 +51,9 @@ impl Drawing {
 
     /// Reads an SVG of solid colours, simple clips and group opacity, which every peer can draw.
     pub(super) fn from_svg(data: &[u8]) -> anyhow::Result<Self> {
-        let document = Document::parse(data, &Options::default())?;
+        let mut whole = Options::default();
+        whole.parallel = false;
+        let document = Document::parse(data, &whole)?;
         let mut drawing = Self::new(document.size(), Vec::new());
         drawing.add_group(document.tree().root(), Affine::IDENTITY)?;
         Ok(Self::new(drawing.size, drawing.steps))

@@ -2,16 +2,17 @@
 
 mod demo;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context as _, bail, ensure};
+use anyhow::{Context as _, anyhow, bail};
 use png::{BitDepth, ColorType};
 use rayon::prelude::*;
 use twinpass_gpu_core::{Gpu, PlaneMut};
-use twinpass_vector::kurbo::{Affine, Size};
-use twinpass_vector::peniko::{Color, Fill, color};
-use twinpass_vector::svg::{self, Document, Warning};
-use twinpass_vector::{MAX_SIDE, Options, Renderer, Scene};
+use twinpass_vector::peniko::{Color, color};
+use twinpass_vector::svg::{self, ColorScheme, Document, Fit, Fonts, Generic, Strictness, Warning};
+use twinpass_vector::{Error, MAX_SIDE, Options, Renderer, Scene};
 
 pub(crate) use self::demo::demo;
 use crate::backend::Context;
@@ -19,9 +20,6 @@ use crate::batch::Batch;
 use crate::exit::Usage;
 use crate::output::{Output, Outputs, extension};
 use crate::{picture, png_writer};
-
-/// The most pixels in a picture: 16384 x 16384, which takes 1 GiB.
-const MAX_PIXELS: f64 = (1 << 28) as f64;
 
 /// What one core spends on each pixel and on each byte of SVG, beyond what the GPU path also spends on the host.
 const SECONDS_PER_PIXEL: f64 = 1e-9;
@@ -54,15 +52,57 @@ pub(crate) struct Args {
     /// A CSS colour to draw on, such as white or '#20304080'
     #[arg(long, value_name = "COLOR", value_parser = parse_color, default_value = "transparent")]
     background: Color,
-    /// Fail, and write nothing, where a filter, an image or text would be left out
+    /// Fail, and write nothing, on any warning, such as a font that is not installed
     #[arg(long)]
     strict: bool,
-    /// Read linked images that lie outside the SVG's own folder
+    /// Write the picture even though something that a browser draws is missing from it
+    #[arg(long, conflicts_with = "strict")]
+    lenient: bool,
+    /// The colour scheme that the document is told the reader prefers
+    #[arg(long, value_name = "SCHEME", value_parser = ["light", "dark"], default_value = "light")]
+    color_scheme: String,
+    /// Read linked pictures, fonts and style sheets that lie outside the SVG's own folder
     #[arg(long)]
     allow_outside_files: bool,
     /// A folder of fonts, besides the system's. May be repeated
     #[arg(long, value_name = "FOLDER")]
     fonts: Vec<PathBuf>,
+    /// The font for a generic family, such as sans-serif=Inter. May be repeated
+    #[arg(long, value_name = "GENERIC=FAMILY", value_parser = parse_generic)]
+    generic_font: Vec<(Generic, String)>,
+}
+
+impl Args {
+    /// What all the files share, with the fonts that they load once.
+    fn options(&self) -> anyhow::Result<svg::Options> {
+        if let Some(folder) = self.fonts.iter().find(|folder| !folder.is_dir()) {
+            bail!("the font folder {} does not exist", folder.display());
+        }
+        let mut options = svg::Options::default();
+        options.allow_outside_files = self.allow_outside_files;
+        options.fonts = self.fonts.iter().fold(options.fonts, Fonts::with_folder);
+        for (generic, family) in &self.generic_font {
+            options.fonts = options.fonts.with_generic(*generic, family);
+        }
+        let mut chosen = self.generic_font.iter().map(|(_, family)| family);
+        if let Some(family) = chosen.find(|family| !options.fonts.has_family(family)) {
+            bail!("--generic-font: the font {family:?} is not installed");
+        }
+        if self.strict || self.lenient {
+            options.strictness = if self.strict { Strictness::Strict } else { Strictness::Lenient };
+        }
+        if self.color_scheme == "dark" {
+            options.color_scheme = ColorScheme::Dark;
+        }
+        Ok(options)
+    }
+}
+
+fn parse_generic(text: &str) -> Result<(Generic, String), &'static str> {
+    let (generic, family) = text.split_once('=').ok_or("expected GENERIC=FAMILY")?;
+    let generic = Generic::from_name(generic)
+        .ok_or("expected serif, sans-serif, monospace, cursive, fantasy or system-ui before =")?;
+    Ok((generic, family.to_owned()))
 }
 
 fn parse_zoom(text: &str) -> Result<f64, &'static str> {
@@ -79,18 +119,16 @@ fn parse_color(text: &str) -> Result<Color, String> {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
-    if let Some(folder) = args.fonts.iter().find(|folder| !folder.is_dir()) {
-        bail!("the font folder {} does not exist", folder.display());
-    }
+    svg::capture_log();
+    let options = args.options()?;
     let outputs = claim_outputs(args)?;
     // An explicit `--backend gpu` with no adapter fails once, and not for each file.
     context.gpu(0.0)?;
     let batch = Batch::new(outputs.len());
+    let job = Job { args, options, context, batch: &batch, fonts_reported: Mutex::default() };
     let files: Vec<_> = args.inputs.iter().zip(&outputs).collect();
     for files in files.chunks(FILES_AT_ONCE) {
-        files
-            .par_iter()
-            .for_each(|(input, output)| batch.done(convert(input, output, args, context, &batch)));
+        files.par_iter().for_each(|(input, output)| batch.done(job.convert(input, output)));
     }
     batch.finish()
 }
@@ -119,82 +157,71 @@ fn claim_outputs(args: &Args) -> anyhow::Result<Vec<Output>> {
     args.inputs.iter().map(|input| outputs.claim(&out.join(name(input)))).collect()
 }
 
-fn convert(
-    input: &Path,
-    output: &Output,
-    args: &Args,
-    context: &Context,
-    batch: &Batch,
-) -> anyhow::Result<()> {
-    let data = picture::read_file(input)?;
-    let draw = || {
-        let mut reading = svg::Options::default();
-        reading.folder = Some(
-            input.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")).to_owned(),
-        );
-        reading.allow_outside_files = args.allow_outside_files;
-        reading.parallel = true;
-        reading.font_folders.clone_from(&args.fonts);
-        let document = Document::parse(&data, &reading)?;
-        let ([width, height], transform) = lay_out(document.size(), args)?;
+/// What the files of one command share.
+struct Job<'a> {
+    args: &'a Args,
+    options: svg::Options,
+    context: &'a Context,
+    batch: &'a Batch,
+    /// A missing font or character is the machine's lack, and is reported once for all the files.
+    fonts_reported: Mutex<BTreeSet<Warning>>,
+}
 
-        let mut scene = Scene::new();
-        scene.set_supersampling(true);
-        // Margins stay empty, whatever the document draws beyond its own edges.
-        let has_margins = args.width.is_some() && args.height.is_some();
-        if has_margins {
-            scene.push_clip(
-                Fill::NonZero,
-                Affine::IDENTITY,
-                &transform.transform_rect_bbox(document.size().to_rect()).round(),
-            )?;
-        }
-        let warnings: Vec<String> =
-            document.draw(&mut scene, transform)?.iter().map(describe).collect();
-        if has_margins {
-            scene.pop()?;
-        }
-        ensure!(!args.strict || warnings.is_empty(), "{} (--strict)", warnings.join("; "));
-        warnings
-            .iter()
-            .for_each(|warning| batch.warn(format_args!("{}: {warning}", input.display())));
-        drop(document);
+impl Job<'_> {
+    fn convert(&self, input: &Path, output: &Output) -> anyhow::Result<()> {
+        let (args, data) = (self.args, picture::read_file(input)?);
+        let draw = || {
+            let mut options = self.options.clone();
+            options.folder = input.parent().map(|folder| Path::new(".").join(folder));
+            let document = Document::parse(&data, &options)?;
+            let fit = Fit::new(args.width, args.height, args.zoom);
+            let drawing = document.fit(fit).map_err(|error| self.explain(error))?;
+            drop(document);
+            drawing.warnings.iter().for_each(|warning| self.warn(input, warning));
 
-        let seconds = f64::from(width) * f64::from(height) * SECONDS_PER_PIXEL
-            + data.len() as f64 * SECONDS_PER_BYTE;
-        let gpu = context.gpu(seconds * args.inputs.len() as f64)?;
-        Ok((render(&scene, [width, height], args.background, gpu)?, [width, height]))
-    };
-    let (pixels, size) = draw().with_context(|| input.display().to_string())?;
-    write_png(output, size, &pixels)
+            let [width, height] = drawing.size.map(f64::from);
+            let seconds = width * height * SECONDS_PER_PIXEL + data.len() as f64 * SECONDS_PER_BYTE;
+            let pixels = match self.context.gpu(seconds * args.inputs.len() as f64)? {
+                Some(gpu) => drawing.render_on(&Renderer::new(gpu)?, args.background)?,
+                None => drawing.render(args.background)?,
+            };
+            anyhow::Ok((pixels, drawing.size))
+        };
+        let (pixels, size) = draw().with_context(|| input.display().to_string())?;
+        write_png(output, size, &pixels)
+    }
+
+    fn warn(&self, input: &Path, warning: &Warning) {
+        let mut reported = self.fonts_reported.lock().unwrap_or_else(PoisonError::into_inner);
+        let of_fonts = matches!(warning, Warning::MissingFont { .. } | Warning::NoGlyph(_));
+        if !of_fonts || reported.insert(warning.clone()) {
+            self.batch.warn(format_args!("{}: {}", input.display(), describe(warning)));
+        }
+    }
+
+    /// Adds the option that would help.
+    fn explain(&self, error: Error) -> anyhow::Error {
+        match error {
+            Error::Incomplete { warnings } => {
+                let list = warnings.iter().map(describe).collect::<Vec<_>>().join("; ");
+                let help = if self.args.strict { "--strict" } else { "--lenient draws the rest" };
+                anyhow!("{list} ({help})")
+            }
+            Error::PictureSize { .. } => {
+                anyhow!("{error}; choose a size with --width, --height or --zoom")
+            }
+            error => error.into(),
+        }
+    }
 }
 
 fn describe(warning: &Warning) -> String {
-    let outside = matches!(warning, Warning::OutsideFile { .. });
-    format!("{warning}{}", if outside { ", which needs --allow-outside-files" } else { "" })
-}
-
-/// The picture's size, and where the document goes in it.
-fn lay_out(size: Size, args: &Args) -> anyhow::Result<([u32; 2], Affine)> {
-    let (width, height) = (args.width.map(f64::from), args.height.map(f64::from));
-    let fits = [width.map(|width| width / size.width), height.map(|height| height / size.height)];
-    let scale = fits.into_iter().flatten().reduce(f64::min).or(args.zoom).unwrap_or(1.0);
-    let drawn = size * scale;
-    let [across, down] = [width.unwrap_or(drawn.width), height.unwrap_or(drawn.height)]
-        .map(|side| side.round().max(1.0));
-    ensure!(
-        across.max(down) <= f64::from(MAX_SIDE) && across * down <= MAX_PIXELS,
-        "the picture would be {across}x{down}, over the limit of {MAX_SIDE} on a side and {MAX_PIXELS} pixels; \
-         choose a size with --width, --height or --zoom"
-    );
-    let transform = if width.is_some() && height.is_some() {
-        Affine::translate(((across - drawn.width) / 2.0, (down - drawn.height) / 2.0))
-            .pre_scale(scale)
-    } else {
-        // A side that was rounded up is stretched, by half a pixel at most, or its last row would be translucent.
-        Affine::scale_non_uniform(scale.max(across / size.width), scale.max(down / size.height))
+    let help = match warning {
+        Warning::OutsideFile { .. } => ", which needs --allow-outside-files",
+        Warning::NoFont => ", so install one or give --fonts",
+        _ => "",
     };
-    Ok(([across as u32, down as u32], transform))
+    format!("{warning}{help}")
 }
 
 fn render(

@@ -123,13 +123,13 @@ fn text_is_drawn_or_its_absence_is_reported() {
 }
 
 #[test]
-fn a_filter_is_a_warning_or_with_strict_an_error() {
+fn a_filter_is_an_error_or_with_lenient_a_warning() {
     let folder = Folder::new();
     folder.write("in.svg", svg(r##"<filter id="glow"><feOffset/></filter><rect width="9" height="9" fill="red" filter="url(#glow)"/>"##));
-    folder.fails("vector in.svg -o out.png --strict", 1, &["in.svg", "filter \"glow\""]);
+    folder.fails("vector in.svg -o out.png", 1, &["in.svg", "filter \"glow\""]);
     assert!(
         folder
-            .succeeds("vector in.svg -o out.png")
+            .succeeds("vector in.svg -o out.png --lenient")
             .stderr
             .contains("warning: in.svg: filter \"glow\"")
     );

@@ -1,90 +1,48 @@
-//! SVG and SVGZ documents, read by [usvg] and drawn into a [`Scene`].
+//! SVG and SVGZ documents, drawn as a browser draws them.
 //!
 //! ```
-//! use twinpass_vector::kurbo::Affine;
-//! use twinpass_vector::{Scene, svg};
+//! use twinpass_vector::peniko::Color;
+//! use twinpass_vector::svg::{Document, Fit, Options};
 //!
 //! let text = r#"<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"><circle r="9"/></svg>"#;
-//! let document = svg::Document::parse(text.as_bytes(), &svg::Options::default())?;
-//! let mut scene = Scene::new();
-//! let warnings = document.draw(&mut scene, Affine::scale(2.0))?;
-//! assert_eq!(document.size().width, 40.0);
-//! assert!(warnings.is_empty());
+//! let document = Document::parse(text.as_bytes(), &Options::default())?;
+//! let drawing = document.fit(Fit::Width(80))?;
+//! assert_eq!(drawing.size, [80, 40]);
+//! assert!(drawing.warnings.is_empty());
+//! assert_eq!(drawing.render(Color::WHITE)?[0], [0, 0, 0, 255]);
 //! # Ok::<(), twinpass_vector::Error>(())
 //! ```
+//!
+//! [`Document::draw`] adds a document to a [`Scene`] of your own instead.
 
 mod brush;
 mod draw;
 mod expansion;
+mod fit;
 mod fonts;
 mod image;
+mod log;
+mod options;
 mod parse;
 mod pieces;
 mod stack;
+mod warning;
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use kurbo::{Affine, Size};
+use peniko::Fill;
 #[doc(hidden)]
 pub use usvg;
 
+pub use self::fit::{Drawing, Fit};
+pub use self::fonts::{Fonts, Generic};
+pub use self::log::capture_log;
+pub use self::options::{ColorScheme, Options, Strictness};
+pub use self::warning::Warning;
 use crate::{Error, Scene};
-
-/// Which files a document may read. By default it reads none but the system's fonts.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The folder that holds the document. Images in it and below it can be linked.
-    pub folder: Option<PathBuf>,
-    /// Also reads linked images that lie outside `folder`.
-    pub allow_outside_files: bool,
-    /// Folders of fonts, besides the system's. Fonts are loaded only if the document has text.
-    pub font_folders: Vec<PathBuf>,
-    /// Reads a document with 16,384 references or more in pieces, on rayon's pool, if it has no style sheet. Read whole,
-    /// its time grows with the square of the number of its clips, masks and gradients. The picture is the same, unless
-    /// one gradient in percentages of user space is shared by nested `<svg>` elements of different sizes.
-    pub parallel: bool,
-}
-
-/// A part of a document that is left out of the picture.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-#[non_exhaustive]
-pub enum Warning {
-    /// Filters are not drawn. What they apply to is drawn without them.
-    #[error("filter {name:?} is not drawn")]
-    Filter {
-        /// The filter's `id`, or a CSS filter function such as `blur()`.
-        name: String,
-    },
-    /// An image cannot be read or decoded.
-    #[error("image {name:?} is not drawn: {reason}")]
-    Image {
-        /// Its link, or its type if it is embedded.
-        name: String,
-        /// Why.
-        reason: String,
-    },
-    /// A linked image lies outside [`Options::folder`], and was not read.
-    #[error("image {link:?} is not drawn: it lies outside the document's folder")]
-    OutsideFile {
-        /// The link.
-        link: String,
-    },
-    /// An element is of a kind that is not read.
-    #[error("{what} is not drawn")]
-    Unsupported {
-        /// The element, such as `<foreignObject>`.
-        what: String,
-    },
-    /// No font is installed.
-    #[error("text is not drawn: no font was found")]
-    NoFont,
-    /// No installed font has a character.
-    #[error("no font has the character {0:?}")]
-    NoGlyph(char),
-}
 
 /// A parsed SVG document.
 pub struct Document {
@@ -93,6 +51,8 @@ pub struct Document {
     /// How deep usvg, and so we, recurse over the tree.
     depth: usize,
     warnings: BTreeSet<Warning>,
+    strictness: Strictness,
+    linked_files: Vec<PathBuf>,
 }
 
 impl Document {
@@ -109,13 +69,50 @@ impl Document {
         parse::parse(data, options)
     }
 
+    /// Reads and parses a file. Its links start from its own folder, unless [`Options::folder`] names another.
+    pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let data = std::fs::read(path).map_err(|error| Error::Svg {
+            reason: format!("cannot read {}: {error}", path.display()),
+        })?;
+        let own = || path.parent().map(|folder| Path::new(".").join(folder));
+        Self::parse(
+            &data,
+            &Options { folder: options.folder.clone().or_else(own), ..options.clone() },
+        )
+    }
+
+    /// The files that the document links and that exist, read or not. A program should not write over them.
+    pub fn linked_files(&self) -> &[PathBuf] {
+        &self.linked_files
+    }
+
+    /// Makes the scene for a picture of a chosen size.
+    pub fn fit(&self, fit: Fit) -> Result<Drawing, Error> {
+        let (size, transform) = fit.place(self.size())?;
+        let mut scene = Scene::new();
+        scene.set_supersampling(true);
+        // Margins stay empty, whatever the document draws beyond its own edges.
+        let area = transform.transform_rect_bbox(self.size().to_rect()).round();
+        let has_margins = area.width() < f64::from(size[0]) || area.height() < f64::from(size[1]);
+        if has_margins {
+            scene.push_clip(Fill::NonZero, Affine::IDENTITY, &area)?;
+        }
+        let warnings = self.draw(&mut scene, transform)?;
+        if has_margins {
+            scene.pop()?;
+        }
+        Ok(Drawing { scene, size, warnings })
+    }
+
     /// The document's size in CSS pixels.
     pub fn size(&self) -> Size {
         let size = self.tree().size();
         Size::new(size.width().into(), size.height().into())
     }
 
-    /// Appends the document to `scene`, and returns a warning for each part known to be left out.
+    /// Appends the document to `scene`, and returns a warning for each part that is left out or replaced.
+    /// [`Options::strictness`] says which of them are an [`Error::Incomplete`] instead.
     ///
     /// Patterns are drawn to images here, at the resolution that `transform` gives them. After an error, `scene` holds
     /// part of the document.
@@ -129,7 +126,7 @@ impl Document {
         warnings.extend(self.warnings.iter().cloned());
         warnings.sort();
         warnings.dedup();
-        Ok(warnings)
+        self.strictness.check(warnings)
     }
 
     /// The tree that usvg made, for the benchmarks. It changes with usvg's version. With

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rayon::prelude::*;
 use usvg::{ImageKind, roxmltree};
 
-use super::fonts::Fonts;
+use super::fonts::{Fonts, Resolver};
 use super::pieces::{self, PIECE_REFERENCES};
 use super::{Document, Options, Warning, expansion, stack};
 use crate::Error;
@@ -21,7 +21,7 @@ const MAX_EMBEDDING: usize = 8;
 /// What a document and all the images in it share.
 struct Parser<'a> {
     options: &'a Options,
-    fonts: Fonts,
+    fonts: Resolver,
     tally: Mutex<Tally>,
 }
 
@@ -31,6 +31,7 @@ struct Tally {
     expanded_bytes: usize,
     depth: usize,
     warnings: BTreeSet<Warning>,
+    linked_files: BTreeSet<PathBuf>,
     /// A limit that an image broke. usvg's resolvers cannot return it.
     refusal: Option<Error>,
 }
@@ -45,13 +46,22 @@ struct Nesting {
 pub(super) fn parse(data: &[u8], options: &Options) -> Result<Document, Error> {
     let parser = Parser {
         options,
-        fonts: Fonts::new(options.font_folders.clone()),
+        fonts: Resolver::new(
+            options.font_folders.iter().fold(options.fonts.clone(), Fonts::with_folder),
+        ),
         tally: Mutex::default(),
     };
     let trees = parser.trees(data, Nesting::default())?;
-    let Tally { depth, mut warnings, refusal, .. } = std::mem::take(&mut *parser.tally());
+    let Tally { depth, mut warnings, refusal, linked_files, .. } =
+        std::mem::take(&mut *parser.tally());
     warnings.extend(parser.fonts.into_warnings());
-    let document = Document { trees, depth, warnings };
+    let document = Document {
+        trees,
+        depth,
+        warnings,
+        strictness: options.strictness,
+        linked_files: linked_files.into_iter().collect(),
+    };
     refusal.map_or(Ok(document), Err)
 }
 
@@ -164,9 +174,16 @@ impl Parser<'_> {
             },
         };
         // usvg counts two levels for a `<use>`, and stops the cycles that it does not detect at this depth.
-        let options = usvg::Options { max_depth: 2 * depth as u32 + 8, ..Default::default() };
+        let options = usvg::Options {
+            max_depth: 2 * depth as u32 + 8,
+            font_size: 16.0,
+            ..Default::default()
+        };
         let tree = stack::with_depth(depth, || {
-            usvg::Tree::from_xmltree(xml, &options, &resolvers).map_err(|error| match error {
+            let (tree, logged) =
+                super::log::during(|| usvg::Tree::from_xmltree(xml, &options, &resolvers));
+            self.tally().warnings.extend(logged);
+            tree.map_err(|error| match error {
                 usvg::Error::InvalidSize => {
                     invalid("its width, height or viewBox is zero, negative or too large")
                 }
@@ -252,6 +269,7 @@ impl Parser<'_> {
         // Resolving both paths first keeps `..` and symbolic links from leading out of the folder.
         let path = folder.unwrap_or(Path::new("")).join(&*name).canonicalize();
         let path = path.map_err(|error| missing(error.to_string())).ok()?;
+        self.tally().linked_files.insert(path.clone());
         let inside = folder
             .and_then(|folder| folder.canonicalize().ok())
             .is_some_and(|folder| path.starts_with(folder));

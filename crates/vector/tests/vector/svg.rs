@@ -5,7 +5,7 @@ use std::io::Write;
 use proptest::prelude::*;
 use twinpass_gpu_core::testing::seeded;
 use twinpass_vector::kurbo::Affine;
-use twinpass_vector::svg::{Document, Options, Warning};
+use twinpass_vector::svg::{Document, Options, Strictness, Warning};
 use twinpass_vector::{Error, PlaneMut, Scene};
 
 use crate::picture::{Picture, pictures};
@@ -20,8 +20,9 @@ fn document(body: &str) -> String {
 
 fn load(data: &[u8]) -> Result<(Scene, Vec<Warning>), Error> {
     let mut scene = Scene::new();
-    let warnings =
-        Document::parse(data, &Options::default())?.draw(&mut scene, Affine::IDENTITY)?;
+    let mut options = Options::default();
+    options.strictness = Strictness::Lenient;
+    let warnings = Document::parse(data, &options)?.draw(&mut scene, Affine::IDENTITY)?;
     Ok((scene, warnings))
 }
 
