@@ -46,6 +46,17 @@ impl Batch {
         }
     }
 
+    /// Like [`Batch::finish`], after a last step. If both failed, both are reported.
+    pub(crate) fn finish_with(self, last_step: anyhow::Result<()>) -> anyhow::Result<()> {
+        match (self.finish(), last_step) {
+            (Err(earlier), Err(last)) => {
+                message::line(exit::describe(&earlier));
+                Err(last)
+            }
+            (files, last_step) => files.and(last_step),
+        }
+    }
+
     /// Fails if any file did.
     pub(crate) fn finish(self) -> anyhow::Result<()> {
         self.bar.finish_and_clear();

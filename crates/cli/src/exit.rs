@@ -15,7 +15,7 @@ pub(crate) struct Usage(pub(crate) String);
 pub(crate) struct NoMatch(pub(crate) String);
 
 /// An error and its causes on one line, leaving out a cause that the text already ends with.
-pub(crate) fn causes(error: &anyhow::Error) -> String {
+pub fn causes(error: &anyhow::Error) -> String {
     error.chain().skip(1).fold(error.to_string(), |text, cause| {
         let cause = cause.to_string();
         if text.ends_with(&cause) { text } else { format!("{text}: {cause}") }

@@ -12,6 +12,8 @@
 mod align;
 mod backend;
 mod batch;
+#[doc(hidden)]
+pub mod cost;
 mod demo;
 #[cfg(feature = "demosaic")]
 mod demosaic;
@@ -37,6 +39,8 @@ use tracing_subscriber::prelude::*;
 
 #[doc(hidden)]
 pub use backend::{Backend, Context, Gpu};
+#[doc(hidden)]
+pub use exit::causes;
 
 /// Stitch screenshots, develop raws, render vectors and dilate motion, on the GPU or the CPU.
 #[derive(Parser)]

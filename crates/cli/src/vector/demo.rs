@@ -2,11 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use twinpass_gpu_core::Gpu;
+use twinpass_gpu_core::PlaneMut;
 use twinpass_vector::kurbo::{Affine, BezPath, Cap, Circle, Point, Rect, Stroke, Vec2};
 use twinpass_vector::peniko::{Color, Fill, Gradient, Mix};
-use twinpass_vector::{Error, Scene};
+use twinpass_vector::{Error, Options, Scene};
 
+use crate::backend::Gpu;
 use crate::demo::{Report, timed};
 use crate::output::Output;
 
@@ -23,7 +24,17 @@ pub(crate) fn demo(gpu: Option<&Gpu>, output: &Output) -> anyhow::Result<Report>
     rosette(&mut scene, Affine::translate((820.0, 205.0)))?;
     blends(&mut scene, Affine::translate((700.0, 475.0)))?;
     dashes(&mut scene, Affine::translate((930.0, 475.0)))?;
-    let (pixels, time) = timed(|| super::render(&scene, SIZE, NIGHT, gpu))?;
+    let mut options = Options::default();
+    options.background = NIGHT;
+    let mut pixels = vec![[0; 4]; (SIZE[0] * SIZE[1]) as usize];
+    let ((), time) = timed(|| {
+        let out = PlaneMut::new(&mut pixels, SIZE[0], SIZE[1])?;
+        match gpu {
+            #[cfg(feature = "gpu")]
+            Some(gpu) => Ok(twinpass_vector::Renderer::new(gpu)?.run(&scene, out, &options)?),
+            _ => Ok(twinpass_vector::render(&scene, out, &options)?),
+        }
+    })?;
     super::write_png(output, SIZE, &pixels)?;
     Ok(Report {
         work: format!("gradients, clips, blends and dashes at {}x{}", SIZE[0], SIZE[1]),

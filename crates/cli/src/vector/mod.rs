@@ -7,23 +7,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context as _, anyhow, bail};
-use png::{BitDepth, ColorType};
 use rayon::prelude::*;
-use twinpass_gpu_core::{Gpu, PlaneMut};
+use twinpass_picture::{Channels, Format, Rows, Tags};
 use twinpass_vector::peniko::{Color, color};
 use twinpass_vector::svg::{self, ColorScheme, Document, Fit, Fonts, Generic, Strictness, Warning};
-use twinpass_vector::{Error, MAX_SIDE, Options, Renderer, Scene};
+use twinpass_vector::{Error, MAX_SIDE};
 
 pub(crate) use self::demo::demo;
 use crate::backend::Context;
 use crate::batch::Batch;
 use crate::exit::Usage;
 use crate::output::{Output, Outputs, extension};
-use crate::{picture, png_writer};
-
-/// What one core spends on each pixel and on each byte of SVG, beyond what the GPU path also spends on the host.
-const SECONDS_PER_PIXEL: f64 = 1e-9;
-const SECONDS_PER_BYTE: f64 = 1e-8;
+use crate::{cost, input};
 
 /// Files drawn at once. Parsing takes one core each, and more pictures than this would only fill memory.
 const FILES_AT_ONCE: usize = 8;
@@ -121,20 +116,20 @@ fn parse_color(text: &str) -> Result<Color, String> {
 pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
     svg::capture_log();
     let options = args.options()?;
-    let outputs = claim_outputs(args)?;
-    // An explicit `--backend gpu` with no adapter fails once, and not for each file.
-    context.gpu(0.0)?;
-    let batch = Batch::new(outputs.len());
-    let job = Job { args, options, context, batch: &batch, fonts_reported: Mutex::default() };
-    let files: Vec<_> = args.inputs.iter().zip(&outputs).collect();
+    let mut outputs = Outputs::discovering(&args.inputs);
+    let claimed = claim_outputs(args, &mut outputs)?;
+    context.check()?;
+    let (batch, fonts_reported) = (Batch::new(claimed.len()), Mutex::default());
+    let job = Job { args, options, context, outputs: &outputs, batch: &batch, fonts_reported };
+    let files: Vec<_> = args.inputs.iter().zip(&claimed).collect();
     for files in files.chunks(FILES_AT_ONCE) {
         files.par_iter().for_each(|(input, output)| batch.done(job.convert(input, output)));
     }
-    batch.finish()
+    let replaced = outputs.finish();
+    batch.finish_with(replaced)
 }
 
-fn claim_outputs(args: &Args) -> anyhow::Result<Vec<Output>> {
-    let mut outputs = Outputs::new(&args.inputs);
+fn claim_outputs(args: &Args, outputs: &mut Outputs) -> anyhow::Result<Vec<Output>> {
     let (out, several) = (&args.output, args.inputs.len() > 1);
     let names_folder =
         out.is_dir() || out.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
@@ -148,7 +143,7 @@ fn claim_outputs(args: &Args) -> anyhow::Result<Vec<Output>> {
         }
         return Ok(vec![output]);
     }
-    if !names_folder && extension(out) == "png" {
+    if !names_folder && (extension(out) == "png" || input::is_stream(out)) {
         bail!(Usage(format!("with several inputs, -o names a folder, not {}", out.display())));
     }
     std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
@@ -162,6 +157,7 @@ struct Job<'a> {
     args: &'a Args,
     options: svg::Options,
     context: &'a Context,
+    outputs: &'a Outputs,
     batch: &'a Batch,
     /// A missing font or character is the machine's lack, and is reported once for all the files.
     fonts_reported: Mutex<BTreeSet<Warning>>,
@@ -169,25 +165,33 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn convert(&self, input: &Path, output: &Output) -> anyhow::Result<()> {
-        let (args, data) = (self.args, picture::read_file(input)?);
+        let (args, data) = (self.args, input::read(input)?);
         let draw = || {
             let mut options = self.options.clone();
-            options.folder = input.parent().map(|folder| Path::new(".").join(folder));
+            options.folder = match input::is_stream(input) {
+                // A stream has no folder of its own, so every file lies outside it.
+                true => args.allow_outside_files.then(|| ".".into()),
+                false => input.parent().map(|folder| Path::new(".").join(folder)),
+            };
             let document = Document::parse(&data, &options)?;
+            document.linked_files().iter().for_each(|path| self.outputs.add_input(path));
             let fit = Fit::new(args.width, args.height, args.zoom);
             let drawing = document.fit(fit).map_err(|error| self.explain(error))?;
             drop(document);
             drawing.warnings.iter().for_each(|warning| self.warn(input, warning));
 
-            let [width, height] = drawing.size.map(f64::from);
-            let seconds = width * height * SECONDS_PER_PIXEL + data.len() as f64 * SECONDS_PER_BYTE;
-            let pixels = match self.context.gpu(seconds * args.inputs.len() as f64)? {
-                Some(gpu) => drawing.render_on(&Renderer::new(gpu)?, args.background)?,
-                None => drawing.render(args.background)?,
-            };
+            let seconds = cost::vector(drawing.size, data.len()) * args.inputs.len() as f64;
+            let pixels = self.context.run(seconds, |gpu| match gpu {
+                #[cfg(feature = "gpu")]
+                Some(gpu) => {
+                    let renderer = self.context.shared(gpu, twinpass_vector::Renderer::new)?;
+                    Ok(drawing.render_on(&renderer, args.background)?)
+                }
+                _ => Ok(drawing.render(args.background)?),
+            })?;
             anyhow::Ok((pixels, drawing.size))
         };
-        let (pixels, size) = draw().with_context(|| input.display().to_string())?;
+        let (pixels, size) = draw().with_context(|| input::name(input).to_string())?;
         write_png(output, size, &pixels)
     }
 
@@ -195,7 +199,7 @@ impl Job<'_> {
         let mut reported = self.fonts_reported.lock().unwrap_or_else(PoisonError::into_inner);
         let of_fonts = matches!(warning, Warning::MissingFont { .. } | Warning::NoGlyph(_));
         if !of_fonts || reported.insert(warning.clone()) {
-            self.batch.warn(format_args!("{}: {}", input.display(), describe(warning)));
+            self.batch.warn(format_args!("{}: {}", input::name(input), describe(warning)));
         }
     }
 
@@ -224,28 +228,7 @@ fn describe(warning: &Warning) -> String {
     format!("{warning}{help}")
 }
 
-fn render(
-    scene: &Scene,
-    [width, height]: [u32; 2],
-    background: Color,
-    gpu: Option<&Gpu>,
-) -> anyhow::Result<Vec<[u8; 4]>> {
-    let mut pixels = bytemuck::allocation::try_zeroed_vec(width as usize * height as usize)
-        .map_err(|()| anyhow::anyhow!("there is no memory for a picture of {width}x{height}"))?;
-    let out = PlaneMut::new(&mut pixels, width, height)?;
-    let mut options = Options::default();
-    options.background = background;
-    match gpu {
-        Some(gpu) => Renderer::new(gpu)?.run(scene, out, &options)?,
-        None => twinpass_vector::render(scene, out, &options)?,
-    }
-    Ok(pixels)
-}
-
 fn write_png(output: &Output, [width, height]: [u32; 2], pixels: &[[u8; 4]]) -> anyhow::Result<()> {
-    png_writer::write(
-        output,
-        png_writer::header(width, height, ColorType::Rgba, BitDepth::Eight),
-        pixels.as_flattened(),
-    )
+    let rows = Rows::new(width, height, Channels::Rgba, pixels.as_flattened())?;
+    output.write_picture(Format::Png, &rows, &Tags::srgb().into())
 }
