@@ -15,12 +15,11 @@ override LAYERS: bool = true;
 override SHADERS: bool = true;
 override POLYLINES: bool = true;
 override CROWDED: bool = true;
+override ALIASED: bool = true;
 
 const PAINTERS = 64u;
 // A level of the stack holds 16 bits a channel.
 const LEVEL_WORDS = 2u * PAINTERS;
-// Alpha below this rounds to zero in 8 bits.
-const INVISIBLE = 0.5 / 255.0;
 
 fn pack_pair(a: vec4f, b: vec4f) -> vec4u {
     return vec4u(pack2x16unorm(a.xy), pack2x16unorm(a.zw), pack2x16unorm(b.xy), pack2x16unorm(b.zw));
@@ -50,13 +49,6 @@ fn over(under: vec4f, source: vec4f, covered: f32) -> vec4f {
     return under + covered * (source - under * source.a);
 }
 
-fn finished(color: vec4f) -> vec4f {
-    if frame.straight == 0u {
-        return color;
-    }
-    return select(vec4f(), vec4f(color.rgb / color.a, color.a), color.a >= INVISIBLE);
-}
-
 @compute @workgroup_size(PAINTERS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
     let tile = tiles[group.y * frame.band_size.x + group.x];
@@ -71,10 +63,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     let state = (tile.stack & ~TILE_RESUMES) * LEVEL_WORDS + local;
 
     var colors = mat4x4f(frame.background, frame.background, frame.background, frame.background);
-    var sums = vec4i();
-    var depths = mat4x4f();
+    var grid = Grid();
     var index = tile.first;
-    // How many of the command's segments are in `sums` or `depths`.
+    // How many of the command's segments are in `grid`.
     var summed = 0u;
     // How many of the command's rounds are done, and the coverage that they found.
     var done = 0u;
@@ -83,18 +74,22 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     var top = state + select(0u, RESUME_LEVELS * LEVEL_WORDS, resumes);
     if frame.resumed != 0u {
         colors = load_matrix(state);
-        depths = load_matrix(state + 4u * PAINTERS);
-        sums = bitcast<vec4i>(stack[state + 8u * PAINTERS]);
-        let cursor = stack[state + 9u * PAINTERS];
+        grid = Grid(
+            bitcast<vec4i>(stack[state + 4u * PAINTERS]),
+            bitcast<vec4i>(stack[state + 5u * PAINTERS]),
+            bitcast<vec4i>(stack[state + 6u * PAINTERS]),
+            bitcast<vec4i>(stack[state + 7u * PAINTERS]),
+        );
+        let cursor = stack[state + 8u * PAINTERS];
         index = cursor.x;
         summed = cursor.y;
         hidden_until = cursor.z;
         top = cursor.w;
-        gathered = bitcast<vec4f>(stack[state + 10u * PAINTERS]);
-        done = stack[state + 11u * PAINTERS].x;
+        gathered = bitcast<vec4f>(stack[state + 9u * PAINTERS]);
+        done = stack[state + 10u * PAINTERS].x;
     }
 
-    var fuel = i32(FUEL);
+    var fuel = i32(frame.fuel);
     var next = commands[index];
     while index < tile.first + tile.count && fuel > 0 {
         let command = next;
@@ -104,18 +99,26 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
         let by_distance = POLYLINES && command.radius > 0.0;
         let rounds = select(1u, rounds_of(command), (POLYLINES || CROWDED) && shown);
         let crowded = CROWDED && rounds > 1u;
-        // A round takes one pixel: all of its subpixels for a polyline, and else a row of them.
-        let origin = corner + vec2f(f32(done % 4u), f32(done / 4u) / SUBPIXELS);
         if shown {
             let count = min(command.entry.segments - summed, u32(fuel));
             let first = command.entry.first_segment + summed;
             if by_distance {
+                // A round takes one pixel.
                 for (var at = first; at < first + count; at++) {
-                    depths = add_depths(depths, segments[at], origin, command.radius);
+                    grid = add_depths(grid, segments[at], corner + vec2f(f32(done), 0.0), command.radius);
+                }
+            } else if crowded {
+                // A round takes one row of subpixels.
+                for (var at = first; at < first + count; at++) {
+                    grid = add_areas(grid, segments[at], corner + vec2f(0.0, f32(done) / SUBPIXELS));
+                }
+            } else if ALIASED && (command.flags & DRAW_ALIASED) != 0u {
+                for (var at = first; at < first + count; at++) {
+                    grid.a += segment_steps(segments[at], corner);
                 }
             } else {
                 for (var at = first; at < first + count; at++) {
-                    sums += segment_area(segments[at], origin, select(1.0, SUBPIXELS, crowded));
+                    grid.a += segment_area(segments[at], corner);
                 }
             }
             fuel -= i32(count);
@@ -124,17 +127,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
                 break;
             }
         }
-        var covered = outline_coverage(sums, command);
+        var covered = outline_coverage(grid.a, command);
         if by_distance {
-            covered = polyline_coverage(depths, command.radius);
-            depths = mat4x4f();
+            covered = select(vec4f(), vec4f(polyline_coverage(grid, command.radius)), vec4u(0u, 1u, 2u, 3u) == vec4u(done));
+        } else if crowded {
+            covered = crowded_coverage(grid, command);
         }
-        sums = vec4i();
+        grid = Grid();
         summed = 0u;
         fuel -= i32(ROUND_COST);
         if (POLYLINES || CROWDED) && rounds > 1u {
-            let share = dot(covered, vec4f(1.0)) / f32(rounds);
-            gathered += select(vec4f(), vec4f(share), vec4u(0u, 1u, 2u, 3u) == vec4u(done % 4u));
+            gathered += covered;
             done++;
             if done < rounds {
                 next = command;
@@ -143,9 +146,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
             covered = gathered;
             gathered = vec4f();
             done = 0u;
-        }
-        if (command.flags & DRAW_ALIASED) != 0u {
-            covered = floor(covered + 0.5);
         }
         fuel -= i32(paint_cost(command.flags));
         index++;
@@ -205,11 +205,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
 
     if resumes {
         save_matrix(state, colors);
-        save_matrix(state + 4u * PAINTERS, depths);
-        stack[state + 8u * PAINTERS] = bitcast<vec4u>(sums);
-        stack[state + 9u * PAINTERS] = vec4u(index, summed, hidden_until, top);
-        stack[state + 10u * PAINTERS] = bitcast<vec4u>(gathered);
-        stack[state + 11u * PAINTERS] = vec4u(done);
+        stack[state + 4u * PAINTERS] = bitcast<vec4u>(grid.a);
+        stack[state + 5u * PAINTERS] = bitcast<vec4u>(grid.b);
+        stack[state + 6u * PAINTERS] = bitcast<vec4u>(grid.c);
+        stack[state + 7u * PAINTERS] = bitcast<vec4u>(grid.d);
+        stack[state + 8u * PAINTERS] = vec4u(index, summed, hidden_until, top);
+        stack[state + 9u * PAINTERS] = bitcast<vec4u>(gathered);
+        stack[state + 10u * PAINTERS] = vec4u(done);
     }
     if all(pixel < frame.size) {
         store_pixels(pixel, mat4x4f(finished(colors[0]), finished(colors[1]), finished(colors[2]), finished(colors[3])));

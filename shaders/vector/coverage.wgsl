@@ -13,78 +13,73 @@ fn segment_end(word: u32) -> vec2f {
     return bitcast<vec2f>((vec2u(word, word >> 16u) & vec2u(0x7fffu)) | vec2u(CONVERTER));
 }
 
-// Subpixels along a pixel's side.
-const SUBPIXELS = 4.0;
+// The part of a segment that lies in a row of squares, measured in squares from the row's start.
+struct Piece {
+    left: f32,
+    width: f32,
+    ramp: f32,
+    // Negative if it runs upward.
+    height: f32,
+    // `ROUNDER`, plus what a crossing of the tile's left side adds to the whole row.
+    rounder: f32,
+}
 
-// A segment's share of the mean winding numbers of four squares in a row from `corner`, `scale` of them to a pixel.
-fn segment_area(segment: vec2u, corner: vec2f, scale: f32) -> vec4i {
+// The row starts at `corner`, and has `scale` squares to a pixel.
+fn piece_of(segment: vec2u, corner: vec2f, scale: f32) -> Piece {
     let origin = corner + bitcast<f32>(CONVERTER);
     let start = (segment_end(segment.x) - origin) * scale;
     let end = (segment_end(segment.y) - origin) * scale;
     let rows = saturate(vec2f(start.y, end.y));
     // Below a crossing of the tile's left side, the whole row winds differently.
     let beside = select(vec2f(), 1.0 - rows, segment >= vec2u(0x80000000u));
-    let height = rows.y - rows.x;
-    let rounder = ROUNDER + beside.y - beside.x;
-    if height == 0.0 {
-        return vec4i(bitcast<i32>(rounder) - bitcast<i32>(ROUNDER));
+    var piece = Piece(0.0, 0.0, 0.0, rows.y - rows.x, ROUNDER + beside.y - beside.x);
+    if piece.height != 0.0 {
+        let xs = start.x + (rows - start.y) * ((end.x - start.x) / (end.y - start.y));
+        piece.left = min(xs.x, xs.y);
+        piece.width = max(xs.x, xs.y) - piece.left;
+        piece.ramp = 0.5 / max(piece.width, 1e-6);
     }
-    let slope = (end.x - start.x) / (end.y - start.y);
-    let xs = start.x + (rows - start.y) * slope;
-    let left = min(xs.x, xs.y);
-    let width = max(xs.x, xs.y) - left;
-    let ramp = 0.5 / max(width, 1e-6);
-    // The mean over the row's part of its distance to the left of each pixel's sides.
-    let sides = vec4f(1.0, 2.0, 3.0, 4.0) - left;
-    let within = clamp(sides, vec4f(), vec4f(width));
-    let leads = within * within * ramp + max(sides - width, vec4f());
-    let first_within = clamp(-left, 0.0, width);
-    let first_lead = first_within * first_within * ramp + max(-left - width, 0.0);
+    return piece;
+}
+
+// The share in every square of a piece that has no height.
+fn flat_area(piece: Piece) -> vec4i {
+    return vec4i(bitcast<i32>(piece.rounder) - bitcast<i32>(ROUNDER));
+}
+
+// A piece's share of the mean winding numbers of the four squares from `first` on.
+fn piece_area(piece: Piece, first: f32) -> vec4i {
+    // The mean over the piece of its distance to the left of each square's sides.
+    let side = first - piece.left;
+    let sides = vec4f(1.0, 2.0, 3.0, 4.0) + side;
+    let within = clamp(sides, vec4f(), vec4f(piece.width));
+    let leads = within * within * piece.ramp + max(sides - piece.width, vec4f());
+    let first_within = clamp(side, 0.0, piece.width);
+    let first_lead = first_within * first_within * piece.ramp + max(side - piece.width, 0.0);
     let areas = leads - vec4f(first_lead, leads.xyz);
-    return bitcast<vec4i>(areas * height + rounder) - bitcast<i32>(ROUNDER);
+    return bitcast<vec4i>(areas * piece.height + piece.rounder) - bitcast<i32>(ROUNDER);
 }
 
-// A polyline is shaded by its distance from the centre of each subpixel, which lies this far from the subpixel's sides.
-// With fewer distances a dense chart comes out too light: each shows only its nearest segment, and not their union.
-const HALF_SUBPIXEL = 0.5 / SUBPIXELS;
-
-fn deeper(depths: vec4f, xs: vec4f, y: f32, along: vec2f, toward: vec2f, reach: f32) -> vec4f {
-    let share = saturate(xs * toward.x + y * toward.y);
-    let dx = xs - share * along.x;
-    let dy = y - share * along.y;
-    return max(depths, reach * reach - dx * dx - dy * dy);
-}
-
-// Each subpixel of the pixel at `corner` keeps how far the square of its least distance from a polyline is below that of
-// the reach.
-fn add_depths(depths: mat4x4f, segment: vec2u, corner: vec2f, radius: f32) -> mat4x4f {
-    let offset = corner + 0.5 - vec2f(unpack_halves(segment.x)) / UNIT;
-    let along = vec2f(unpack_halves(segment.y)) / UNIT;
-    // A chart's short segments pass most pixels by, often all those that run in step.
-    if any(abs(offset - 0.5 * along) >= 0.5 * abs(along) + (radius + 0.5)) {
-        return depths;
+// A segment's share of the mean winding numbers of four pixels in a row from `corner`.
+fn segment_area(segment: vec2u, corner: vec2f) -> vec4i {
+    let piece = piece_of(segment, corner, 1.0);
+    if piece.height == 0.0 {
+        return flat_area(piece);
     }
-    let toward = along / max(dot(along, along), 1e-12);
-    let centres = vec4f(-3.0, -1.0, 1.0, 3.0) * HALF_SUBPIXEL;
-    let xs = offset.x + centres;
-    let reach = radius + HALF_SUBPIXEL;
-    return mat4x4f(
-        deeper(depths[0], xs, offset.y + centres.x, along, toward, reach),
-        deeper(depths[1], xs, offset.y + centres.y, along, toward, reach),
-        deeper(depths[2], xs, offset.y + centres.z, along, toward, reach),
-        deeper(depths[3], xs, offset.y + centres.w, along, toward, reach),
-    );
+    return piece_area(piece, 0.0);
 }
 
-fn subpixel_coverage(depths: vec4f, reach: f32) -> vec4f {
-    return saturate((reach - sqrt(max(reach * reach - depths, vec4f()))) * SUBPIXELS);
-}
-
-// The covered share of each column of a pixel's subpixels.
-fn polyline_coverage(depths: mat4x4f, radius: f32) -> vec4f {
-    let reach = radius + HALF_SUBPIXEL;
-    let upper = subpixel_coverage(depths[0], reach) + subpixel_coverage(depths[1], reach);
-    return (upper + subpixel_coverage(depths[2], reach) + subpixel_coverage(depths[3], reach)) / SUBPIXELS;
+// Its share of the winding numbers at their centres. A centre on an edge belongs to what lies to its right and below it.
+fn segment_steps(segment: vec2u, corner: vec2f) -> vec4i {
+    let origin = corner + (0.5 + bitcast<f32>(CONVERTER));
+    let start = segment_end(segment.x) - origin;
+    let end = segment_end(segment.y) - origin;
+    let below = vec2i(vec2f(start.y, end.y) > vec2f());
+    let beside = select(vec2i(), 1 - below, segment >= vec2u(0x80000000u));
+    // Which side of the segment each centre is on. The products are exact within a tile.
+    let rise = end.y - start.y;
+    let sides = (vec4f(0.0, 1.0, 2.0, 3.0) - start.x) * abs(rise) + start.y * (end.x - start.x) * sign(rise);
+    return (select(vec4i(), vec4i(below.y - below.x), sides >= vec4f()) + (beside.y - beside.x)) * WHOLE;
 }
 
 fn outline_coverage(sums: vec4i, command: Command) -> vec4f {

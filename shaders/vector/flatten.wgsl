@@ -5,8 +5,17 @@
 @group(0) @binding(4) var<storage> points: array<vec2f>;
 @group(0) @binding(5) var<storage> tags: array<u32>;
 @group(0) @binding(6) var<storage, read_write> lines: array<Line>;
+@group(0) @binding(7) var<storage> instances: array<Instance>;
 
-// See `outline/mod.rs`.
+// See `outline/edges.rs`.
+struct Instance {
+    shift: vec2f,
+    first_point: u32,
+    points: u32,
+    draw: u32,
+    points_before: u32,
+}
+
 const EDGE_KIND = 7u;
 const EDGE_LINE = 1u;
 const EDGE_SPINE = 2u;
@@ -18,10 +27,6 @@ const EDGE_ROUND_START = 32u;
 const EDGE_ROUND_END = 64u;
 const EDGE_DRAW_SHIFT = 8u;
 
-const TOLERANCE = 0.1;
-const LEAST_BEND = 0.02;
-const MAX_CHORDS = 1024.0;
-const TURN = vec2f(0.01, 0.6);
 const PI = 3.14159265;
 // Lines are kept this many pixels beyond the picture, which is past any polyline's reach.
 const MARGIN = 4.0;
@@ -40,6 +45,8 @@ var<workgroup> sh_refused: atomic<u32>;
 var<workgroup> sh_first: u32;
 
 var<private> draw: u32;
+// From the points to the space of the outlines.
+var<private> placing: mat3x2f;
 // The draw's tiles, in units from the band's corner.
 var<private> low: vec2i;
 var<private> high: vec2i;
@@ -47,7 +54,8 @@ var<private> by_distance: bool;
 
 // Two threads must get the same bits for the point that their edges share, so nothing is left for a compiler to fuse.
 fn point_at(index: u32) -> vec2f {
-    let point = points[index];
+    let stored = points[index];
+    let point = fma(placing[0], stored.xx, fma(placing[1], stored.yy, placing[2]));
     return clamp(fma(frame.view.xy, point.xx, fma(frame.view.zw, point.yy, frame.view_shift)), vec2f(-FAR), vec2f(FAR));
 }
 
@@ -138,81 +146,8 @@ fn misses(curve: mat4x2f, margin: f32) -> bool {
     return any(most < vec2f(low) / UNIT) || any(least > vec2f(high) / UNIT);
 }
 
-fn cross2(a: vec2f, b: vec2f) -> f32 {
-    return a.x * b.y - a.y * b.x;
-}
-
-fn left_of(direction: vec2f) -> vec2f {
-    return vec2f(direction.y, -direction.x);
-}
-
-fn unit_or(direction: vec2f, fallback: vec2f) -> vec2f {
-    let square = dot(direction, direction);
-    return select(fallback, direction * inverseSqrt(square), square > 1e-30 && square < 1e37);
-}
-
-fn turned(direction: vec2f, angle: f32) -> vec2f {
-    return direction * cos(angle) - left_of(direction) * sin(angle);
-}
-
-fn angle_between(a: vec2f, b: vec2f) -> f32 {
-    // `atan2` need not be accurate where either argument is zero.
-    let cosine = dot(a, b);
-    let sine = cross2(a, b);
-    return atan2(select(sine, 1e-9, abs(sine) < 1e-9), select(cosine, 1e-9, abs(cosine) < 1e-9));
-}
-
-struct Pen {
-    axes: mat2x2f,
-    // To the space where the pen is a circle of `radius`.
-    rounded: mat2x2f,
-    radius: f32,
-    turn: f32,
-}
-
 fn draw_pen() -> Pen {
-    let axes = view_pen(draws[draw].pen);
-    let radius = max(sqrt(max(dot(axes[0], axes[0]), dot(axes[1], axes[1]))), 1e-15);
-    let x = axes[0] / radius;
-    let y = axes[1] / radius;
-    let scale = select(1.0, -1.0, cross2(x, y) < 0.0) / max(abs(cross2(x, y)), 1e-12);
-    let rounded = transpose(mat2x2f(left_of(y) * scale, -left_of(x) * scale));
-    return Pen(axes, rounded, radius, clamp(sqrt(4.0 * TOLERANCE / radius), TURN.x, TURN.y));
-}
-
-fn steps_for(angle: f32, pen: Pen) -> u32 {
-    return min(u32(abs(angle) / pen.turn), u32(4.0 / TURN.x)) + 1u;
-}
-
-struct Chords {
-    count: u32,
-    step: f32,
-    terms: mat4x2f,
-}
-
-fn chords_of(curve: mat4x2f, at_least: f32) -> Chords {
-    let start = (curve[0] - curve[1]) + (curve[2] - curve[1]);
-    let end = (curve[1] - curve[2]) + (curve[3] - curve[2]);
-    let bend = sqrt(max(dot(start, start), dot(end, end)));
-    let squared = bend * (0.75 / TOLERANCE);
-    // A lone chord has no end that can be moved out, so it must keep two thirds of the tolerance by itself.
-    let steps = max(sqrt(squared), min(1.5 * squared, 1.0));
-    // A small arc that is cut to its chord loses too large a share of a dot's area.
-    let chord = curve[3] - curve[0];
-    let is_arc = bend > LEAST_BEND && 16.0 * bend * bend > dot(chord, chord);
-    let count = min(u32(max(max(steps, f32(is_arc)), at_least)), u32(MAX_CHORDS) - 1u) + 1u;
-    return Chords(count, 1.0 / f32(count), mat4x2f(curve[0], (curve[1] - curve[0]) * 3.0, start * 3.0, end - start));
-}
-
-fn chord_point(chords: Chords, index: u32) -> vec2f {
-    let t = f32(index) * chords.step;
-    let shift = chords.step * chords.step;
-    return chords.terms[0] + chords.terms * vec4f(0.0, t, t * t - shift / 6.0, t * (t * t - shift / 2.0));
-}
-
-fn chord_direction(chords: Chords, index: u32) -> vec2f {
-    let t = f32(index) * chords.step;
-    return chords.terms * vec4f(0.0, 1.0, 2.0 * t, 3.0 * t * t);
+    return pen_of(view_pen(draws[draw].pen));
 }
 
 struct Bar {
@@ -296,10 +231,30 @@ fn add_sleeve(pen: Pen, index: u32, tag: u32) {
     }
 }
 
+// Sets the draw and the placing for a thread, and returns its point. Threads past the outlines' own take those of the
+// instances.
+fn find_point(thread: u32) -> u32 {
+    if thread < frame.points {
+        draw = tags[thread] >> EDGE_DRAW_SHIFT;
+        placing = mat3x2f(1.0, 0.0, 0.0, 1.0, 0.0, 0.0);
+        return thread;
+    }
+    let wanted = thread - frame.points;
+    var found = 0u;
+    for (var span = frame.instances; span > 1u; span -= span / 2u) {
+        let middle = found + span / 2u;
+        found = select(found, middle, instances[middle].points_before <= wanted);
+    }
+    let instance = instances[found];
+    draw = instance.draw;
+    let matrix = draws[draw].pen;
+    placing = mat3x2f(matrix.xy, matrix.zw, instance.shift);
+    return frame.points + instance.first_point + (wanted - instance.points_before);
+}
+
 fn add_edge(index: u32) {
     let tag = tags[index];
     let kind = tag & EDGE_KIND;
-    draw = tag >> EDGE_DRAW_SHIFT;
     let place = places[draw];
     if place.high == 0u || !(kind == EDGE_LINE || kind == EDGE_CUBIC || kind == EDGE_SIDE || kind == EDGE_SPINE) {
         return;
@@ -311,7 +266,7 @@ fn add_edge(index: u32) {
     var start = point_at(index);
     // Apart from a spine, an edge's kind is the distance to its last point.
     var end = point_at(index + select(kind, 1u, kind == EDGE_SPINE));
-    var chords = Chords(1u, 1.0, mat4x2f());
+    var chords = Chords(1u, 1.0, 1.0, mat4x2f());
     if kind == EDGE_CUBIC {
         let curve = mat4x2f(start, point_at(index + 1u), point_at(index + 2u), end);
         if !misses(curve, 0.0) {
@@ -353,8 +308,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
     }
     workgroupBarrier();
     let index = item_index(group, groups, local);
-    if index < frame.points {
-        add_edge(index);
+    if index < frame.points + frame.instanced_points {
+        add_edge(find_point(index));
     }
     workgroupBarrier();
     let count = min(atomicLoad(&sh_asked), atomicLoad(&sh_refused));

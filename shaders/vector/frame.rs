@@ -12,8 +12,9 @@ macro_rules! stage {
 /// Finds each draw's tiles.
 pub const PLACE: Shader = stage!("place", "loops.wgsl", "counts.wgsl", "place.wgsl");
 /// Turns edges into lines.
-pub const FLATTEN: Shader = stage!("flatten", "loops.wgsl", "counts.wgsl", "flatten.wgsl")
-    .with_variants(&[&[], &[("POLYLINES", 0.0)]]);
+pub const FLATTEN: Shader =
+    stage!("flatten", "loops.wgsl", "counts.wgsl", "vector.wgsl", "chords.wgsl", "flatten.wgsl")
+        .with_variants(&[&[], &[("POLYLINES", 0.0)]]);
 /// Finds the columns that each draw spans in each row of tiles.
 pub const EXTENTS: Shader =
     stage!("extents", "loops.wgsl", "counts.wgsl", "touch.wgsl", "tiling.wgsl", "extents.wgsl");
@@ -32,7 +33,14 @@ pub const ORDER: Shader = stage!("order", "loops.wgsl", "counts.wgsl", "rank.wgs
 
 const PAINTERS: &[Overrides<'_>] = &[
     &[],
-    &[("CLIPS", 0.0), ("LAYERS", 0.0), ("SHADERS", 0.0), ("POLYLINES", 0.0), ("CROWDED", 0.0)],
+    &[
+        ("CLIPS", 0.0),
+        ("LAYERS", 0.0),
+        ("SHADERS", 0.0),
+        ("POLYLINES", 0.0),
+        ("CROWDED", 0.0),
+        ("ALIASED", 0.0),
+    ],
 ];
 
 /// Paints the tiles into a texture.
@@ -41,6 +49,8 @@ pub const COMPOSITE_TEXTURE: Shader = stage!(
     "paint.wgsl",
     "blend.wgsl",
     "coverage.wgsl",
+    "subpixels.wgsl",
+    "pack.wgsl",
     "composite.wgsl",
     "to_texture.wgsl"
 )
@@ -51,7 +61,12 @@ pub const COMPOSITE_BUFFER: Shader = stage!(
     "paint.wgsl",
     "blend.wgsl",
     "coverage.wgsl",
+    "subpixels.wgsl",
+    "pack.wgsl",
     "composite.wgsl",
     "to_buffer.wgsl"
 )
 .with_variants(PAINTERS);
+/// Draws such a buffer to a render target.
+pub const PRESENT: Shader = stage!("present", "present.wgsl")
+    .with_variants(&[&[], &[("LINEAR", 1.0), ("PREMULTIPLIED_LIGHT", 1.0)]]);

@@ -22,6 +22,7 @@ pub const ALL: &[Shader] = &[
     frame::ORDER,
     frame::COMPOSITE_TEXTURE,
     frame::COMPOSITE_BUFFER,
+    frame::PRESENT,
     stroke_tiles::COUNT,
     stroke_tiles::SCAN,
     stroke_tiles::SCATTER,

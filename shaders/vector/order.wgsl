@@ -7,6 +7,9 @@
 @group(0) @binding(5) var<storage, read_write> tiles: array<Tile>;
 @group(0) @binding(6) var<storage, read_write> commands: array<Command>;
 
+// See `outline/crowding.rs`.
+const WIDE_PEN = 2.0;
+
 var<workgroup> sh_tile: Tile;
 // The tile's commands, loop iterations and pushes, and the depth of its deepest push.
 var<workgroup> sh_tally: array<atomic<u32>, 4>;
@@ -23,6 +26,10 @@ fn put(index: u32, rank: u32) {
     var command = Command(entry, draw.flags, draw.paint, draw.opacity, 0.0);
     if (draw.flags & DRAW_POLYLINE) != 0u {
         command.radius = places[entry.draw].radius;
+    }
+    if (draw.flags & DRAW_CROWDED_IF_THIN) != 0u {
+        let pen = view_pen(draw.pen);
+        command.flags |= select(0u, DRAW_CROWDED, min(dot(pen[0], pen[0]), dot(pen[1], pen[1])) <= WIDE_PEN * WIDE_PEN);
     }
     if (draw.flags & DRAW_GROUP) != 0u && (draw.flags & DRAW_POP) == 0u {
         // A clip's coverage is needed only at its pop.
@@ -67,7 +74,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     workgroupBarrier();
     if local == 0u {
         tiles[index].count = atomicLoad(&sh_tally[0]);
-        let passes = (atomicLoad(&sh_tally[1]) + FUEL - 1u) / FUEL;
+        let passes = (atomicLoad(&sh_tally[1]) + frame.fuel - 1u) / frame.fuel;
         let levels = min(atomicLoad(&sh_tally[2]), atomicLoad(&sh_tally[3])) + select(0u, RESUME_LEVELS, passes > 1u);
         if levels > 0u {
             tiles[index].stack = allocate(STACK, levels) | select(0u, TILE_RESUMES, passes > 1u);

@@ -7,7 +7,7 @@
 
 // Up to this many tiles wide, finding which of them a draw touches costs more than it saves.
 const NARROW = 3u;
-// See `cpu/flatten.rs`.
+// See `outline/edges.rs`.
 const DISTANCE_RADII = vec2f(0.49, 2.01);
 const ROUNDNESS = 0.01;
 

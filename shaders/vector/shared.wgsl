@@ -31,11 +31,20 @@ struct Frame {
     // The band's first tile and its size, in tiles.
     band_corner: vec2u,
     band_size: vec2u,
+    // The texel that takes the picture's first pixel, and the pixel that a buffer's first word takes.
+    origin: vec2u,
+    buffer_corner: vec2u,
     draws: u32,
+    // The points before those of the shared shapes.
     points: u32,
+    instances: u32,
+    instanced_points: u32,
     straight: u32,
-    // Pixels from one row to the next, where the band goes to a buffer.
+    // Where the band goes to a buffer: whether blue comes first, and the pixels from one row to the next.
+    swapped: u32,
     stride: u32,
+    // Loop iterations of one pass over a tile.
+    fuel: u32,
     // Not zero in every pass over the band but the first.
     resumed: u32,
     padding: u32,
@@ -56,9 +65,10 @@ const DRAW_SHADER = 32u;
 const DRAW_HIDES = 64u;
 const DRAW_POLYLINE = 128u;
 const DRAW_CROWDED = 256u;
+const DRAW_CROWDED_IF_THIN = 1024u;
 const DRAW_GROUP = DRAW_CLIP | DRAW_LAYER;
 
-// See `outline/mod.rs`.
+// See `outline/edges.rs`.
 struct Draw {
     bounds: vec4f,
     pen: vec4f,
@@ -149,22 +159,24 @@ struct AtomicTile {
 const TILE_RESUMES = 0x80000000u;
 // The levels of `stack` that keep a tile's state from one pass to the next.
 const RESUME_LEVELS = 6u;
-// Loop iterations of one pass over a tile. lavapipe silently ends all of a thread's loops after 65,535.
-const FUEL = 48000u;
 
 // The loop iterations that a round may take, apart from one for each segment.
 const ROUND_COST = 8u;
 
-// The loop iterations that a command may take after its rounds.
+// The loop iterations that a gradient or an image may take after its rounds.
+const PAINT_COST = 192u;
+
 fn paint_cost(flags: u32) -> u32 {
-    return select(0u, 192u, (flags & DRAW_SHADER) != 0u);
+    return select(0u, PAINT_COST, (flags & DRAW_SHADER) != 0u);
 }
 
-// How often a thread goes through a command's segments. Its four pixels have 64 subpixels, of which a round takes 16
-// for a polyline and 4 for a crowded outline.
+// How often a thread goes through the segments of a command in subpixels. Its four pixels have 64, and a round takes 16.
+const ROUNDS = 4u;
+
 fn rounds_of(command: Command) -> u32 {
-    let crowded = (command.flags & DRAW_CROWDED) != 0u && command.entry.segments > 0u;
-    return select(select(1u, 16u, crowded), 4u, command.radius > 0.0);
+    // One segment overlaps nothing.
+    let crowded = (command.flags & DRAW_CROWDED) != 0u && command.entry.segments > 1u;
+    return select(1u, ROUNDS, crowded || command.radius > 0.0);
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

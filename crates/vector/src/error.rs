@@ -101,12 +101,21 @@ pub enum Error {
         height: u32,
     },
     /// The texture cannot be drawn to.
-    #[error(
-        "the target must be a 2D Rgba8Unorm texture with the usage STORAGE_BINDING, but {reason}"
-    )]
+    #[error("cannot draw to the texture: {reason}")]
     Target {
-        /// What it is instead.
+        /// What it is, and what it must be.
         reason: String,
+    },
+    /// The viewport reaches outside the target.
+    #[error(
+        "a viewport of {}x{} pixels at ({}, {}) does not fit a target of {}x{}",
+        viewport.width, viewport.height, viewport.x, viewport.y, size[0], size[1]
+    )]
+    Viewport {
+        /// The viewport.
+        viewport: twinpass_gpu_core::Rect,
+        /// The target's width and height.
+        size: [u32; 2],
     },
     /// A prepared scene was given to a renderer whose `Gpu` is not a clone of its own.
     #[error("the scene was prepared on another Gpu")]

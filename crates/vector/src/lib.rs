@@ -40,6 +40,7 @@
 //! The default feature `gpu` brings wgpu and the `Renderer`, and the feature `svg` brings the module of that name.
 
 mod blend;
+mod budget;
 pub mod clip_stack;
 mod cpu;
 mod error;
@@ -47,21 +48,24 @@ mod error;
 mod gpu;
 mod options;
 mod outline;
+mod over;
+mod overlap;
 mod paint;
 mod scene;
-mod spare;
 pub mod stroke_tiles;
 #[cfg(feature = "svg")]
 pub mod svg;
 mod tile;
+mod tolerance;
+mod workspace;
 
 pub use cpu::render;
 pub use error::Error;
 #[cfg(feature = "gpu")]
 pub use gpu::{Frame, PreparedScene, Renderer, Status};
-pub use options::{Alpha, MAX_SIDE, Options};
-pub use scene::{Mask, Scene};
+pub use options::{Alpha, ChannelOrder, MAX_SIDE, Options};
+pub use scene::{Geometry, Mask, Scene, SharedPath};
 #[cfg(feature = "gpu")]
-pub use twinpass_gpu_core::{Buffer, Gpu, wgpu};
-pub use twinpass_gpu_core::{Error as CoreError, PlaneMut};
+pub use twinpass_gpu_core::{Buffer, Gpu, Target, wgpu};
+pub use twinpass_gpu_core::{Error as CoreError, PlaneMut, Rect as PixelRect};
 pub use {kurbo, peniko};

@@ -10,6 +10,11 @@ use crate::{Error, Plane};
 
 /// Bytes that one thread moves at a time, to or from staging memory.
 pub(super) const TASK_BYTES: usize = 256 << 10;
+/// One thread copies this much in less time than it takes to wake the others.
+const SERIAL_BYTES: usize = 2 << 20;
+
+/// Writes a piece of staging memory, given its offset.
+type Fill<'a> = &'a (dyn Fn(usize, WriteOnly<'_, [u8]>) + Sync);
 
 impl Job {
     /// Copies a plane to the device, with the stride of [`Image::padded_stride`].
@@ -77,9 +82,30 @@ impl Job {
         )
     }
 
-    /// Like [`Job::write`], for data that lies in several slices, which go end to end.
-    pub fn write_parts<T: Pod + Sync>(
+    /// Fills `bytes` of staging memory in pieces, each given with its offset, and records the
+    /// copy to `target`.
+    fn stage(
         &mut self,
+        target: &wgpu::Buffer,
+        bytes: usize,
+        piece_bytes: usize,
+        fill: Fill<'_>,
+    ) -> Result<(), Error> {
+        if bytes > 0 {
+            let staging = self.gpu.staging(bytes, piece_bytes, fill)?;
+            self.encoder().copy_buffer_to_buffer(&staging, 0, target, 0, bytes as u64);
+            self.uploads.push(staging);
+        }
+        Ok(())
+    }
+}
+
+impl Gpu {
+    /// Like [`Job::write`], in any encoder, and for data that lies in several slices, which go end
+    /// to end. The staging memory is reused once the encoder has run.
+    pub fn write_parts<T: Pod + Sync>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
         buffer: &Buffer<T>,
         parts: &[&[T]],
     ) -> Result<(), Error> {
@@ -94,7 +120,11 @@ impl Job {
             });
         }
         let bytes = starts[parts.len()].next_multiple_of(4);
-        self.stage(buffer.raw(), bytes, TASK_BYTES, &|start, mut piece| {
+        if bytes == 0 {
+            return Ok(());
+        }
+        let piece_bytes = if bytes <= SERIAL_BYTES { bytes } else { TASK_BYTES };
+        let staging = self.staging(bytes, piece_bytes, &|start, mut piece| {
             let (first, end) = (starts.partition_point(|&at| at <= start) - 1, start + piece.len());
             for (&at, part) in starts[first..].iter().zip(&parts[first..]) {
                 let part: &[u8] = bytemuck::cast_slice(part);
@@ -104,22 +134,20 @@ impl Job {
                 }
                 piece.slice(from - start..to - start).copy_from_slice(&part[from - at..to - at]);
             }
-        })
+        })?;
+        encoder.copy_buffer_to_buffer(&staging, 0, buffer.raw(), 0, bytes as u64);
+        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Write, .., self.pooler(&staging));
+        Ok(())
     }
 
-    /// Fills `bytes` of staging memory in pieces, each given with its offset, and records the
-    /// copy to `target`.
-    fn stage(
-        &mut self,
-        target: &wgpu::Buffer,
+    /// Unmapped staging memory whose first `bytes` were filled in pieces.
+    fn staging(
+        &self,
         bytes: usize,
         piece_bytes: usize,
-        fill: &(dyn Fn(usize, WriteOnly<'_, [u8]>) + Sync),
-    ) -> Result<(), Error> {
-        if bytes == 0 {
-            return Ok(());
-        }
-        let staging = self.gpu.0.pools.upload.take(&self.gpu, bytes as u64)?;
+        fill: Fill<'_>,
+    ) -> Result<wgpu::Buffer, Error> {
+        let staging = self.0.pools.upload.take(self, bytes as u64)?;
         let pieces = 0..bytes.div_ceil(piece_bytes);
         #[cfg(not(target_family = "wasm"))]
         let pieces = pieces.into_par_iter();
@@ -131,21 +159,25 @@ impl Job {
                 staging.get_mapped_range_mut(range).map(|mut view| fill(start, view.slice(..)))
             })
             .map_err(|_| Error::DeviceLost)?;
-        self.gpu.checked(|| staging.unmap())?;
-        self.encoder().copy_buffer_to_buffer(&staging, 0, target, 0, bytes as u64);
-        self.uploads.push(staging);
-        Ok(())
+        self.checked(|| staging.unmap())?;
+        Ok(staging)
     }
-}
 
-impl Gpu {
     /// Maps submitted staging again, and pools it once the device has read it.
     pub(super) fn recycle_upload(&self, staging: wgpu::Buffer) {
-        let pool = Arc::downgrade(&self.0.pools.upload);
-        staging.clone().map_async(wgpu::MapMode::Write, .., move |mapped| {
+        staging.map_async(wgpu::MapMode::Write, .., self.pooler(&staging));
+    }
+
+    /// The callback that pools staging memory once it is mapped again.
+    fn pooler(
+        &self,
+        staging: &wgpu::Buffer,
+    ) -> impl FnOnce(Result<(), wgpu::BufferAsyncError>) + use<> {
+        let (pool, staging) = (Arc::downgrade(&self.0.pools.upload), staging.clone());
+        move |mapped| {
             if let (Ok(()), Some(pool)) = (mapped, pool.upgrade()) {
                 pool.put(staging);
             }
-        });
+        }
     }
 }

@@ -3,17 +3,26 @@
 //! Measuring a line takes two divisions and decides how many columns it crosses. Doing that ahead, in vectors, keeps
 //! the loop over those columns from waiting on it.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Simd, f32x16, i32x16};
 
 use super::flatten::Line;
-use super::tiling::{Rows, floor_within, ordered};
-use super::vector::vector;
+use super::tiling::{Rows, floor_within};
+use super::vector::{ordered, vector};
 use crate::tile::TILE;
 
 /// The most lines in a batch.
 const CAPACITY: usize = 256;
 const LANES: usize = 16;
+/// A vector can be read from any line on.
+const PADDED: usize = CAPACITY + LANES;
+
+/// Up to this many lines of a draw in one row, testing them for overlaps takes less time than subpixels do.
+const MAX_TESTED: usize = 64;
+/// An overlap that is thinner than this, in pixels, is rounding error.
+const OVERLAP_NOISE: f32 = 1.0 / 512.0;
 
 /// A line that is steeper, in pixels across for each one down, is taken to lean this much, so that its inverse is
 /// finite. As a power of two it keeps vertical lines exact.
@@ -51,9 +60,9 @@ impl Crossing {
 /// Reads a row's lines in paint order.
 pub(super) struct Batch {
     /// The x and y of each line's start, and of its end.
-    ends: [[f32; CAPACITY]; 4],
+    ends: [[f32; PADDED]; 4],
     draws: [u32; CAPACITY],
-    crossings: Crossing<[f32; CAPACITY], [i32; CAPACITY]>,
+    crossings: Crossing<[f32; PADDED], [i32; CAPACITY]>,
     len: usize,
     /// The next line's place.
     at: usize,
@@ -65,7 +74,7 @@ pub(super) struct Batch {
 
 impl Batch {
     pub(super) fn new() -> Self {
-        let zeros = [0.0; CAPACITY];
+        let zeros = [0.0; PADDED];
         let columns = [[0; CAPACITY]; 2];
         Self {
             ends: [zeros; 4],
@@ -115,6 +124,67 @@ impl Batch {
         self.at = at;
     }
 
+    /// Whether the next lines, which are tagged `draw`, are known to make one winding number besides zero in this row.
+    ///
+    /// Their areas then give the exact coverage. If so, none of them crosses another, and the winding number on each is
+    /// a half, with the same sign for all.
+    #[inline(never)]
+    pub(super) fn is_plain<S: Simd>(&mut self, simd: S, parts: &[Rows], draw: u32) -> bool {
+        let count = |batch: &Self| {
+            let next = batch.draws[batch.at..batch.len].iter().take(MAX_TESTED + 1);
+            next.take_while(|&&next| next == draw).count()
+        };
+        let mut lines = count(self);
+        if self.at + lines == CAPACITY && lines <= MAX_TESTED {
+            self.refill(simd, parts);
+            lines = count(self);
+        }
+        lines <= MAX_TESTED
+            && simd.vectorize(
+                #[inline(always)]
+                || self.are_plain(simd, self.at..self.at + lines),
+            )
+    }
+
+    #[inline(always)]
+    fn are_plain<S: Simd>(&self, simd: S, lines: Range<usize>) -> bool {
+        let Crossing { upper, lower, x, slope, weight, .. } = &self.crossings;
+        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+        let (mut positive, mut negative) = (true, true);
+        for start in lines.clone().step_by(LANES) {
+            let lanes = start..start + LANES;
+            let used =
+                f32x16::from_fn(simd, |lane| lane as f32).simd_lt((lines.end - start) as f32);
+            let own_upper = f32x16::from_slice(simd, &upper[lanes.clone()]);
+            let own_x = f32x16::from_slice(simd, &x[lanes.clone()]);
+            let own_slope = f32x16::from_slice(simd, &slope[lanes.clone()]);
+            let own_top = own_upper.max(0.0);
+            let own_bottom = f32x16::from_slice(simd, &lower[lanes]).min(TILE as f32);
+            let own_bottom = used.select(own_bottom, own_top);
+            // The integral of twice the winding number down each line, and how deep another crosses it.
+            let (mut winding, mut crossed) = (zero, zero);
+            for other in lines.clone() {
+                let top = own_top.max(upper[other]);
+                let height = (own_bottom.min(lower[other]) - top).max(0.0);
+                let beside = (top - own_upper).mul_add(own_slope, own_x - x[other]);
+                let above = beside - (top - upper[other]) * slope[other];
+                let below = (own_slope - slope[other]).mul_add(height, above);
+                let sum = above + below;
+                // A line has itself, and any other that coincides with it, on neither side.
+                let side = sum.simd_eq(0.0).select(zero, one.copysign(sum));
+                winding = (side * height).mul_add(weight[other].signum(), winding);
+                crossed = crossed.max(above.max(below).min(-above.min(below)));
+            }
+            let height = (own_bottom - own_top).max(0.0);
+            positive &= (winding - height).abs().simd_lt(OVERLAP_NOISE).all_true();
+            negative &= (winding + height).abs().simd_lt(OVERLAP_NOISE).all_true();
+            if !(positive || negative) || !crossed.simd_lt(OVERLAP_NOISE).all_true() {
+                return false;
+            }
+        }
+        true
+    }
+
     #[inline(always)]
     pub(super) fn line(&self, at: usize) -> Line {
         let [from_x, from_y, to_x, to_y] = &self.ends;
@@ -135,10 +205,13 @@ impl Batch {
         }
     }
 
-    /// Copies lines out of their parts. Fetching them together lets their cache misses overlap.
+    /// Copies lines out of their parts, after those that are left. Fetching them together lets their cache misses overlap.
     #[inline(never)]
     fn refill<S: Simd>(&mut self, simd: S, parts: &[Rows]) {
-        (self.len, self.at) = (0, 0);
+        let left = self.at..self.len;
+        self.ends.iter_mut().for_each(|values| values.copy_within(left.clone(), 0));
+        self.draws.copy_within(left.clone(), 0);
+        (self.len, self.at) = (left.len(), 0);
         while let Some(part) = parts.get(self.part) {
             let listed = &part.listed(self.row)[self.taken..];
             let count = listed.len().min(CAPACITY - self.len);

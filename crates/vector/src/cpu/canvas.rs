@@ -9,12 +9,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, Simd, f32x16, i32x16};
 
 use super::coverage::{Cover, Mask};
+use super::pack::{Packing, pack};
 use crate::blend::blend_tile;
 use crate::scene::list::Layer;
 use crate::tile::{Pixels, TILE};
-
-/// Alpha below this rounds to zero in 8 bits.
-const INVISIBLE: f32 = 0.5 / 255.0;
 
 #[derive(Clone, Copy)]
 enum Content {
@@ -376,14 +374,19 @@ impl Canvas {
 
     /// A tile's rows as 8-bit pixels.
     #[inline(always)]
-    pub(super) fn rows<S: Simd>(&self, simd: S, tile: usize, straight: bool) -> [i32x16<S>; TILE] {
+    pub(super) fn rows<S: Simd>(
+        &self,
+        simd: S,
+        tile: usize,
+        packing: Packing,
+    ) -> [i32x16<S>; TILE] {
         let pixels = match self.tiles[tile].content {
-            Content::Solid(color) => return [pack(simd, splat(simd, color), straight); TILE],
+            Content::Solid(color) => return [pack(simd, splat(simd, color), packing); TILE],
             Content::Pixels(index) => &self.pixels.blocks[index],
         };
         let mut vectors = [i32x16::splat(simd, 0); TILE];
         for (vector, column) in vectors.iter_mut().zip(&pixels.0) {
-            *vector = pack(simd, load(simd, column), straight);
+            *vector = pack(simd, load(simd, column), packing);
         }
         // Four perfect shuffles transpose 16 by 16.
         for _ in 0..4 {
@@ -395,27 +398,4 @@ impl Canvas {
         }
         vectors
     }
-}
-
-#[inline(always)]
-pub(super) fn pack_solid<S: Simd>(simd: S, color: [f32; 4], straight: bool) -> [u8; 4] {
-    pack(simd, splat(simd, color), straight)[0].to_le_bytes()
-}
-
-/// Rounds to 8 bits a channel, with red in the low byte.
-#[inline(always)]
-fn pack<S: Simd>(simd: S, [r, g, b, a]: [f32x16<S>; 4], straight: bool) -> i32x16<S> {
-    let full = f32x16::splat(simd, 255.0);
-    let scale = if straight {
-        a.simd_ge(INVISIBLE).select(full / a, f32x16::splat(simd, 0.0))
-    } else {
-        full
-    };
-    byte(r, scale) | byte(g, scale) << 8 | byte(b, scale) << 16 | byte(a, full) << 24
-}
-
-#[inline(always)]
-fn byte<S: Simd>(channel: f32x16<S>, scale: f32x16<S>) -> i32x16<S> {
-    // Truncation takes what rounding error lies below zero to zero.
-    channel.mul_add(scale, 0.5).min(255.0).to_int()
 }

@@ -10,15 +10,17 @@ use kurbo::Affine;
 use twinpass_gpu_core::PlaneMut;
 
 use super::batch::Batch;
-use super::canvas::{Canvas, pack_solid};
+use super::canvas::Canvas;
 use super::coverage::{Carry, Cover, Mask, Shape, Sums};
 use super::flatten::MARK;
+use super::pack::{Packing, pack_solid};
 use super::tiling::{Rows, radius, tiles};
-use crate::Scene;
 use crate::outline::{Draw, flag};
+use crate::over::lay_over;
 use crate::paint::shade_tile;
 use crate::scene::list::Item;
 use crate::tile::{Pixels, TILE};
+use crate::{Alpha, ChannelOrder, Options, Scene};
 
 /// Once open clips and layers hold this much, the row is painted in narrower parts.
 const MAX_STACK_BYTES: usize = 32 << 20;
@@ -30,15 +32,16 @@ const FULL: Mask = Mask([[1.0; TILE]; TILE]);
 /// What every row of a picture is painted from.
 pub(super) struct Picture<'a> {
     pub(super) scene: &'a Scene,
+    pub(super) items: &'a [Item],
     pub(super) draws: &'a [Draw],
     pub(super) lines: &'a [Rows],
     pub(super) to_scene: Affine,
     pub(super) background: [f32; 4],
-    pub(super) straight: bool,
+    pub(super) options: &'a Options,
     pub(super) level: Level,
 }
 
-pub(crate) struct Scratch {
+struct Scratch {
     sums: Sums,
     canvas: Canvas,
     mask: Mask,
@@ -51,7 +54,7 @@ thread_local!(static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(Non
 /// Paints the row of tiles whose first row of pixels is `top`.
 pub(super) fn composite(picture: &Picture<'_>, top: u32, mut out: PlaneMut<'_, [u8; 4]>) {
     let mut scratch =
-        SCRATCH.take().or_else(|| picture.scene.spare_scratch.pop()).unwrap_or_else(|| {
+        SCRATCH.take().or_else(|| picture.scene.workspace.find()).unwrap_or_else(|| {
             Box::new(Scratch {
                 sums: Sums::default(),
                 canvas: Canvas::default(),
@@ -77,7 +80,7 @@ pub(super) fn composite(picture: &Picture<'_>, top: u32, mut out: PlaneMut<'_, [
     if scratch.canvas.held_bytes() + scratch.sums.held_bytes() <= MAX_KEPT_BYTES {
         SCRATCH.set(Some(scratch));
     } else {
-        picture.scene.spare_scratch.push(scratch);
+        picture.scene.workspace.keep(scratch);
     }
 }
 
@@ -108,6 +111,12 @@ impl Row<'_> {
                 touched: [usize::MAX, 0],
             };
             let Scratch { sums, batch, .. } = &mut *self.scratch;
+            if draw.flags & flag::CROWDED != 0
+                && shape.radius.is_none()
+                && (across.is_empty() || batch.is_plain(simd, parts, index))
+            {
+                shape.flags &= !flag::CROWDED;
+            }
             while let Some(next) = batch.peek(simd, parts).filter(|next| next & !MARK == index) {
                 if next == index && !across.is_empty() {
                     sums.add_lines(simd, &mut shape, index, batch);
@@ -181,7 +190,7 @@ impl Row<'_> {
         let Scratch { sums, canvas, mask, .. } = &mut *self.scratch;
         let mut carry = Carry::new(simd);
         for tile in across {
-            match self.picture.scene.items[index as usize] {
+            match self.picture.items[index as usize] {
                 Item::PopClip => canvas.pop_clip(simd, tile, index),
                 Item::PopLayer(layer) => {
                     canvas.pop_layer(simd, self.picture.level, tile, index, layer)
@@ -204,23 +213,38 @@ impl Row<'_> {
     fn write<S: Simd>(&self, simd: S, out: &mut PlaneMut<'_, [u8; 4]>) {
         let (width, height, stride) = (out.width() as usize, out.height() as usize, out.stride());
         let out = out.data_mut();
-        let (canvas, straight) = (&self.scratch.canvas, self.picture.straight);
+        let (canvas, &Options { alpha, order, over, .. }) =
+            (&self.scratch.canvas, self.picture.options);
+        let packing = Packing {
+            straight: alpha == Alpha::Straight && !over,
+            swapped: order == ChannelOrder::Bgra,
+        };
         let mut tiles = self.window.clone().peekable();
         while let Some(tile) = tiles.next() {
             let (left, columns) = (tile * TILE, TILE.min(width - tile * TILE));
-            if let Some(color) = canvas.solid(tile) {
+            let solid = canvas.solid(tile);
+            if over && solid.is_none_or(|color| color[3] < 1.0) {
+                if solid != Some([0.0; 4]) {
+                    for (y, row) in canvas.rows(simd, tile, packing)[..height].iter().enumerate() {
+                        let target = &mut out[y * stride + left..][..columns];
+                        lay_over(&row.to_array().map(i32::to_le_bytes), target, alpha);
+                    }
+                }
+                continue;
+            }
+            if let Some(color) = solid {
                 // Tiles of one colour are written together, in long runs of memory.
                 let mut end = tile + 1;
                 while tiles.next_if(|&next| canvas.solid(next) == Some(color)).is_some() {
                     end += 1;
                 }
-                let pixel = pack_solid(simd, color, straight);
+                let pixel = pack_solid(simd, color, packing);
                 for y in 0..height {
                     out[y * stride..][left..width.min(end * TILE)].fill(pixel);
                 }
                 continue;
             }
-            let rows = canvas.rows(simd, tile, straight);
+            let rows = canvas.rows(simd, tile, packing);
             let rows = rows[..height].iter().map(|row| row.to_array().map(i32::to_le_bytes));
             // In one loop, whole rows too would be copied by a call to `memcpy`.
             if columns == TILE {

@@ -109,11 +109,16 @@ impl Sums {
         let limits = [shape.columns.start as i32, shape.columns.end as i32];
         let sums: &mut [[f32; TILE]] = bytemuck::cast_slice_mut(&mut self.tiles);
         let marks = self.touched.as_flattened_mut();
+        let aliased = shape.flags & flag::ALIASED != 0;
         batch.take(
             draw,
             #[inline(always)]
             |batch, at| {
-                let [first, last] = add_line(simd, batch.crossing(at), limits, sums, marks);
+                let [first, last] = if aliased {
+                    add_steps(simd, batch.crossing(at), limits, sums, marks)
+                } else {
+                    add_line(simd, batch.crossing(at), limits, sums, marks)
+                };
                 touched = [touched[0].min(first), touched[1].max(last)];
             },
         );
@@ -136,7 +141,7 @@ impl Sums {
         let touched = u128::from_le_bytes(self.touched[tile]);
         if touched == 0 {
             if let Cover::Partial(_) = carry.cover {
-                mask.0.fill(coverage(carry.winding, shape.flags).to_array());
+                mask.0.fill(fill_rule(carry.winding, shape.flags).to_array());
             }
             return carry.cover.clone();
         }
@@ -147,10 +152,10 @@ impl Sums {
         let end = TILE - touched.leading_zeros() as usize / 8;
         for (sum, out) in sums[first..end].iter_mut().zip(&mut mask.0[first..end]) {
             carry.winding += f32x16::from_slice(simd, sum);
-            coverage(carry.winding, shape.flags).store_slice(out);
+            fill_rule(carry.winding, shape.flags).store_slice(out);
             zero.store_slice(sum);
         }
-        let last = coverage(carry.winding, shape.flags);
+        let last = fill_rule(carry.winding, shape.flags);
         carry.cover = Cover::of(last);
         if let Cover::Empty = carry.cover {
             // The last column that was touched is the one where the coverage ended.
@@ -221,6 +226,31 @@ pub(super) fn add_line<S: Simd>(
     [first, last + 1]
 }
 
+/// As [`add_line`], for the winding number at each pixel's centre. A centre on an edge belongs to what lies to its right
+/// and below it.
+#[inline(always)]
+fn add_steps<S: Simd>(
+    simd: S,
+    Crossing { upper, lower, x, slope, weight, columns }: Crossing,
+    limits: [i32; 2],
+    sums: &mut [[f32; TILE]],
+    marks: &mut [u8],
+) -> [usize; 2] {
+    let [first, last] = columns.map(|column| column.max(limits[0]).min(limits[1]) as usize);
+    let (zero, centres) = (f32x16::splat(simd, 0.0), f32x16::from_slice(simd, &ROWS) + 0.5);
+    let crosses = centres.simd_ge(upper) & centres.simd_lt(lower);
+    let step = crosses.select(f32x16::splat(simd, weight.signum()), zero);
+    let crossing = (centres - upper).mul_add(slope, x);
+    let mut before = zero;
+    for column in first..last + 2 {
+        let centre = if column > last { f32::INFINITY } else { column as f32 + 0.5 };
+        let after = crossing.simd_gt(centre).select(zero, step);
+        (f32x16::from_slice(simd, &sums[column]) + (after - before)).store_slice(&mut sums[column]);
+        (before, marks[column]) = (after, 1);
+    }
+    [first, last + 1]
+}
+
 /// The winding numbers at the right of the tiles resolved so far.
 pub(super) struct Carry<S: Simd> {
     simd: S,
@@ -244,11 +274,4 @@ pub(super) fn fill_rule<S: Simd>(winding: f32x16<S>, flags: u32) -> f32x16<S> {
     } else {
         (winding * 0.5).round_ties_even().mul_add(-2.0, winding).abs()
     }
-}
-
-/// The coverage of pixels with these mean winding numbers.
-#[inline(always)]
-pub(super) fn coverage<S: Simd>(winding: f32x16<S>, flags: u32) -> f32x16<S> {
-    let covered = fill_rule(winding, flags);
-    if flags & flag::ALIASED == 0 { covered } else { (covered + 0.5).floor() }
 }

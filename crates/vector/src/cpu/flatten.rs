@@ -3,22 +3,15 @@
 use std::f32::consts::{FRAC_PI_4, PI};
 use std::ops::Range;
 
-use super::vector::{Vector, vector};
-use crate::outline::{Draw, Edges, edge};
+use super::chords::{Chords, Pen};
+use super::vector::{Vector, ordered, vector};
+use crate::Error;
+use crate::budget::Budget;
+use crate::outline::{Edges, Instance, Outlines, distance_radius, edge};
+use crate::tile::TILE;
 
-/// How far a chord may stray from its curve, in pixels. The chords are then moved out, which leaves two thirds of it.
-const TOLERANCE: f32 = 0.1;
-/// A curve with a smaller second difference, in pixels, encloses too little to show.
-const LEAST_BEND: f32 = 0.02;
-/// The most chords for one cubic. They keep the tolerance on curves up to about 100,000 pixels long.
-const MAX_CHORDS: f32 = 1024.0;
-/// The least and the most that a pen turns between two points of its outline, in radians.
-const TURN: Range<f32> = 0.01..0.6;
-/// The radii in pixels at which a polyline is shaded by distance. Below them, overlapping segments must add up and
-/// not hide each other. Above them, a cap's shape shows.
-const DISTANCE_RADII: Range<f32> = 0.49..2.01;
-/// How far from round a pen may be, as a share of its radius, and still be shaded by distance.
-const ROUNDNESS: f32 = 0.01;
+/// A task adds its lines to the picture's count once it has this many.
+const COUNT_BATCH: usize = 8192;
 
 /// Set in [`Line::draw`] of a line that only marks a push or a pop.
 pub(super) const MARK: u32 = 1 << 31;
@@ -31,105 +24,38 @@ pub(super) struct Line {
     pub(super) draw: u32,
 }
 
-/// The radius of a pen that suits shading by distance.
-pub(crate) fn distance_radius([a, b, c, d]: [f32; 4]) -> Option<f32> {
-    let (across, down) = (a * a + b * b, c * c + d * d);
-    let round = (across - down).abs() + 2.0 * (a * c + b * d).abs() <= 2.0 * ROUNDNESS * across;
-    Some((0.5 * (across + down)).sqrt()).filter(|radius| round && DISTANCE_RADII.contains(radius))
-}
-
-/// An ellipse: the image of the unit circle.
-struct Pen {
-    axes: [Vector; 2],
-    /// The rows of the inverse, times `radius`.
-    inverse: [Vector; 2],
-    /// About the longer half axis.
-    radius: f32,
-    /// The widest turn that one chord can stand for.
-    turn: f32,
-}
-
-impl Pen {
-    fn new([a, b, c, d]: [f32; 4]) -> Self {
-        let axes = [vector(a, b), vector(c, d)];
-        let radius = axes[0].dot(axes[0]).max(axes[1].dot(axes[1])).sqrt().max(1e-15);
-        let [x, y] = axes.map(|axis| axis * radius.recip());
-        let scale = x.cross(y).abs().max(1e-12).copysign(x.cross(y)).recip();
-        let turn = (4.0 * TOLERANCE / radius).sqrt().clamp(TURN.start, TURN.end);
-        Self { axes, inverse: [y.left() * scale, -x.left() * scale], radius, turn }
-    }
-
-    fn offset(&self, normal: Vector) -> Vector {
-        self.axes[0] * normal.x + self.axes[1] * normal.y
-    }
-
-    /// A vector in the space where the pen is a circle of `radius`.
-    fn rounded(&self, direction: Vector) -> Vector {
-        vector(self.inverse[0].dot(direction), self.inverse[1].dot(direction))
-    }
-}
-
-/// A cubic as a polynomial, cut into chords at equal steps.
-struct Chords {
-    count: u32,
-    step: f32,
-    terms: [Vector; 4],
-}
-
-impl Chords {
-    /// Wang's bound gives the count.
-    #[inline]
-    fn new([p0, p1, p2, p3]: [Vector; 4], at_least: f32) -> Self {
-        let (start, end) = ((p0 - p1) + (p2 - p1), (p1 - p2) + (p3 - p2));
-        let bend = start.dot(start).max(end.dot(end)).sqrt();
-        let squared = bend * (0.75 / TOLERANCE);
-        // A lone chord has no end that can be moved out, so it must keep two thirds of the tolerance by itself.
-        let steps = if 1.5 * squared < 1.0 { 0.0 } else { squared.sqrt().max(1.0) };
-        // A small arc that is cut to its chord loses too large a share of a dot's area.
-        let is_arc = bend > LEAST_BEND && 16.0 * bend * bend > (p3 - p0).dot(p3 - p0);
-        let steps = steps.max(if is_arc { 1.0 } else { 0.0 });
-        let count = steps.max(at_least).min(MAX_CHORDS - 1.0) as u32 + 1;
-        Self {
-            count,
-            step: (count as f32).recip(),
-            terms: [p0, (p1 - p0) * 3.0, start * 3.0, end - start],
-        }
-    }
-
-    /// Chords all lie inside a bend. Moving their ends out by `step² / 12` times the second derivative keeps the area.
-    #[inline]
-    fn point(&self, index: u32) -> Vector {
-        let ([a, b, c, d], t, shift) =
-            (self.terms, index as f32 * self.step, self.step * self.step);
-        a + (b * t + c * (t * t - shift / 6.0) + d * (t * (t * t - shift / 2.0)))
-    }
-
-    #[inline]
-    fn direction(&self, index: u32) -> Vector {
-        let ([_, b, c, d], t) = (self.terms, index as f32 * self.step);
-        b + (c * 2.0 + d * (3.0 * t)) * t
-    }
-}
-
-/// Flattens the edges that start at `range` of `edges`.
+/// Flattens the edges that start at `range` of `edges`, for a picture of `size` pixels in whole tiles.
 pub(super) fn flatten(
+    outlines: &Outlines,
     edges: &Edges,
     range: Range<usize>,
-    draws: &[Draw],
     size: [f32; 2],
+    budget: &Budget,
     lines: &mut Vec<Line>,
-) {
-    let mut out = Flattener { lines, size: vector(size[0], size[1]), draw: u32::MAX };
-    let (mut pen, mut radius, mut seen) = (None, None, false);
+) -> Result<(), Error> {
+    let zero = vector(0.0, 0.0);
+    let mut out = Flattener { lines, low: zero, high: zero, draw: u32::MAX };
+    let (mut pen, mut radius, mut seen, mut counted) = (None, None, false, 0);
+    let first_draw = edges.tags.get(range.start).map_or(0, |word| word >> edge::DRAW_SHIFT);
+    let mut instances =
+        &edges.instances[edges.instances.partition_point(|each| each.draw < first_draw)..];
     for (index, &word) in range.clone().zip(&edges.tags[range]) {
         if word & edge::KIND == 0 {
             continue;
         }
-        let draw = &draws[(word >> edge::DRAW_SHIFT) as usize];
+        if out.lines.len() - counted >= COUNT_BATCH {
+            budget.spend(out.lines.len() - std::mem::replace(&mut counted, out.lines.len()))?;
+        }
+        let draw = &outlines.draws[(word >> edge::DRAW_SHIFT) as usize];
         if word >> edge::DRAW_SHIFT != out.draw {
             out.draw = word >> edge::DRAW_SHIFT;
             let [left, top, right, bottom] = draw.bounds;
             seen = left < size[0] && top < size[1] && right > 0.0 && bottom > 0.0;
+            // What a clip leaves of the draw may be much less than its edges span.
+            let reach = TILE as f32;
+            out.low = vector(ordered(left - reach, 0.0).1, ordered(top - reach, 0.0).1);
+            out.high =
+                vector(ordered(right + reach, size[0]).0, ordered(bottom + reach, size[1]).0);
             (pen, radius) = (
                 None,
                 if word & edge::KIND == edge::SPINE { distance_radius(draw.pen) } else { None },
@@ -155,6 +81,12 @@ pub(super) fn flatten(
                 let next = (word & (edge::BUTT_END | edge::ROUND_END) == 0).then(|| at(2));
                 out.sleeve(pen.get_or_insert_with(|| Pen::new(draw.pen)), at(0), at(1), next, word);
             }
+            (edge::INSTANCE, _) => {
+                while instances[0].draw < out.draw {
+                    instances = &instances[1..];
+                }
+                out.instance(&outlines.shapes, &instances[0], draw.pen);
+            }
             _ => {
                 // Sorting cuts it to the draw's own rows.
                 let (from, to) = (vector(0.0, 0.0), vector(0.0, size[1]));
@@ -162,28 +94,34 @@ pub(super) fn flatten(
             }
         }
     }
+    budget.spend(out.lines.len() - counted)
 }
 
 struct Flattener<'a> {
     lines: &'a mut Vec<Line>,
-    size: Vector,
+    /// The corners of the box that lines are cut to.
+    low: Vector,
+    high: Vector,
     draw: u32,
 }
 
 impl Flattener<'_> {
     #[inline]
     fn holds(&self, point: Vector) -> bool {
-        (point.x >= 0.0) & (point.y >= 0.0) & (point.x <= self.size.x) & (point.y <= self.size.y)
+        (point.x >= self.low.x)
+            & (point.y >= self.low.y)
+            & (point.x <= self.high.x)
+            & (point.y <= self.high.y)
     }
 
-    /// Whether all the points lie more than `margin` beyond one side of the picture.
+    /// Whether all the points lie more than `margin` beyond one side of the box.
     #[inline]
     fn misses(&self, points: [Vector; 4], margin: f32) -> bool {
         !self.holds(points[0])
-            && (points.iter().all(|point| point.x < -margin)
-                || points.iter().all(|point| point.y < -margin)
-                || points.iter().all(|point| point.x > self.size.x + margin)
-                || points.iter().all(|point| point.y > self.size.y + margin))
+            && (points.iter().all(|point| point.x < self.low.x - margin)
+                || points.iter().all(|point| point.y < self.low.y - margin)
+                || points.iter().all(|point| point.x > self.high.x + margin)
+                || points.iter().all(|point| point.y > self.high.y + margin))
     }
 
     #[inline]
@@ -202,10 +140,10 @@ impl Flattener<'_> {
         }
     }
 
-    /// What lies above or below the picture is dropped. What lies beside it still winds, so it is moved onto the side.
+    /// What lies above or below the box is dropped. What lies beside it still winds, so it is moved onto the side.
     #[inline(never)]
     fn clipped_line(&mut self, from: Vector, to: Vector) {
-        let [top, bottom] = [from, to].map(|end| end.y.clamp(0.0, self.size.y));
+        let [top, bottom] = [from, to].map(|end| end.y.clamp(self.low.y, self.high.y));
         if top == bottom || (top + bottom + from.x + to.x).is_nan() {
             return;
         }
@@ -218,7 +156,7 @@ impl Flattener<'_> {
         };
         let (from, to) = (vector(x_at(top, from), top), vector(x_at(bottom, to), bottom));
         let inside = |end: Vector| {
-            let x = end.x.clamp(0.0, self.size.x);
+            let x = end.x.clamp(self.low.x, self.high.x);
             let share =
                 if from.x == to.x { 0.0 } else { ((x - from.x) / (to.x - from.x)).clamp(0.0, 1.0) };
             vector(x, if x == end.x { end.y } else { top + (bottom - top) * share })
@@ -240,6 +178,29 @@ impl Flattener<'_> {
             }
         }
         self.line(from, points[3]);
+    }
+
+    fn instance(&mut self, shapes: &Edges, instance: &Instance, [a, b, c, d]: [f32; 4]) {
+        let range =
+            instance.first_point as usize..(instance.first_point + instance.points) as usize;
+        let (points, tags) = (&shapes.points[range.clone()], &shapes.tags[range]);
+        let shift = vector(instance.shift[0], instance.shift[1]);
+        let at = |index: usize| {
+            vector(a, b) * points[index][0] + (vector(c, d) * points[index][1] + shift)
+        };
+        let (mut index, mut from) = (0, at(0));
+        while index + 1 < tags.len() {
+            // The kind of a line or a cubic is the distance to its last point.
+            let kind = tags[index] & edge::KIND;
+            let next = index + kind.max(1) as usize;
+            let to = at(next);
+            match kind {
+                edge::LINE => self.line(from, to),
+                edge::CUBIC => self.cubic([from, at(index + 1), at(index + 2), to]),
+                _ => {}
+            }
+            (index, from) = (next, to);
+        }
     }
 
     /// Follows the end of a bar that is swept along the curve, square to it.

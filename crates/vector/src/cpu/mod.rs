@@ -2,9 +2,11 @@
 
 mod batch;
 mod canvas;
+mod chords;
 mod composite;
 mod coverage;
-pub(crate) mod flatten;
+mod flatten;
+mod pack;
 mod subpixels;
 mod tiling;
 mod vector;
@@ -15,17 +17,18 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 use twinpass_gpu_core::PlaneMut;
 
-pub(crate) use self::composite::Scratch;
 use self::composite::{Picture, composite};
-pub(crate) use self::tiling::Rows;
-use crate::outline::Outlines;
+use self::tiling::Rows;
+use crate::budget::Budget;
+use crate::outline::{Edges, LINES_IN_THE_PICTURE, Outlines, Sight, line_limit};
+use crate::scene::list::List;
 use crate::tile::TILE;
-use crate::{Alpha, Error, Options, Scene};
+use crate::{Error, Options, Scene};
 
 /// The least and the most points that one task flattens. Work is split by edge, so one huge path uses every core.
 const TASK_POINTS: Range<usize> = 512..8192;
 
-/// Draws a scene on the CPU, into 8-bit sRGB pixels with red first. Every pixel of `out` is written.
+/// Draws a scene on the CPU, into 8-bit sRGB pixels. By default red comes first, and every pixel of `out` is written.
 ///
 /// It runs on rayon's current pool, and gives the same picture on any number of threads.
 ///
@@ -42,51 +45,63 @@ const TASK_POINTS: Range<usize> = 512..8192;
 /// # Ok::<(), twinpass_vector::Error>(())
 /// ```
 pub fn render(scene: &Scene, out: PlaneMut<'_, [u8; 4]>, options: &Options) -> Result<(), Error> {
-    options.check(out.size())?;
+    let out = options.crop(out)?;
     // Entering the pool once keeps its threads awake from one stage to the next.
     rayon::scope(|_| run_stages(scene, out, options))
 }
 
 fn run_stages(scene: &Scene, out: PlaneMut<'_, [u8; 4]>, options: &Options) -> Result<(), Error> {
-    let outlines = Outlines::new(scene, options.transform, Some(out.size()))?;
-    let lines =
-        tracing::info_span!("flatten").in_scope(|| sort_lines(scene, &outlines, out.size()));
+    scene.check_closed()?;
+    let (list, sight) = (scene.list.share(), Sight::picture(options.transform, out.size()));
+    let outlines = Outlines::new(&list, &sight, 0, &scene.workspace)?;
+    let lines = tracing::info_span!("flatten")
+        .in_scope(|| sort_lines(scene, &list, &outlines, out.size()))?;
 
     let _span = tracing::info_span!("composite").entered();
     let picture = Picture {
         scene,
+        items: &list.items,
         draws: &outlines.draws,
         lines: &lines,
         to_scene: options.transform.inverse(),
         background: options.premultiplied_background(),
-        straight: options.alpha == Alpha::Straight,
+        options,
         level: Level::new(),
     };
     out.par_bands(TILE as u32).with_max_len(1).for_each(|(top, row)| composite(&picture, top, row));
-    outlines.recycle(scene);
-    scene.spare_rows.keep(lines);
+    scene.workspace.keep(outlines);
+    scene.workspace.keep(lines);
     Ok(())
 }
 
-fn sort_lines(scene: &Scene, outlines: &Outlines, size: [u32; 2]) -> Vec<Rows> {
-    let share = (outlines.point_count() / (4 * rayon::current_num_threads()))
-        .clamp(TASK_POINTS.start, TASK_POINTS.end);
+fn sort_lines(
+    scene: &Scene,
+    list: &List,
+    outlines: &Outlines,
+    size: [u32; 2],
+) -> Result<Vec<Rows>, Error> {
+    let work = |part: &Edges| part.points.len() + part.instanced_points();
+    let share = (outlines.parts.iter().map(work).sum::<usize>()
+        / (4 * rayon::current_num_threads()))
+    .clamp(TASK_POINTS.start, TASK_POINTS.end);
     let tasks: Vec<_> = outlines
         .parts
         .iter()
         .flat_map(|part| {
             let count = part.points.len();
-            (0..count).step_by(share).map(move |start| (part, start..count.min(start + share)))
+            let step = count.div_ceil(work(part).div_ceil(share).max(1)).max(1);
+            (0..count).step_by(step).map(move |start| (part, start..count.min(start + step)))
         })
         .collect();
     let [across, down] = size.map(|side| side.div_ceil(TILE as u32));
     let whole_tiles = [across, down].map(|tiles| (tiles * TILE as u32) as f32);
-    let mut sorted = scene.spare_rows.take(tasks.len());
-    (tasks, &mut sorted).into_par_iter().for_each(|((part, range), rows)| {
+    let mut sorted = scene.workspace.take_each::<Rows>(tasks.len());
+    let budget = Budget::new(LINES_IN_THE_PICTURE, line_limit(list));
+    (tasks, &mut sorted).into_par_iter().try_for_each(|((part, range), rows)| {
         rows.lines.clear();
         rows.lines.reserve(2 * range.len());
-        flatten::flatten(part, range, &outlines.draws, whole_tiles, &mut rows.lines);
-        rows.sort(&outlines.draws, down);
-    });
-    sorted
+        flatten::flatten(outlines, part, range, whole_tiles, &budget, &mut rows.lines)?;
+        rows.sort(&outlines.draws, down, &budget)
+    })?;
+    Ok(sorted)
 }

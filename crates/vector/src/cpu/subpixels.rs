@@ -1,4 +1,4 @@
-//! Coverage on a grid of 4x4 subpixels, for draws whose edges crowd into a pixel. `coverage.wgsl` does the same.
+//! Coverage on a grid of 4x4 subpixels, for draws whose edges crowd into a pixel. `subpixels.wgsl` does the same.
 //!
 //! A vector is a column of 16 subpixels, so a row of tiles is four strips, and a short line visits only its own.
 
@@ -7,10 +7,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Simd, f32x16, i32x16};
 
 use super::batch::Batch;
-use super::coverage::{Cover, Mask, ROWS, Shape, add_line, coverage, fill_rule};
+use super::coverage::{Cover, Mask, ROWS, Shape, add_line, fill_rule};
 use super::flatten::Line;
-use super::tiling::{floor_within, ordered, tiles};
-use crate::outline::flag;
+use super::tiling::{floor_within, tiles};
+use super::vector::ordered;
 use crate::tile::TILE;
 
 /// Subpixels along a pixel's side.
@@ -155,7 +155,7 @@ impl Subpixels {
                     };
                 }
             }
-            mean(totals, shape.flags).store_slice(&mut mask.0[x]);
+            mean(totals).store_slice(&mut mask.0[x]);
             end = x + 1;
         }
         for (strip, winding) in self.strips.iter_mut().zip(windings) {
@@ -188,14 +188,13 @@ fn steady<S: Simd>(mut windings: [f32x16<S>; SIDE], flags: u32) -> f32x16<S> {
     for winding in &mut windings {
         *winding = fill_rule(*winding, flags) * SCALE;
     }
-    mean(windings, flags)
+    mean(windings)
 }
 
 /// The coverage of a column of pixels, from each strip's sums along its rows of subpixels.
 #[inline(always)]
-fn mean<S: Simd>([a, b, c, d]: [f32x16<S>; SIDE], flags: u32) -> f32x16<S> {
-    let mean = add_pairs(add_pairs(a, b), add_pairs(c, d)) * (SCALE * SCALE).recip();
-    coverage(mean, flags & flag::ALIASED)
+fn mean<S: Simd>([a, b, c, d]: [f32x16<S>; SIDE]) -> f32x16<S> {
+    add_pairs(add_pairs(a, b), add_pairs(c, d)) * (SCALE * SCALE).recip()
 }
 
 /// The sums of neighbouring lanes, those of `upper` first.

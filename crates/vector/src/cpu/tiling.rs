@@ -3,8 +3,14 @@
 use std::ops::Range;
 
 use super::flatten::{Line, MARK};
-use crate::outline::{Draw, flag};
+use super::vector::ordered;
+use crate::Error;
+use crate::budget::Budget;
+use crate::outline::{Draw, distance_radius, flag};
 use crate::tile::TILE;
+
+/// A line and its span take about as much memory as listing it in this many rows.
+const LISTINGS_TO_A_LINE: usize = 8;
 
 const PER_PIXEL: f32 = 1.0 / TILE as f32;
 
@@ -35,7 +41,7 @@ pub(super) fn tiles(low: f32, high: f32, limit: u32) -> Range<u32> {
 
 /// Consecutive lines of the scene, listed by the rows of tiles that they touch.
 #[derive(Default)]
-pub(crate) struct Rows {
+pub(super) struct Rows {
     pub(super) lines: Vec<Line>,
     /// Each line's first row, and the one after its last.
     spans: Vec<[u16; 2]>,
@@ -46,7 +52,7 @@ pub(crate) struct Rows {
 
 impl Rows {
     /// Lists `lines` by row.
-    pub(super) fn sort(&mut self, draws: &[Draw], rows: u32) {
+    pub(super) fn sort(&mut self, draws: &[Draw], rows: u32, budget: &Budget) -> Result<(), Error> {
         let Self { lines, spans, starts, listed } = self;
         spans.clear();
         starts.clear();
@@ -78,6 +84,8 @@ impl Rows {
             total += count;
         }
 
+        budget.spend(total / LISTINGS_TO_A_LINE)?;
+
         // Each row's cursor stands one place on, so it ends as the next row's start.
         listed.resize(total, 0);
         let listed = &mut listed[..];
@@ -87,6 +95,7 @@ impl Rows {
                 *cursor += 1;
             }
         }
+        Ok(())
     }
 
     /// The indices of a row's lines.
@@ -96,14 +105,8 @@ impl Rows {
     }
 }
 
-/// The lesser and the greater of two numbers that are not NaN.
-#[inline(always)]
-pub(super) fn ordered(a: f32, b: f32) -> (f32, f32) {
-    (if a < b { a } else { b }, if a > b { a } else { b })
-}
-
 /// The radius of a draw that is shaded by distance.
 #[inline]
 pub(super) fn radius(draw: &Draw) -> Option<f32> {
-    if draw.flags & flag::POLYLINE == 0 { None } else { super::flatten::distance_radius(draw.pen) }
+    if draw.flags & flag::POLYLINE == 0 { None } else { distance_radius(draw.pen) }
 }

@@ -73,3 +73,9 @@ impl Vector {
         self * cosine - self.left() * sine
     }
 }
+
+/// The lesser and the greater of two numbers that are not NaN.
+#[inline(always)]
+pub(super) fn ordered(a: f32, b: f32) -> (f32, f32) {
+    (if a < b { a } else { b }, if a > b { a } else { b })
+}

@@ -1,26 +1,26 @@
-//! The GPU backend: prepared scenes, and the loop that draws every band until it fits.
+//! The GPU backend: its calls, and prepared scenes.
 
+mod bound;
+mod context;
+mod geometry;
 mod plan;
-mod prepared;
+mod present;
 mod stages;
+mod surface;
+mod upload;
 
 use std::sync::Arc;
 
-use kurbo::Affine;
 #[cfg(not(target_family = "wasm"))]
 use twinpass_gpu_core::block_on;
-use twinpass_gpu_core::{Buffer, Gpu, PlaneMut, wgpu};
+use twinpass_gpu_core::{Buffer, Gpu, PlaneMut, Target, wgpu};
 
-use self::plan::{Band, Counts};
-use self::prepared::Precedent;
-pub use self::prepared::PreparedScene;
-use self::stages::Target;
-use crate::tile::TILE;
-use crate::{CoreError, Error, Options, Scene};
-
-/// The most bands, and the most tiles of pixels to read back, in one submission.
-const BATCH_BANDS: usize = 32;
-const BATCH_TILES: u32 = 1 << 17;
+use self::context::Context;
+use self::geometry::{Placed, Resident, hold_until_done};
+use self::present::Screen;
+use self::stages::{Output, Surface};
+use self::surface::{Destination, Pending};
+use crate::{Error, Options, Scene};
 
 /// Draws scenes on a GPU.
 ///
@@ -40,19 +40,45 @@ const BATCH_TILES: u32 = 1 << 17;
 /// assert_eq!(pixels[32 * 64 + 32], [255; 4]);
 /// # Ok::<(), twinpass_vector::Error>(())
 /// ```
+///
+/// # Textures
+///
+/// A target is a 2D texture or a view of one, with the usage `RENDER_ATTACHMENT`, such as a window's.
+///
+/// | Format | It receives |
+/// |---|---|
+/// | `Rgba8Unorm`, `Bgra8Unorm`, `Rgb10a2Unorm` | sRGB values as they are |
+/// | `Rgba8UnormSrgb`, `Bgra8UnormSrgb` | The same bytes. [`Options::over`] blends in linear light. |
+/// | `Rgba16Float` | Linear light |
+///
+/// An `Rgba8Unorm` texture with the usage `STORAGE_BINDING` is written directly, which is faster, and needs no other
+/// usage unless it is drawn over. Drawing over a texture needs [`Alpha::Premultiplied`](crate::Alpha::Premultiplied).
 #[derive(Clone, Debug)]
 pub struct Renderer {
+    context: Arc<Context>,
+}
+
+/// A scene's outlines and paints in GPU memory, made by [`Renderer::prepare`].
+///
+/// It can be drawn any number of times, at any size and under any transform. Most views need no further upload. One
+/// that the outlines would not be exact under, such as a deep zoom, has them made again, and they are kept for the
+/// views near it. Clones share everything.
+#[derive(Clone, Debug)]
+pub struct PreparedScene(Arc<Prepared>);
+
+#[derive(Debug)]
+struct Prepared {
     gpu: Gpu,
-    precedent: Arc<Precedent>,
+    geometry: Resident,
+    paint_data: Buffer<u32>,
 }
 
 /// A frame that [`Renderer::encode`] has recorded. Submit the encoder, and then ask for the frame's status.
 #[derive(Debug)]
-#[must_use = "only the status tells whether the picture is whole, and makes room for it if not"]
+#[must_use = "only the status tells whether a picture past the device's limits is whole, and makes room for it if not"]
 pub struct Frame {
-    scene: PreparedScene,
-    size: [u32; 2],
-    bands: Vec<(Band, Buffer<Counts>)>,
+    context: Arc<Context>,
+    pending: Pending,
 }
 
 /// Whether a recorded frame drew the whole picture.
@@ -61,29 +87,34 @@ pub struct Frame {
 pub enum Status {
     /// It did.
     Complete,
-    /// It needed more memory than was set aside, and some or all of the texture is as it was before. The prepared scene
-    /// now has more: encode the frame again.
+    /// It needed more than the device's largest buffers hold, and some or all of the texture is as it was before. The
+    /// renderer now draws such a picture in more parts: encode the frame again.
     Redraw,
+}
+
+#[derive(Clone, Copy)]
+enum Input<'a> {
+    Scene(&'a Scene),
+    Prepared(&'a Prepared),
 }
 
 impl Renderer {
     /// A renderer on this device. Each pipeline is built when a scene first needs it, and kept.
-    #[allow(unsafe_code)]
+    #[cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
-        // SAFETY: the handle stays private. This crate's shaders end their loops on any input and
-        // write workgroup memory before they read it.
-        let gpu = &unsafe { gpu.unchecked() };
-        let allowed = gpu.limits().max_storage_buffers_per_shader_stage.into();
-        Gpu::check_limit("the renderer", "max_storage_buffers_per_shader_stage", 7, allowed)?;
-        Ok(Self { gpu: gpu.clone(), precedent: Arc::default() })
+        Ok(Self { context: Arc::new(Context::new(gpu)?) })
     }
 
-    /// Outlines a scene's strokes and uploads it.
-    ///
-    /// Points are kept in `f32`, so a view can enlarge them until 1/10,000,000 of their distance from the scene's origin
-    /// shows. Joins and arcs are exact to 1/100 of a unit, or of the stroke's width if that is less than a unit.
+    /// Outlines a scene's strokes and uploads it. For a scene that is drawn only once, the calls that take a [`Scene`]
+    /// are faster.
+    #[cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
     pub fn prepare(&self, scene: &Scene) -> Result<PreparedScene, Error> {
-        PreparedScene::new(self, scene, Affine::IDENTITY, None)
+        scene.check_closed()?;
+        Ok(PreparedScene(Arc::new(Prepared {
+            gpu: self.context.gpu.clone(),
+            geometry: Resident::new(&self.context, scene.list.share())?,
+            paint_data: self.paint_data(scene)?,
+        })))
     }
 
     /// Draws a scene once, into memory. The picture is [`render`](crate::render)'s, to within rounding.
@@ -104,9 +135,7 @@ impl Renderer {
         out: PlaneMut<'_, [u8; 4]>,
         options: &Options,
     ) -> Result<(), Error> {
-        options.check(out.size())?;
-        let scene = PreparedScene::new(self, scene, options.transform, Some(out.size()))?;
-        self.draw_whole(&scene, Affine::IDENTITY, out.size(), Output::Memory(out), options).await
+        self.draw_whole(Input::Scene(scene), Destination::Memory(options.crop(out)?), options).await
     }
 
     /// Draws a prepared scene into memory.
@@ -127,176 +156,153 @@ impl Renderer {
         out: PlaneMut<'_, [u8; 4]>,
         options: &Options,
     ) -> Result<(), Error> {
-        self.check(scene, out.size(), options)?;
-        self.draw_whole(scene, options.transform, out.size(), Output::Memory(out), options).await
+        self.draw_whole(Input::Prepared(&scene.0), Destination::Memory(options.crop(out)?), options)
+            .await
     }
 
-    /// Draws a prepared scene over all of a texture, and waits until the whole picture is there.
-    ///
-    /// The texture is 2D `Rgba8Unorm` with the usage `STORAGE_BINDING`. It receives sRGB values as they are.
+    /// Draws a prepared scene to a [texture](Self#textures), and waits until the whole picture is there.
     #[cfg(not(target_family = "wasm"))]
-    pub fn draw(
+    pub fn draw<'t>(
         &self,
         scene: &PreparedScene,
-        target: &wgpu::Texture,
+        target: impl Into<Target<'t>>,
         options: &Options,
     ) -> Result<(), Error> {
         block_on(self.draw_async(scene, target, options))
     }
 
     /// The form of `draw` that never blocks.
-    pub async fn draw_async(
+    pub async fn draw_async<'t>(
         &self,
         scene: &PreparedScene,
-        target: &wgpu::Texture,
+        target: impl Into<Target<'t>>,
         options: &Options,
     ) -> Result<(), Error> {
-        let size = [target.width(), target.height()];
-        self.check(scene, size, options)?;
-        self.draw_whole(
-            scene,
-            options.transform,
-            size,
-            Output::Texture(self.view(target)?),
-            options,
-        )
-        .await
+        let screen = Screen::new(&self.context.gpu, target.into(), options)?;
+        self.draw_whole(Input::Prepared(&scene.0), Destination::Screen(screen), options).await
     }
 
-    /// Records drawing a prepared scene over all of a texture, as `draw` does, with no submission and no wait.
+    /// As `draw`, for a scene that is drawn only once.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn draw_scene<'t>(
+        &self,
+        scene: &Scene,
+        target: impl Into<Target<'t>>,
+        options: &Options,
+    ) -> Result<(), Error> {
+        block_on(self.draw_scene_async(scene, target, options))
+    }
+
+    /// The form of `draw_scene` that never blocks.
+    pub async fn draw_scene_async<'t>(
+        &self,
+        scene: &Scene,
+        target: impl Into<Target<'t>>,
+        options: &Options,
+    ) -> Result<(), Error> {
+        let screen = Screen::new(&self.context.gpu, target.into(), options)?;
+        self.draw_whole(Input::Scene(scene), Destination::Screen(screen), options).await
+    }
+
+    /// Records drawing a prepared scene to a [texture](Self#textures), with no wait.
     ///
-    /// Memory is sized from the scene's earlier frames, so a first frame or a very different view may not fit. The
-    /// returned frame's [`Status`] says so, and a few frames at most bring an unchanged view to [`Status::Complete`].
-    pub fn encode(
+    /// Memory is sized from a bound, so the first frame is whole. Only a picture whose bound passes the device's
+    /// limits, such as one of millions of lines, can fall short, and the returned frame's [`Status`] then says so.
+    /// Nothing is submitted, but for the upload that a view needs if it has the outlines made again.
+    pub fn encode<'t>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         scene: &PreparedScene,
-        target: &wgpu::Texture,
+        target: impl Into<Target<'t>>,
+        options: &Options,
+    ) -> Result<Frame, Error> {
+        self.record(encoder, Input::Prepared(&scene.0), target.into(), options)
+    }
+
+    /// As `encode`, for a scene that is drawn only once: the call for a GUI or an animation. Its upload is recorded too.
+    pub fn encode_scene<'t>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        target: impl Into<Target<'t>>,
+        options: &Options,
+    ) -> Result<Frame, Error> {
+        self.record(encoder, Input::Scene(scene), target.into(), options)
+    }
+
+    fn record(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        input: Input<'_>,
+        target: Target<'_>,
         options: &Options,
     ) -> Result<Frame, Error> {
         let _span = tracing::info_span!("encode").entered();
-        let size = [target.width(), target.height()];
-        self.check(scene, size, options)?;
-        let view = self.view(target)?;
-        let frame = stages::Frame::new(&scene.0, options.transform, size, options);
-        let record = |band: Band| {
-            let counts = self.gpu.buffer(1)?;
-            stages::record(encoder, &scene.0, &frame, &band, &counts, Target::Texture(&view))?;
-            Ok((band, counts))
-        };
-        let bands = scene.0.bands(size).into_iter().map(record).collect::<Result<_, Error>>()?;
-        Ok(Frame { scene: scene.clone(), size, bands })
+        let context = &self.context;
+        let screen = Screen::new(&context.gpu, target, options)?;
+        let size = screen.viewport.size();
+        let (placed, paint_data) =
+            self.place(input, size, options, encoder, |bytes| context.gpu.scratch(bytes))?;
+        if let Input::Prepared(_) = input {
+            hold_until_done(encoder, &placed);
+        }
+        let paints = &[("paint_data", paint_data.binding())];
+        let surface = Surface { context, placed: &placed, paints, options };
+        Ok(Frame {
+            context: context.clone(),
+            pending: surface.record(encoder, Output::Screen(&screen))?,
+        })
     }
 
-    fn check(&self, scene: &PreparedScene, size: [u32; 2], options: &Options) -> Result<(), Error> {
-        if scene.0.gpu != self.gpu {
-            return Err(Error::OtherDevice);
-        }
-        options.check(size)
-    }
-
-    fn view(&self, target: &wgpu::Texture) -> Result<wgpu::TextureView, Error> {
-        if target.format() != wgpu::TextureFormat::Rgba8Unorm {
-            return Err(Error::Target { reason: format!("its format is {:?}", target.format()) });
-        }
-        if target.dimension() != wgpu::TextureDimension::D2 {
-            return Err(Error::Target {
-                reason: format!("its dimension is {:?}", target.dimension()),
-            });
-        }
-        if !target.usage().contains(wgpu::TextureUsages::STORAGE_BINDING) {
-            return Err(Error::Target { reason: format!("it has only {:?}", target.usage()) });
-        }
-        let first_layer = wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            mip_level_count: Some(1),
-            array_layer_count: Some(1),
-            ..Default::default()
-        };
-        Ok(self.gpu.checked(|| target.create_view(&first_layer))?)
-    }
-
-    /// Draws every band, and again with more room or in parts if it falls short.
     async fn draw_whole(
         &self,
-        PreparedScene(scene): &PreparedScene,
-        view: Affine,
-        size: [u32; 2],
-        mut output: Output<'_>,
+        input: Input<'_>,
+        to: Destination<'_>,
         options: &Options,
     ) -> Result<(), Error> {
-        let frame = stages::Frame::new(scene, view, size, options);
-        let (mut waiting, mut drawn) = (scene.bands(size), Vec::new());
-        while !waiting.is_empty() {
-            let span = tracing::info_span!("draw");
-            let mut batch = Vec::new();
-            span.in_scope(|| {
-                let (mut job, mut tiles) = (self.gpu.job(), 0);
-                while let Some(band) =
-                    waiting.pop_if(|_| batch.len() < BATCH_BANDS && tiles < BATCH_TILES)
-                {
-                    tiles += band.size[0] * band.size[1];
-                    let counts = job.buffer(1)?;
-                    counts.clear(job.encoder());
-                    let pixels = match &output {
-                        Output::Texture(view) => {
-                            stages::record(
-                                job.encoder(),
-                                scene,
-                                &frame,
-                                &band,
-                                &counts,
-                                Target::Texture(view),
-                            )?;
-                            None
-                        }
-                        Output::Memory(_) => {
-                            let [x, y] = pixels_of(&band, size);
-                            let image = job.image(x.len() as u32, y.len() as u32)?;
-                            stages::record(
-                                job.encoder(),
-                                scene,
-                                &frame,
-                                &band,
-                                &counts,
-                                Target::Buffer(&image),
-                            )?;
-                            Some(job.download_image(&image)?)
-                        }
-                    };
-                    batch.push((band, job.download(&counts)?, pixels));
-                }
-                Ok::<_, Error>(job.submit()?)
-            })?;
-            for (band, counts, pixels) in batch {
-                let counts = counts.read(|counts| counts[0]).await?;
-                if counts.short != 0 {
-                    waiting.extend(scene.limits.enlarge(&band, &counts)?);
-                    continue;
-                }
-                if let (Output::Memory(out), Some(pixels)) = (&mut output, pixels) {
-                    let [x, y] = pixels_of(&band, size);
-                    pixels.read_into(out.reborrow().crop(x, y)).await?;
-                }
-                drawn.push((band, counts));
+        let context = &self.context;
+        let size = match &to {
+            Destination::Screen(screen) => screen.viewport.size(),
+            Destination::Memory(out) => out.size(),
+        };
+        let (mut job, mut lender) = (context.gpu.job(), context.gpu.job());
+        let (placed, paint_data) =
+            self.place(input, size, options, job.encoder(), |bytes| lender.buffer(bytes))?;
+        let paints = &[("paint_data", paint_data.binding())];
+        Surface { context, placed: &placed, paints, options }.draw(job, to).await
+    }
+
+    /// The outlines and the paints for a picture. Those of a plain scene are uploaded by `encoder`, into buffers from
+    /// `allocate`.
+    fn place(
+        &self,
+        input: Input<'_>,
+        size: [u32; 2],
+        options: &Options,
+        encoder: &mut wgpu::CommandEncoder,
+        allocate: impl FnMut(usize) -> Result<Buffer<u8>, crate::CoreError>,
+    ) -> Result<(Placed, Buffer<u32>), Error> {
+        let (context, transform) = (&*self.context, options.transform);
+        match input {
+            Input::Prepared(scene) if scene.gpu != context.gpu => Err(Error::OtherDevice),
+            Input::Prepared(scene) => {
+                Ok((scene.geometry.place(context, transform, size)?, scene.paint_data.clone()))
+            }
+            Input::Scene(scene) => {
+                scene.check_closed()?;
+                let placed =
+                    Placed::once(context, &scene.list.share(), transform, size, encoder, allocate)?;
+                Ok((placed, self.paint_data(scene)?))
             }
         }
-        scene.remember(size, scene.limits.settle(size, drawn));
-        Ok(())
     }
-}
 
-enum Output<'a> {
-    Texture(wgpu::TextureView),
-    Memory(PlaneMut<'a, [u8; 4]>),
-}
-
-/// A band's columns and rows of pixels.
-fn pixels_of(band: &Band, size: [u32; 2]) -> [std::ops::Range<u32>; 2] {
-    let pixel = |tile: u32| tile * TILE as u32;
-    [0, 1].map(|axis| {
-        pixel(band.corner[axis])..pixel(band.corner[axis] + band.size[axis]).min(size[axis])
-    })
+    fn paint_data(&self, scene: &Scene) -> Result<Buffer<u32>, Error> {
+        let (Context { gpu, nothing, .. }, words) = (&*self.context, scene.paints.encode());
+        let (what, bytes) = ("the scene's gradients and images", size_of_val(&words[..]) as u64);
+        Gpu::check_limit(what, "max_storage_buffer_binding_size", bytes, gpu.max_binding_bytes())?;
+        Ok(if words.is_empty() { nothing.clone() } else { gpu.buffer_from(&words)? })
+    }
 }
 
 impl Frame {
@@ -308,31 +314,7 @@ impl Frame {
 
     /// The form of `status` that never blocks.
     pub async fn status_async(self) -> Result<Status, Error> {
-        let scene = &self.scene.0;
-        let mut job = scene.gpu.job();
-        let downloads = self
-            .bands
-            .iter()
-            .map(|(_, counts)| job.download(counts))
-            .collect::<Result<Vec<_>, _>>()?;
-        job.submit()?;
-        let (mut drawn, mut again) = (Vec::new(), Vec::new());
-        for ((band, _), download) in self.bands.into_iter().zip(downloads) {
-            let counts = download.read(|counts| counts[0]).await?;
-            if counts.needed[plan::PASSES] == 0 {
-                return Err(CoreError::NotSubmitted.into());
-            } else if counts.short == 0 {
-                drawn.push((band, counts));
-            } else {
-                again.extend(scene.limits.enlarge(&band, &counts)?);
-            }
-        }
-        if again.is_empty() {
-            scene.remember(self.size, scene.limits.settle(self.size, drawn));
-            return Ok(Status::Complete);
-        }
-        again.extend(drawn.into_iter().map(|(band, _)| band));
-        scene.remember(self.size, again);
-        Ok(Status::Redraw)
+        let whole = self.pending.is_whole(&self.context).await?;
+        Ok(if whole { Status::Complete } else { Status::Redraw })
     }
 }

@@ -2,10 +2,10 @@
 
 use peniko::Compose;
 
-use super::{Draw, flag};
+use super::edges::{Draw, flag};
+use crate::Error;
 use crate::clip_stack::{self, Element};
-use crate::scene::list::Item;
-use crate::{Error, Scene};
+use crate::scene::list::{Item, List};
 
 /// Coordinates are held within this, so that a frame's transform cannot take them past `f32`.
 pub(super) const FAR: f32 = 1e18;
@@ -29,7 +29,7 @@ fn erases(compose: Compose) -> bool {
 }
 
 /// Nests the draws' bounds, and links each push to its pop.
-pub(super) fn nest(scene: &Scene, draws: &mut [Draw]) -> Result<(), Error> {
+pub(super) fn nest(list: &List, draws: &mut [Draw]) -> Result<(), Error> {
     let is_group = |draw: &&Draw| draw.flags & (flag::CLIP | flag::LAYER) != 0;
     let element = |draw: &Draw| match draw.flags {
         flags if flags & flag::POP != 0 => Element::POP,
@@ -59,7 +59,7 @@ pub(super) fn nest(scene: &Scene, draws: &mut [Draw]) -> Result<(), Error> {
             }
             let (push, outer_group, outer_layer) = found[parent];
             let mut drawn = std::mem::replace(&mut in_group, outer_group);
-            if let Item::PopLayer(layer) = scene.items[index] {
+            if let Item::PopLayer(layer) = list.items[index] {
                 in_layer = outer_layer;
                 if erases(layer.blend.compose) {
                     drawn = unite(drawn, intersect(in_layer, clip));

@@ -1,54 +1,32 @@
 //! Cuts subpaths into dashes, in time and memory that are bounded by what can be seen.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use kurbo::{Affine, Cap, ParamCurveArclen, Rect};
+use kurbo::{Affine, Cap, ParamCurveArclen, Point, Rect};
 
 use super::segment::Segment;
 use super::writer::{MAX_HALVINGS, hull};
 use crate::Error;
-use crate::error::check_limit;
+use crate::budget::Budget;
 use crate::scene::list::StrokeStyle;
 
-/// The most dashes in one scene, not counting those that fade or lie outside the window.
-const MAX_DASHES: usize = 1 << 21;
 /// A task adds its dashes to the scene's count once it has this many.
 const COUNT_BATCH: f64 = 1024.0;
 
 /// Dashes closer than this many pixels cannot be told apart. Many of them fade into a translucent solid stroke.
 const FADE_SPACING: f64 = 0.125;
-/// A path with no more dashes than this is dashed in full. A prepared scene keeps more, for a zoom may reveal them.
+/// A path with no more dashes than this is dashed in full.
 const FEW_DASHES: f64 = 256.0;
-const FEW_PREPARED_DASHES: f64 = 65_536.0;
-/// Where a prepared scene keeps the dashes of a path that has more.
-const PREPARED_WINDOW: Rect = Rect::new(-65_536.0, -65_536.0, 65_536.0, 65_536.0);
 
 /// The error allowed in the length of a curve, in pixels.
 const LENGTH_TOLERANCE: f64 = 1e-3;
 
-/// What all of a scene's dashers share.
-pub(super) struct DashLimits {
-    window: Rect,
-    few: f64,
-    count: AtomicUsize,
-}
-
-impl DashLimits {
-    /// `picture` is all that will be seen, if that is known.
-    pub(super) fn new(picture: Option<Rect>) -> Self {
-        let (window, few) =
-            picture.map_or((PREPARED_WINDOW, FEW_PREPARED_DASHES), |window| (window, FEW_DASHES));
-        Self { window, few, count: AtomicUsize::new(0) }
-    }
-}
-
 /// Takes each dash, and whether it is a whole closed subpath.
-type Sink<'a> = dyn FnMut(&[Segment], bool) + 'a;
+type Sink<'a> = dyn FnMut(&[Segment], bool) -> Result<(), Error> + 'a;
 
 pub(super) struct Dasher<'a> {
-    limits: &'a DashLimits,
+    budget: &'a Budget,
+    window: Rect,
     uncounted: f64,
-    pattern: &'a [f32],
+    pattern: &'a [f64],
     period: f64,
     offset: f64,
     tolerance: f64,
@@ -64,9 +42,10 @@ pub(super) struct Dasher<'a> {
 }
 
 impl<'a> Dasher<'a> {
-    pub(super) fn new(limits: &'a DashLimits) -> Self {
+    pub(super) fn new(budget: &'a Budget, window: Rect) -> Self {
         Self {
-            limits,
+            budget,
+            window,
             uncounted: 0.0,
             pattern: &[],
             period: 0.0,
@@ -84,33 +63,35 @@ impl<'a> Dasher<'a> {
     /// Starts a path. If its dashes fade, returns the opacity of the solid stroke that stands for them.
     pub(super) fn begin(
         &mut self,
-        points: &[[f32; 2]],
-        pattern: &'a [f32],
+        points: &[Point],
+        pattern: &'a [f64],
         style: &StrokeStyle,
         scale: f64,
         reach: f64,
         transform: Affine,
     ) -> Option<f32> {
         self.pattern = pattern;
-        self.period = pattern.iter().copied().map(f64::from).sum();
-        self.offset = style.dash_offset.into();
+        self.period = pattern.iter().sum();
+        self.offset = style.dash_offset;
         self.tolerance = LENGTH_TOLERANCE / scale;
         let steps = points
             .windows(2)
-            .map(|pair| (pair[1][0] - pair[0][0]).abs() + (pair[1][1] - pair[0][1]).abs());
-        let many = f64::from(steps.sum::<f32>()) > self.limits.few * self.spacing();
-        let margin = 2.0 * reach * scale;
-        self.visible = many.then(|| (transform, self.limits.window.inflate(margin, margin)));
+            .map(|pair| (pair[1].x - pair[0].x).abs() + (pair[1].y - pair[0].y).abs());
+        let many = steps.sum::<f64>() > FEW_DASHES * self.spacing();
+        let margin = 2.0 * reach * scale + 2.0;
+        self.visible = many.then(|| (transform, self.window.inflate(margin, margin)));
         (many && self.spacing() * scale < FADE_SPACING).then(|| {
             let caps = [style.start_cap, style.end_cap]
                 .map(|cap| if cap == Cap::Butt { 0.0 } else { style.half_width });
-            let ink = pattern
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&[dash, gap]| f64::from(dash + gap.min(caps[0] + caps[1])));
+            let ink =
+                pattern.as_chunks().0.iter().map(|&[dash, gap]| dash + gap.min(caps[0] + caps[1]));
             (ink.sum::<f64>() / self.period).min(1.0) as f32
         })
+    }
+
+    /// Whether the path is dashed only near the window.
+    pub(super) fn is_windowed(&self) -> bool {
+        self.visible.is_some()
     }
 
     /// The mean distance from one dash to the next.
@@ -124,17 +105,17 @@ impl<'a> Dasher<'a> {
         closed: bool,
         sink: &mut Sink<'_>,
     ) -> Result<(), Error> {
-        (self.index, self.left) = (0, self.pattern[0].into());
+        (self.index, self.left) = (0, self.pattern[0]);
         self.skip(self.offset);
         self.hold_next = closed && self.is_dash();
         for segment in subpath {
             self.cull(segment, 0, sink)?;
         }
         if self.hold_next {
-            sink(&self.dash, true);
+            sink(&self.dash, true)?;
         } else {
             self.dash.append(&mut self.first_dash);
-            sink(&self.dash, false);
+            sink(&self.dash, false)?;
         }
         self.dash.clear();
         Ok(())
@@ -146,7 +127,7 @@ impl<'a> Dasher<'a> {
 
     fn step(&mut self) {
         self.index = if self.index + 1 == self.pattern.len() { 0 } else { self.index + 1 };
-        self.left = self.pattern[self.index].into();
+        self.left = self.pattern[self.index];
     }
 
     /// Moves on through the pattern without drawing. A dash of no length at the very end is not passed.
@@ -159,13 +140,14 @@ impl<'a> Dasher<'a> {
         self.left -= length;
     }
 
-    fn end_dash(&mut self, sink: &mut Sink<'_>) {
+    fn end_dash(&mut self, sink: &mut Sink<'_>) -> Result<(), Error> {
         if std::mem::take(&mut self.hold_next) {
             std::mem::swap(&mut self.dash, &mut self.first_dash);
         } else {
-            sink(&self.dash, false);
+            sink(&self.dash, false)?;
         }
         self.dash.clear();
+        Ok(())
     }
 
     fn length(&self, segment: &Segment) -> f64 {
@@ -180,7 +162,7 @@ impl<'a> Dasher<'a> {
                 |curve| hull(transform * curve),
             );
             if !window.overlaps(bounds) {
-                self.end_dash(sink);
+                self.end_dash(sink)?;
                 self.skip(self.length(segment));
                 return Ok(());
             }
@@ -209,7 +191,7 @@ impl<'a> Dasher<'a> {
                 if end > start || self.dash.is_empty() {
                     self.dash.push(segment.part(start..end));
                 }
-                self.end_dash(sink);
+                self.end_dash(sink)?;
             }
             start = end;
             self.step();
@@ -226,11 +208,6 @@ impl<'a> Dasher<'a> {
         if self.uncounted < COUNT_BATCH {
             return Ok(());
         }
-        let dashes = std::mem::take(&mut self.uncounted).min(2.0 * MAX_DASHES as f64) as usize;
-        check_limit(
-            "dashes",
-            self.limits.count.fetch_add(dashes, Ordering::Relaxed) + dashes,
-            MAX_DASHES,
-        )
+        self.budget.spend(std::mem::take(&mut self.uncounted) as usize)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kurbo::{CubicBez, ParamCurve, Point, Vec2};
+use kurbo::{Affine, CubicBez, ParamCurve, Point, Vec2};
 
 /// A control point this close to its end, as a share of the curve's size, gives no direction: it is a
 /// coordinate that an editor rounded. Skia takes a curve for a line at the same share.
@@ -66,6 +66,23 @@ impl Segment {
             leaving: -self.arriving,
             arriving: -self.leaving,
             straight: self.straight,
+        }
+    }
+
+    /// The same segment in another space.
+    pub(super) fn mapped(&self, map: Affine) -> Self {
+        let turn = |direction: Vec2| {
+            let turned = (map.with_translation(Vec2::ZERO) * direction.to_point()).to_vec2();
+            Some(turned.normalize()).filter(|unit| unit.is_finite()).unwrap_or(direction)
+        };
+        let (from, to) = (map * self.from, map * self.to);
+        Self {
+            from,
+            to,
+            controls: self.controls.map(|controls| controls.map(|control| map * control)),
+            leaving: turn(self.leaving),
+            arriving: turn(self.arriving),
+            straight: if self.controls.is_none() { from.distance(to) } else { 0.0 },
         }
     }
 

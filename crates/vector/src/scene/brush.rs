@@ -90,12 +90,13 @@ impl Paints {
         self.known_images.clear();
     }
 
-    /// Adds another scene's shaders after this one's. An image that both have is kept once.
-    pub(super) fn append(&mut self, other: &Self) -> Result<(), Error> {
+    /// Adds another scene's shaders after this one's, moved by `transform`. An image that both have is kept once.
+    pub(super) fn append(&mut self, other: &Self, transform: Affine) -> Result<(), Error> {
         check_limit("gradient stops", self.stops.len() + other.stops.len(), Scene::MAX_STOPS)?;
         let first_stop = self.stops.len() as u32;
         self.stops.extend_from_slice(&other.stops);
         for mut shader in other.shaders.iter().cloned() {
+            shader.to_paint *= transform.inverse();
             match &mut shader.kind {
                 ShaderKind::Linear(ramp)
                 | ShaderKind::Radial { ramp, .. }
@@ -111,6 +112,15 @@ impl Paints {
             self.shaders.push(shader);
         }
         Ok(())
+    }
+
+    /// Whether a paint hides what lies under it.
+    #[inline]
+    pub(super) fn is_opaque(&self, paint: Paint) -> bool {
+        match paint {
+            Paint::Solid(color) => color >> 24 == 0xff,
+            Paint::Shader(shader) => self.shaders[shader as usize].opaque,
+        }
     }
 
     /// The paint for a brush that `to_scene` places. `None` if it paints nothing.

@@ -1,18 +1,101 @@
-//! Joins scenes, so that the parts of a large one can be recorded at the same time.
+//! Joins scenes: one that is drawn many times, or the parts of a large one that were recorded at the same time.
 
 use std::ops::Range;
+use std::sync::{Arc, Weak};
 
+use kurbo::Affine;
 use rayon::prelude::*;
 
 use super::Scene;
-use super::list::{Item, Paint, Path, StrokeStyle};
+use super::list::{Item, List, NO_SHAPE, Paint, Path, Shape, StrokeStyle};
+use super::path::stretch;
+use super::shape::IdMap;
 use crate::Error;
-use crate::error::check_limit;
+use crate::error::{check_finite, check_limit};
 
 /// The fewest elements that one task copies.
 const TASK_ELEMENTS: usize = 4096;
 
+/// The lists that have been appended, by their address.
+pub(super) type KnownScenes = IdMap<Appended>;
+
+/// Where the part of an appended list that all its copies share begins.
+#[derive(Clone, Debug)]
+pub(super) struct Appended {
+    /// Keeps the address from being used again. A list that is edited gets another.
+    _list: Weak<List>,
+    point: u32,
+    style: u32,
+    shape: u32,
+    /// From the second copy on: the first of a run of shapes, one for each of the list's paths.
+    instanced: Option<u32>,
+}
+
 impl Scene {
+    /// Draws another scene under `transform`. It must have popped all that it pushed.
+    ///
+    /// However often one unchanged scene is appended, its points are stored once, and its fills and clips are instances,
+    /// as those of a [`SharedPath`](crate::SharedPath) are. It is not isolated: its layers blend with what lies under it.
+    ///
+    /// ```
+    /// use twinpass_vector::Scene;
+    /// use twinpass_vector::kurbo::{Affine, Circle};
+    /// use twinpass_vector::peniko::{Color, Fill};
+    ///
+    /// let (mut icon, mut page) = (Scene::new(), Scene::new());
+    /// icon.fill(Fill::NonZero, Affine::IDENTITY, Color::BLACK, None, &Circle::new((8.0, 8.0), 6.0))?;
+    /// for row in 0..100 {
+    ///     page.append(&icon, Affine::translate((0.0, f64::from(row) * 20.0)))?;
+    /// }
+    /// # Ok::<(), twinpass_vector::Error>(())
+    /// ```
+    pub fn append(&mut self, other: &Scene, transform: Affine) -> Result<(), Error> {
+        other.check_closed()?;
+        self.check_item(transform)?;
+        let source = other.list.share();
+        for path in &source.paths {
+            let placed = transform * source.transforms[path.transform as usize];
+            check_finite("a transform's coefficient", placed.as_coeffs())?;
+            check_finite("a transformed coordinate", [f64::from(path.reach) * stretch(placed)])?;
+        }
+        // As in `fill` and `stroke`, what is flattened has no area to paint.
+        if check_finite("", transform.inverse().as_coeffs()).is_err() {
+            return Ok(());
+        }
+        let key = Arc::as_ptr(&source).addr() as u64;
+        let is_new = !self.known_scenes.contains_key(&key);
+        self.make_room(&[&source], is_new)?;
+        let first_shader = self.paints.shaders.len() as u32;
+        self.paints.append(&other.paints, transform)?;
+
+        let list = self.list.edit();
+        let shared = self.known_scenes.entry(key).or_insert_with(|| list.add_shared(&source));
+        if !is_new && shared.instanced.is_none() {
+            shared.instanced = Some(list.shapes.len() as u32);
+            let first = list.shapes.len();
+            list.shapes.resize(first + source.paths.len(), Shape { points: 0..0, plain: false });
+            for item in &source.items {
+                if let Item::Fill { path, .. } | Item::PushClip { path, .. } = *item
+                    && let Path { points, shape: NO_SHAPE, .. } = &source.paths[path as usize]
+                {
+                    list.shapes[first + path as usize].points = shifted(points, shared.point);
+                }
+            }
+        }
+        let (first_path, first_transform) = (list.paths.len() as u32, list.transforms.len() as u32);
+        list.transforms.extend(source.transforms.iter().map(|&inner| transform * inner));
+        list.paths.extend((0..).zip(&source.paths).map(|(index, path)| {
+            let mut path = moved_path(path, shared.point, first_transform, shared.shape);
+            if let (NO_SHAPE, Some(first)) = (path.shape, shared.instanced) {
+                path.shape = first + index;
+            }
+            path
+        }));
+        let items = source.items.iter();
+        list.items.extend(items.map(|&item| moved(item, first_path, shared.style, first_shader)));
+        Ok(())
+    }
+
     /// Calls `record` for each of `parts` on rayon's pool, and adds what they draw in their order.
     ///
     /// The picture is that of a loop over `parts`. Each part must pop all that it pushes, and leave
@@ -36,74 +119,95 @@ impl Scene {
         record: impl Fn(&mut Scene, &T) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let runs = parts.par_chunks(parts.len().div_ceil(4 * rayon::current_num_threads()).max(1));
-        let (mut scenes, settings) =
-            (self.spare_scenes.take(runs.len()), (self.aliased, self.supersampled));
+        let (mut scenes, settings) = (self.workspace.take_each::<Scene>(runs.len()), self.settings);
         rayon::scope(|_| {
             (runs, &mut scenes).into_par_iter().try_for_each(|(run, scene)| {
                 scene.clear();
-                (scene.aliased, scene.supersampled) = settings;
+                scene.settings = settings;
                 run.iter()
                     .try_for_each(|part| record(scene, part).and_then(|()| scene.check_closed()))
             })?;
             self.append_all(&scenes)
         })?;
-        self.spare_scenes.keep(scenes);
+        self.workspace.keep(scenes);
+        Ok(())
+    }
+
+    /// Checks the limits that adding these lists could break, and notes how deep they nest.
+    fn make_room(&mut self, others: &[&List], with_points: bool) -> Result<(), Error> {
+        let list = self.list.edit();
+        let total = |count: fn(&List) -> usize| {
+            count(list) + others.iter().map(|other| count(other)).sum::<usize>()
+        };
+        let deepest =
+            |depth: fn(&List) -> usize| others.iter().map(|other| depth(other)).max().unwrap_or(0);
+        let layer_depth = self.open_layers + deepest(|list| list.layer_depth);
+        let clip_depth = self.open.len() - self.open_layers + deepest(|list| list.clip_depth);
+        let items = total(|list| list.items.len()) + self.open.len();
+        check_limit("fills, strokes, clips and layers", items, Self::MAX_ITEMS)?;
+        check_limit("nested layers", layer_depth, Self::MAX_LAYER_DEPTH)?;
+        if with_points {
+            check_limit("path points", total(|list| list.points.len()), Self::MAX_POINTS)?;
+            check_limit("dash lengths", total(|list| list.dashes.len()), Self::MAX_POINTS)?;
+        }
+        list.layer_depth = list.layer_depth.max(layer_depth);
+        list.clip_depth = list.clip_depth.max(clip_depth);
         Ok(())
     }
 
     fn append_all(&mut self, scenes: &[Scene]) -> Result<(), Error> {
-        let total =
-            |count: fn(&Scene) -> usize| count(self) + scenes.iter().map(count).sum::<usize>();
-        let deepest = |depth: fn(&Scene) -> usize| scenes.iter().map(depth).max().unwrap_or(0);
-        let layer_depth = self.open_layers + deepest(|scene| scene.layer_depth);
-        let clip_depth = self.open.len() - self.open_layers + deepest(|scene| scene.clip_depth);
-        check_limit(
-            "fills, strokes, clips and layers",
-            total(|scene| scene.items.len() + scene.open.len()),
-            Self::MAX_ITEMS,
-        )?;
-        check_limit("path points", total(|scene| scene.points.len()), Self::MAX_POINTS)?;
-        check_limit("dash lengths", total(|scene| scene.dashes.len()), Self::MAX_POINTS)?;
-        check_limit("nested layers", layer_depth, Self::MAX_LAYER_DEPTH)?;
-        let firsts = |count: fn(&Scene) -> usize| starts(count(self), scenes.iter().map(count));
-        let (point, dash) =
-            (firsts(|scene| scene.points.len()), firsts(|scene| scene.dashes.len()));
-        let (path, style) =
-            (firsts(|scene| scene.paths.len()), firsts(|scene| scene.strokes.len()));
-        let transform = firsts(|scene| scene.transforms.len());
-        let shader = firsts(|scene| scene.paints.shaders.len());
-        scenes.iter().try_for_each(|scene| self.paints.append(&scene.paints))?;
-        self.layer_depth = self.layer_depth.max(layer_depth);
-        self.clip_depth = self.clip_depth.max(clip_depth);
+        let lists: Vec<_> = scenes.iter().map(|scene| scene.list.share()).collect();
+        let lists = &lists.iter().map(Arc::as_ref).collect::<Vec<_>>()[..];
+        self.make_room(lists, true)?;
+        let mut shader = Vec::with_capacity(scenes.len());
+        for scene in scenes {
+            shader.push(self.paints.shaders.len() as u32);
+            self.paints.append(&scene.paints, Affine::IDENTITY)?;
+        }
+        let list = self.list.edit();
+        let firsts =
+            |count: fn(&List) -> usize| starts(count(list), lists.iter().map(|list| count(list)));
+        let (point, dash) = (firsts(|list| list.points.len()), firsts(|list| list.dashes.len()));
+        let (path, style) = (firsts(|list| list.paths.len()), firsts(|list| list.strokes.len()));
+        let (transform, shape) =
+            (firsts(|list| list.transforms.len()), firsts(|list| list.shapes.len()));
 
-        let Self { items, paths, points, tags, transforms, strokes, dashes, .. } = self;
-        let shifted = |range: &Range<u32>, by: u32| range.start + by..range.end + by;
+        let List { items, paths, points, tags, transforms, strokes, dashes, shapes, .. } = list;
         let move_item = |at: usize, item: &Item| moved(*item, path[at], style[at], shader[at]);
-        let move_path = |at: usize, path: &Path| Path {
-            points: shifted(&path.points, point[at]),
-            transform: path.transform + transform[at],
-            ..*path
-        };
-        let move_style = |at: usize, style: &StrokeStyle| StrokeStyle {
-            dashes: shifted(&style.dashes, dash[at]),
-            ..*style
-        };
+        let move_path =
+            |at: usize, path: &Path| moved_path(path, point[at], transform[at], shape[at]);
         rayon::scope(|scope| {
-            scope.spawn(|_| append(items, scenes, |scene| &scene.items, move_item));
-            scope.spawn(|_| append(paths, scenes, |scene| &scene.paths, move_path));
+            scope.spawn(|_| append(items, lists, |list| &list.items, move_item));
+            scope.spawn(|_| append(paths, lists, |list| &list.paths, move_path));
             scope.spawn(|_| {
-                append(strokes, scenes, |scene| &scene.strokes, move_style);
-                append(transforms, scenes, |scene| &scene.transforms, |_, &transform| transform);
+                append(strokes, lists, |list| &list.strokes, |at, old| moved_style(old, dash[at]));
+                append(shapes, lists, |list| &list.shapes, |at, old| moved_shape(old, point[at]));
+                append(transforms, lists, |list| &list.transforms, |_, &transform| transform);
             });
             scope.spawn(|_| {
-                for scene in scenes {
-                    tags.extend_from_slice(&scene.tags);
-                    dashes.extend_from_slice(&scene.dashes);
+                for list in lists {
+                    tags.extend_from_slice(&list.tags);
+                    dashes.extend_from_slice(&list.dashes);
                 }
             });
-            append(points, scenes, |scene| &scene.points, |_, &point| point);
+            append(points, lists, |list| &list.points, |_, &point| point);
         });
         Ok(())
+    }
+}
+
+impl List {
+    /// Copies what all copies of another list share.
+    fn add_shared(&mut self, other: &Arc<List>) -> Appended {
+        let [point, dash, style, shape] =
+            [self.points.len(), self.dashes.len(), self.strokes.len(), self.shapes.len()]
+                .map(|len| len as u32);
+        self.points.extend_from_slice(&other.points);
+        self.tags.extend_from_slice(&other.tags);
+        self.dashes.extend_from_slice(&other.dashes);
+        self.strokes.extend(other.strokes.iter().map(|style| moved_style(style, dash)));
+        self.shapes.extend(other.shapes.iter().map(|shape| moved_shape(shape, point)));
+        Appended { _list: Arc::downgrade(other), point, style, shape, instanced: None }
     }
 }
 
@@ -119,8 +223,8 @@ fn starts(first: usize, lens: impl Iterator<Item = usize>) -> Vec<u32> {
 /// Appends one list of every scene to `target`. `moved` also gets the index of an element's scene.
 fn append<T: Send + Sync>(
     target: &mut Vec<T>,
-    scenes: &[Scene],
-    list: fn(&Scene) -> &Vec<T>,
+    scenes: &[&List],
+    list: fn(&List) -> &Vec<T>,
     moved: impl Fn(usize, &T) -> T + Sync,
 ) {
     let starts = starts(0, scenes.iter().map(|scene| list(scene).len()));
@@ -137,12 +241,34 @@ fn append<T: Send + Sync>(
         |(at, start, source): &mut (usize, usize, &[T]), index| {
             if index.wrapping_sub(*start) >= source.len() {
                 *at = starts.partition_point(|&start| start as usize <= index) - 1;
-                (*start, *source) = (starts[*at] as usize, list(&scenes[*at]));
+                (*start, *source) = (starts[*at] as usize, list(scenes[*at]));
             }
             moved(*at, &source[index - *start])
         },
     );
     target.par_extend(elements);
+}
+
+fn shifted(range: &Range<u32>, by: u32) -> Range<u32> {
+    range.start + by..range.end + by
+}
+
+fn moved_path(path: &Path, first_point: u32, first_transform: u32, first_shape: u32) -> Path {
+    Path {
+        points: shifted(&path.points, first_point),
+        reach: path.reach,
+        transform: path.transform + first_transform,
+        // `NO_SHAPE` stays as it is.
+        shape: path.shape.saturating_add(first_shape),
+    }
+}
+
+fn moved_style(style: &StrokeStyle, first_dash: u32) -> StrokeStyle {
+    StrokeStyle { dashes: shifted(&style.dashes, first_dash), ..*style }
+}
+
+fn moved_shape(shape: &Shape, first_point: u32) -> Shape {
+    Shape { points: shifted(&shape.points, first_point), ..*shape }
 }
 
 /// An item whose indices count from these firsts.

@@ -2,8 +2,58 @@
 
 use std::ops::Range;
 
-use kurbo::{Cap, Join};
+use kurbo::{Affine, Cap, Join, Point};
 use peniko::{BlendMode, Fill};
+
+/// The limits that [`Scene`](crate::Scene) states.
+pub(super) const MAX_COORDINATE: f64 = 1e15;
+pub(super) const MAX_POINTS: usize = 1 << 26;
+
+/// All of a scene but its paints.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct List {
+    pub(crate) items: Vec<Item>,
+    pub(crate) paths: Vec<Path>,
+    /// They stay in `f64` until a view has placed them, so that a view far from the origin is exact.
+    pub(crate) points: Vec<Point>,
+    /// One [`tag`] for each point.
+    pub(crate) tags: Vec<u8>,
+    /// From a path's points to the scene's space.
+    pub(crate) transforms: Vec<Affine>,
+    pub(crate) strokes: Vec<StrokeStyle>,
+    pub(crate) dashes: Vec<f64>,
+    pub(crate) shapes: Vec<Shape>,
+    /// The most layers that are ever open at once.
+    pub(crate) layer_depth: usize,
+    /// The most clips that are ever open at once.
+    pub(crate) clip_depth: usize,
+}
+
+impl List {
+    pub(super) fn clear(&mut self) {
+        self.items.clear();
+        self.paths.clear();
+        self.points.clear();
+        self.tags.clear();
+        self.transforms.clear();
+        self.strokes.clear();
+        self.dashes.clear();
+        self.shapes.clear();
+        (self.layer_depth, self.clip_depth) = (0, 0);
+    }
+
+    /// The points of a path or a shape, and their tags.
+    #[inline]
+    pub(crate) fn points_of(&self, points: &Range<u32>) -> (&[Point], &[u8]) {
+        let range = points.start as usize..points.end as usize;
+        (&self.points[range.clone()], &self.tags[range])
+    }
+
+    #[inline]
+    pub(crate) fn dashes_of(&self, style: &StrokeStyle) -> &[f64] {
+        &self.dashes[style.dashes.start as usize..style.dashes.end as usize]
+    }
+}
 
 /// One byte for each point, which says what segment starts there. No scan is needed to find a segment's points.
 pub(crate) mod tag {
@@ -23,7 +73,7 @@ pub(crate) mod tag {
     pub(crate) const CLOSED: u8 = 16;
 }
 
-/// The geometry of one item. Paths lie in `points` in item order, with no gaps, and none is empty but a clip's.
+/// The geometry of one item. Several may have the same points, and none is empty but a clip's.
 ///
 /// Subpaths of fills and clips are all closed. No segment has zero length, except that a stroked subpath with no
 /// length is one open line between equal points, which gets its caps.
@@ -35,24 +85,34 @@ pub(crate) struct Path {
     pub(crate) reach: f32,
     /// Index into the scene's `transforms`.
     pub(crate) transform: u32,
+    /// Index into the scene's `shapes`, or [`NO_SHAPE`].
+    pub(crate) shape: u32,
+}
+
+pub(crate) const NO_SHAPE: u32 = u32::MAX;
+
+/// Points that many fills or clips may have. The renderers keep one copy of their edges.
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    pub(crate) points: Range<u32>,
+    /// It is known not to overlap itself.
+    pub(crate) plain: bool,
 }
 
 /// A stroke's shape, in the space of its path's points.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct StrokeStyle {
     /// Above zero.
-    pub(crate) half_width: f32,
+    pub(crate) half_width: f64,
     /// At least 1.
-    pub(crate) miter_limit: f32,
+    pub(crate) miter_limit: f64,
     pub(crate) join: Join,
     pub(crate) start_cap: Cap,
     pub(crate) end_cap: Cap,
     /// Its share of the scene's `dashes`: empty for a solid stroke, or else an even number of lengths, dash first.
     pub(crate) dashes: Range<u32>,
-    /// The sum of those lengths: above zero where there are any.
-    pub(crate) dash_period: f32,
-    /// How far into the pattern each subpath starts, in `0..dash_period`.
-    pub(crate) dash_offset: f32,
+    /// How far into the pattern each subpath starts, at most its length.
+    pub(crate) dash_offset: f64,
 }
 
 /// What colours a fill or a stroke.
@@ -90,9 +150,9 @@ pub(crate) struct Layer {
 pub(crate) enum Sampling {
     /// From the pixel's mean winding number.
     Area,
-    /// As `Area`, and then rounded to all or nothing.
+    /// From the winding number at the pixel's centre.
     Aliased,
-    /// From the mean winding number of each subpixel, if the path may overlap itself.
+    /// From the mean winding number of each subpixel, where the path overlaps itself.
     Subpixels,
 }
 
@@ -103,12 +163,16 @@ pub(crate) enum Item {
         path: u32,
         rule: Fill,
         paint: Paint,
+        /// The paint hides what lies under it.
+        opaque: bool,
         sampling: Sampling,
     },
     Stroke {
         path: u32,
         style: u32,
         paint: Paint,
+        /// The paint hides what lies under it.
+        opaque: bool,
         sampling: Sampling,
     },
     /// Limits what follows to a path. It does not isolate: layers inside it blend with what lies under the clip.
@@ -120,4 +184,16 @@ pub(crate) enum Item {
     PopClip,
     PushLayer,
     PopLayer(Layer),
+}
+
+impl Item {
+    #[inline]
+    pub(crate) fn path(self) -> Option<u32> {
+        match self {
+            Self::Fill { path, .. } | Self::Stroke { path, .. } | Self::PushClip { path, .. } => {
+                Some(path)
+            }
+            Self::PopClip | Self::PushLayer | Self::PopLayer(_) => None,
+        }
+    }
 }

@@ -1,20 +1,25 @@
 //! The scene builder: checks what it is given and records it as a display list.
 
 pub(crate) mod brush;
+mod cow;
 mod join;
 pub(crate) mod list;
 mod path;
+mod shape;
 
-use kurbo::{Affine, Shape, Stroke};
+use kurbo::{Affine, Stroke};
 use peniko::{BlendMode, BrushRef, Compose, Fill};
 
 use self::brush::Paints;
-use self::list::{Item, Layer, LayerSource, Path, Sampling, StrokeStyle};
+use self::cow::Shared;
+use self::join::KnownScenes;
+use self::list::{Item, Layer, LayerSource, List, Paint, Sampling, StrokeStyle};
+use self::path::KnownPaths;
+pub(crate) use self::path::stretch;
+pub use self::shape::{Geometry, SharedPath};
 use crate::Error;
-use crate::cpu::{Rows, Scratch};
 use crate::error::{check_finite, check_length, check_limit};
-use crate::outline::{Draw, Edges};
-use crate::spare::Spare;
+use crate::workspace::Workspace;
 
 /// A drawing: fills, strokes, clips and layers in paint order.
 ///
@@ -37,30 +42,23 @@ use crate::spare::Spare;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
-    pub(crate) items: Vec<Item>,
-    pub(crate) paths: Vec<Path>,
-    pub(crate) points: Vec<[f32; 2]>,
-    /// One [`list::tag`] for each point.
-    pub(crate) tags: Vec<u8>,
-    /// From a path's points to the scene's space.
-    pub(crate) transforms: Vec<Affine>,
-    pub(crate) strokes: Vec<StrokeStyle>,
-    pub(crate) dashes: Vec<f32>,
+    pub(crate) list: Shared<List>,
     pub(crate) paints: Paints,
-    /// The most layers that are ever open at once.
-    pub(crate) layer_depth: usize,
-    /// The most clips that are ever open at once.
-    pub(crate) clip_depth: usize,
-    pub(crate) spare_edges: Spare<Edges>,
-    pub(crate) spare_draws: Spare<Draw>,
-    pub(crate) spare_rows: Spare<Rows>,
-    pub(crate) spare_scratch: Spare<Box<Scratch>>,
-    spare_scenes: Spare<Scene>,
+    pub(crate) settings: Settings,
+    pub(crate) workspace: Workspace,
+    known_paths: KnownPaths,
+    known_scenes: KnownScenes,
     /// The pop of each push that is still open, outermost first.
     open: Vec<Item>,
     open_layers: usize,
+}
+
+/// How the shapes that follow cover a pixel.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settings {
     aliased: bool,
-    supersampled: bool,
+    /// Supersampling is off.
+    area_only: bool,
 }
 
 /// Which part of a mask's drawing lets the picture through.
@@ -77,9 +75,9 @@ pub enum Mask {
 
 impl Scene {
     /// The largest magnitude of any number, before or after its transform. Squares of it still fit `f32`.
-    pub const MAX_COORDINATE: f64 = 1e15;
-    /// The most path points, control points included.
-    pub const MAX_POINTS: usize = 1 << 26;
+    pub const MAX_COORDINATE: f64 = list::MAX_COORDINATE;
+    /// The most path points, control points included. Those that are shared count once.
+    pub const MAX_POINTS: usize = list::MAX_POINTS;
     /// The most fills, strokes, pushes and pops.
     pub const MAX_ITEMS: usize = 1 << 24;
     /// The most layers and masks open at once. Clips nest to any depth.
@@ -96,31 +94,28 @@ impl Scene {
 
     /// Empties the scene and keeps its memory, which makes the next frame cheaper to build.
     pub fn clear(&mut self) {
-        self.items.clear();
-        self.paths.clear();
-        self.points.clear();
-        self.tags.clear();
-        self.transforms.clear();
-        self.strokes.clear();
-        self.dashes.clear();
+        self.list.reclaim().clear();
         self.paints.clear();
+        self.known_paths.clear();
+        self.known_scenes.clear();
         self.open.clear();
-        (self.layer_depth, self.clip_depth, self.open_layers) = (0, 0, 0);
-        (self.aliased, self.supersampled) = (false, false);
+        (self.open_layers, self.settings) = (0, Settings::default());
     }
 
     /// Turns antialiasing on (the default) or off for the fills, strokes and clips that follow.
+    ///
+    /// Without it, a shape covers the pixels whose centres it holds, and a stroke is at least a pixel wide.
     pub fn set_antialias(&mut self, antialias: bool) {
-        self.aliased = !antialias;
+        self.settings.aliased = !antialias;
     }
 
-    /// Turns supersampling on or off (the default) for the antialiased fills, strokes and clips that follow.
+    /// Turns supersampling on (the default) or off for the antialiased fills, strokes and clips that follow.
     ///
-    /// Without it, the areas under a path's edges add up within a pixel. Crossing hairlines then come out too dark, and
-    /// subpaths that share an edge can leave a crack. With it, a path that may overlap itself is covered in 4x4
-    /// subpixels, which takes the CPU two to three times as long. Other paths are drawn as before.
+    /// With it, a path is covered in 4x4 subpixels where it overlaps itself. Without it, the areas under a path's edges
+    /// add up within a pixel, which is a little faster. Crossing hairlines then come out too dark, and subpaths that
+    /// share an edge can leave a crack.
     pub fn set_supersampling(&mut self, supersampling: bool) {
-        self.supersampled = supersampling;
+        self.settings.area_only = !supersampling;
     }
 
     /// Fills a shape, closing its open subpaths.
@@ -133,14 +128,28 @@ impl Scene {
         transform: Affine,
         brush: impl Into<BrushRef<'b>>,
         brush_transform: Option<Affine>,
-        shape: &impl Shape,
+        shape: &impl Geometry,
     ) -> Result<(), Error> {
         self.check_item(transform)?;
         let paint =
             self.paints.add(brush.into(), || transform * brush_transform.unwrap_or_default())?;
         let Some(paint) = paint else { return path::check_shape(shape) };
-        if let Some(path) = self.add_path(shape, transform, false, false)? {
-            self.items.push(Item::Fill { path, rule, paint, sampling: self.sampling() });
+        self.fill_with(rule, transform, paint, shape)
+    }
+
+    /// Fills a shape with a paint that is already in `paints`.
+    #[inline]
+    pub(crate) fn fill_with(
+        &mut self,
+        rule: Fill,
+        transform: Affine,
+        paint: Paint,
+        shape: &impl Geometry,
+    ) -> Result<(), Error> {
+        let (opaque, sampling) = (self.paints.is_opaque(paint), self.sampling());
+        let list = self.list.edit();
+        if let Some(path) = list.add_path(&mut self.known_paths, shape, transform, false, false)? {
+            list.items.push(Item::Fill { path, rule, paint, opaque, sampling });
         }
         Ok(())
     }
@@ -155,15 +164,17 @@ impl Scene {
         transform: Affine,
         brush: impl Into<BrushRef<'b>>,
         brush_transform: Option<Affine>,
-        shape: &impl Shape,
+        shape: &impl Geometry,
     ) -> Result<(), Error> {
         self.check_item(transform)?;
         let paint =
             self.paints.add(brush.into(), || transform * brush_transform.unwrap_or_default())?;
-        let style = self.add_stroke_style(stroke, transform)?;
+        let style = self.list.edit().add_stroke_style(stroke, transform)?;
         let (Some(paint), Some(style)) = (paint, style) else { return path::check_shape(shape) };
-        if let Some(path) = self.add_path(shape, transform, true, false)? {
-            self.items.push(Item::Stroke { path, style, paint, sampling: self.sampling() });
+        let (opaque, sampling) = (self.paints.is_opaque(paint), self.sampling());
+        let list = self.list.edit();
+        if let Some(path) = list.add_path(&mut self.known_paths, shape, transform, true, false)? {
+            list.items.push(Item::Stroke { path, style, paint, opaque, sampling });
         }
         Ok(())
     }
@@ -175,13 +186,14 @@ impl Scene {
         &mut self,
         rule: Fill,
         transform: Affine,
-        shape: &impl Shape,
+        shape: &impl Geometry,
     ) -> Result<(), Error> {
         self.check_item(transform)?;
-        if let Some(path) = self.add_path(shape, transform, false, true)? {
-            self.items.push(Item::PushClip { path, rule, sampling: self.sampling() });
+        let (sampling, list) = (self.sampling(), self.list.edit());
+        if let Some(path) = list.add_path(&mut self.known_paths, shape, transform, false, true)? {
+            list.items.push(Item::PushClip { path, rule, sampling });
             self.open.push(Item::PopClip);
-            self.clip_depth = self.clip_depth.max(self.open.len() - self.open_layers);
+            list.clip_depth = list.clip_depth.max(self.open.len() - self.open_layers);
         }
         Ok(())
     }
@@ -213,9 +225,10 @@ impl Scene {
 
     /// Closes the innermost clip, layer or mask.
     pub fn pop(&mut self) -> Result<(), Error> {
-        let pop = self.open.pop().ok_or(Error::UnmatchedPop { position: self.items.len() })?;
+        let items = &mut self.list.edit().items;
+        let pop = self.open.pop().ok_or(Error::UnmatchedPop { position: items.len() })?;
         self.open_layers -= usize::from(matches!(pop, Item::PopLayer(_)));
-        self.items.push(pop);
+        items.push(pop);
         Ok(())
     }
 
@@ -230,22 +243,23 @@ impl Scene {
 
     #[inline]
     fn sampling(&self) -> Sampling {
-        match (self.aliased, self.supersampled) {
+        match (self.settings.aliased, self.settings.area_only) {
             (true, _) => Sampling::Aliased,
-            (false, true) => Sampling::Subpixels,
-            (false, false) => Sampling::Area,
+            (false, false) => Sampling::Subpixels,
+            (false, true) => Sampling::Area,
         }
     }
 
     #[inline]
-    fn check_item(&self, transform: Affine) -> Result<(), Error> {
+    fn check_item(&mut self, transform: Affine) -> Result<(), Error> {
+        let list = self.list.edit();
         // Room is kept for the pops that are owed, this item's included.
         check_limit(
             "fills, strokes, clips and layers",
-            self.items.len() + self.open.len() + 2,
+            list.items.len() + self.open.len() + 2,
             Self::MAX_ITEMS,
         )?;
-        if self.is_last_transform(transform) {
+        if list.is_last_transform(transform) {
             return Ok(());
         }
         check_finite("a transform's coefficient", transform.as_coeffs())
@@ -255,12 +269,15 @@ impl Scene {
         self.check_item(Affine::IDENTITY)?;
         check_limit("nested layers", self.open_layers + 1, Self::MAX_LAYER_DEPTH)?;
         self.open_layers += 1;
-        self.layer_depth = self.layer_depth.max(self.open_layers);
-        self.items.push(Item::PushLayer);
+        let list = self.list.edit();
+        list.layer_depth = list.layer_depth.max(self.open_layers);
+        list.items.push(Item::PushLayer);
         self.open.push(Item::PopLayer(layer));
         Ok(())
     }
+}
 
+impl List {
     /// The index of a stroke's style. `None` if the stroke has no area.
     fn add_stroke_style(
         &mut self,
@@ -268,22 +285,21 @@ impl Scene {
         transform: Affine,
     ) -> Result<Option<u32>, Error> {
         check_length("the stroke width", stroke.width)?;
-        check_length("the miter limit", stroke.miter_limit.clamp(f64::MIN, Self::MAX_COORDINATE))?;
+        check_length("the miter limit", stroke.miter_limit.clamp(f64::MIN, Scene::MAX_COORDINATE))?;
         let mut style = StrokeStyle {
-            half_width: (stroke.width / 2.0) as f32,
+            half_width: stroke.width / 2.0,
             // A miter is never shorter than the width, and one a million times as long is beyond what `f32` resolves.
-            miter_limit: stroke.miter_limit.clamp(1.0, 1e6) as f32,
+            miter_limit: stroke.miter_limit.clamp(1.0, 1e6),
             join: stroke.join,
             start_cap: stroke.start_cap,
             end_cap: stroke.end_cap,
             dashes: 0..0,
-            dash_period: 0.0,
             dash_offset: 0.0,
         };
         if !stroke.dash_pattern.is_empty() {
             self.add_dashes(stroke, &mut style)?;
         }
-        if style.half_width == 0.0 || transform.determinant() == 0.0 {
+        if style.half_width as f32 == 0.0 || transform.determinant() == 0.0 {
             return Ok(None);
         }
         if self.strokes.last() != Some(&style) {
@@ -297,13 +313,12 @@ impl Scene {
         pattern.iter().try_for_each(|&length| check_length("a dash length", length))?;
         check_finite("the dash offset", [stroke.dash_offset])?;
         let count = pattern.len() << (pattern.len() % 2);
-        check_limit("dash lengths", self.dashes.len() + count, Self::MAX_POINTS)?;
-        let lengths = pattern.iter().cycle().take(count);
+        check_limit("dash lengths", self.dashes.len() + count, Scene::MAX_POINTS)?;
+        let lengths = pattern.iter().copied().cycle().take(count);
         let period: f64 = lengths.clone().sum();
         if !(period as f32).is_normal() {
             return Ok(());
         }
-        let lengths = lengths.map(|&length| length as f32);
         if !self.dashes[self.dashes.len().saturating_sub(count)..]
             .iter()
             .copied()
@@ -312,8 +327,7 @@ impl Scene {
             self.dashes.extend(lengths);
         }
         style.dashes = (self.dashes.len() - count) as u32..self.dashes.len() as u32;
-        style.dash_period = period as f32;
-        style.dash_offset = stroke.dash_offset.rem_euclid(period) as f32 % style.dash_period;
+        style.dash_offset = stroke.dash_offset.rem_euclid(period);
         Ok(())
     }
 }

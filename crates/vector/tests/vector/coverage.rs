@@ -5,7 +5,9 @@ use std::f64::consts::TAU;
 use proptest::prelude::*;
 use twinpass_gpu_core::testing::seeded;
 use twinpass_vector::Scene;
-use twinpass_vector::kurbo::{Affine, Cap, Circle, Line, ParamCurveNearest, Point, Stroke, Vec2};
+use twinpass_vector::kurbo::{
+    Affine, BezPath, Cap, Circle, Line, ParamCurveNearest, Point, Stroke, Vec2,
+};
 use twinpass_vector::peniko::{Color, Fill};
 
 use crate::picture::{fill, pictures, polyline, stroked};
@@ -153,6 +155,23 @@ fn dots_within_a_pixel_keep_their_ink() {
     }
 }
 
+#[test]
+fn thin_lenses_keep_their_area() {
+    for half_height in [0.01, 0.03, 0.06, 0.1, 0.2] {
+        let mut lens = BezPath::new();
+        lens.move_to((2.0, 1.5));
+        lens.quad_to((52.0, 1.5 + 2.0 * half_height), (102.0, 1.5));
+        lens.quad_to((52.0, 1.5 - 2.0 * half_height), (2.0, 1.5));
+        let mut scene = Scene::new();
+        fill(&mut scene, Color::WHITE, &lens);
+        // Each of two ends is rounded to 1/256 of a pixel on the GPU, and moves a triangle 100 pixels long.
+        let (want, rounding) = (4.0 / 3.0 * 100.0 * half_height, 100.0 / 512.0);
+        for picture in pictures(&scene, [104, 3]) {
+            picture.expect_ink(want, 0.02 * want + rounding);
+        }
+    }
+}
+
 /// The worst case without supersampling: coverage is the mean winding number of a pixel, in which opposite windings
 /// cancel and equal ones add.
 #[test]
@@ -160,6 +179,7 @@ fn edges_of_one_path_that_share_a_pixel_add_their_areas() {
     let mut doubled = polyline(&[(0.0, 0.0), (1.5, 0.0), (1.5, 1.0), (0.0, 1.0)]);
     doubled.extend(doubled.clone());
     let mut scene = Scene::new();
+    scene.set_supersampling(false);
     fill(&mut scene, Color::WHITE, &doubled);
     pictures(&scene, [2, 1]).iter().for_each(|picture| picture.expect(1, 0, [255; 4]));
 }

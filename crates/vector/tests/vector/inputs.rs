@@ -1,10 +1,10 @@
 //! Extreme and wrong input.
 
-use twinpass_vector::kurbo::{Affine, Cap, Circle, Line, Rect, Stroke};
+use twinpass_vector::kurbo::{Affine, BezPath, Cap, Circle, Line, Rect, Stroke};
 use twinpass_vector::peniko::{
     BlendMode, Color, Fill, Gradient, ImageAlphaType, ImageBrush, ImageData, ImageFormat,
 };
-use twinpass_vector::{Error, Options, PlaneMut, Scene, render};
+use twinpass_vector::{Error, Options, PlaneMut, Scene, SharedPath, render};
 
 use crate::picture::{BLUE, RED, fill, pictures, polyline, stroked};
 
@@ -129,11 +129,27 @@ fn unbalanced_and_too_deep_scenes_are_errors() {
 }
 
 #[test]
-fn without_antialiasing_a_pixel_is_covered_or_not() {
+fn a_small_scene_cannot_ask_for_endless_outlines_or_lines() {
+    let refusal = |scene: &Scene| {
+        let mut pixels = vec![[0; 4]; 4096 * 16];
+        match render(scene, PlaneMut::new(&mut pixels, 4096, 16).unwrap(), &Options::default()) {
+            Err(Error::TooMany { what, .. }) => what,
+            other => panic!("{other:?}"),
+        }
+    };
+    // Each round cap of a pen this wide takes 8 curves.
+    let style = Stroke::new(5e4).with_dashes(0.0, [0.07, 0.07]);
+    let dashes = stroked(&style, Affine::IDENTITY, &Line::new((-2e3, 8.0), (5e3, 8.0)));
     let mut scene = Scene::new();
-    scene.set_antialias(false);
-    fill(&mut scene, Color::WHITE, &Rect::new(0.7, 0.0, 3.7, 1.0));
-    for picture in pictures(&scene, [5, 1]) {
-        assert_eq!(picture.pixels, [[0; 4], [255; 4], [255; 4], [255; 4], [0; 4]]);
-    }
+    (0..40).for_each(|_| scene.append(&dashes, Affine::IDENTITY).unwrap());
+    assert_eq!(refusal(&scene), "outline points");
+
+    // Each curve takes some 300 lines.
+    let mut loops = BezPath::new();
+    loops.move_to((2048.0, 0.0));
+    (0..500).for_each(|_| loops.curve_to((6e3, 5.0), (-2e3, 10.0), (2048.0, 0.0)));
+    let loops = SharedPath::new(&loops).unwrap();
+    scene.clear();
+    (0..1000).for_each(|_| scene.fill(Fill::EvenOdd, Affine::IDENTITY, RED, None, &loops).unwrap());
+    assert_eq!(refusal(&scene), "lines in the picture");
 }

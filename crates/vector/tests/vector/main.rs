@@ -1,10 +1,12 @@
 //! Known values, scalar references and the twins, on both backends.
 
+mod aliased;
 mod blends;
 mod clip_stack;
 mod coverage;
 mod groups;
 mod inputs;
+mod instances;
 mod paints;
 mod picture;
 #[cfg(feature = "gpu")]
@@ -14,5 +16,9 @@ mod strokes;
 mod supersampling;
 #[cfg(feature = "svg")]
 mod svg;
+mod targets;
+#[cfg(feature = "gpu")]
+mod texture;
 #[cfg(feature = "gpu")]
 mod twins;
+mod views;

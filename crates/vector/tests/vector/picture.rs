@@ -16,25 +16,51 @@ pub(crate) struct Picture {
     pub(crate) pixels: Vec<[u8; 4]>,
 }
 
-/// The scene's picture on the CPU and, where there is one, on the GPU.
-pub(crate) fn pictures(scene: &Scene, [width, height]: [u32; 2]) -> Vec<Picture> {
+/// The scene's picture under a view: on the CPU and, where there is a GPU, drawn once and as a prepared scene.
+pub(crate) fn views(scene: &Scene, view: Affine, size: [u32; 2]) -> Vec<Picture> {
+    pictures_by(&WAYS, scene, view, size)
+}
+
+fn pictures_by(
+    ways: &[&'static str],
+    scene: &Scene,
+    view: Affine,
+    [width, height]: [u32; 2],
+) -> Vec<Picture> {
     let mut options = Options::default();
-    options.alpha = Alpha::Premultiplied;
-    let draw = |backend, render: &dyn Fn(PlaneMut<'_, [u8; 4]>)| {
+    (options.transform, options.alpha) = (view, Alpha::Premultiplied);
+    let picture = |backend| {
         let mut pixels = vec![[7; 4]; (width * height) as usize];
-        render(PlaneMut::new(&mut pixels, width, height).unwrap());
-        Picture { backend, width, pixels }
+        let out = PlaneMut::new(&mut pixels, width, height).unwrap();
+        draw_by(backend, scene, out, &options).map(|()| Picture { backend, width, pixels })
     };
-    let on_cpu = draw("cpu", &|out| twinpass_vector::render(scene, out, &options).unwrap());
+    ways.iter().copied().filter_map(picture).collect()
+}
+
+pub(crate) const WAYS: [&str; 3] = ["cpu", "gpu", "prepared"];
+
+/// Draws in one of the [`WAYS`]. `None` if there is no GPU for it.
+pub(crate) fn draw_by(
+    way: &str,
+    scene: &Scene,
+    out: PlaneMut<'_, [u8; 4]>,
+    options: &Options,
+) -> Option<()> {
     #[cfg(feature = "gpu")]
-    let on_gpu = twinpass_gpu_core::testing::gpu().map(|gpu| {
-        draw("gpu", &|out| {
-            twinpass_vector::Renderer::new(gpu).unwrap().run(scene, out, &options).unwrap()
-        })
-    });
-    #[cfg(not(feature = "gpu"))]
-    let on_gpu = None;
-    [on_cpu].into_iter().chain(on_gpu).collect()
+    if way != "cpu" {
+        let renderer = twinpass_vector::Renderer::new(twinpass_gpu_core::testing::gpu()?).unwrap();
+        match way {
+            "gpu" => renderer.run(scene, out, options).unwrap(),
+            _ => renderer.read(&renderer.prepare(scene).unwrap(), out, options).unwrap(),
+        }
+        return Some(());
+    }
+    (way == "cpu").then(|| twinpass_vector::render(scene, out, options).unwrap())
+}
+
+/// The scene's picture on the CPU and, where there is one, on the GPU.
+pub(crate) fn pictures(scene: &Scene, size: [u32; 2]) -> Vec<Picture> {
+    pictures_by(&WAYS[..2], scene, Affine::IDENTITY, size)
 }
 
 impl Picture {

@@ -1,45 +1,15 @@
 //! The GPU renderer's entry points: textures, redraws, misuse, lost devices and threads.
 
-use twinpass_gpu_core::{block_on, testing};
+use twinpass_gpu_core::testing;
 use twinpass_vector::kurbo::{Affine, Circle, Rect};
 use twinpass_vector::peniko::Mix;
-use twinpass_vector::{
-    CoreError, Error, Gpu, Options, PlaneMut, Renderer, Scene, Status, render, wgpu,
-};
+use twinpass_vector::{CoreError, Error, Options, PlaneMut, Renderer, Scene, Status, render, wgpu};
 
 use crate::picture::{BLUE, RED, fill};
-use crate::twins::{CURVE_LEVELS, Pixels, assert_near, options, pixels};
+use crate::texture::{download, target, texture};
+use crate::twins::{CURVE_LEVELS, assert_near, options, pixels};
 
-fn texture(
-    gpu: &Gpu,
-    [width, height]: [u32; 2],
-    format: wgpu::TextureFormat,
-    usage: wgpu::TextureUsages,
-) -> wgpu::Texture {
-    gpu.device().create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: usage | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-    })
-}
-
-fn target(gpu: &Gpu, size: [u32; 2]) -> wgpu::Texture {
-    texture(gpu, size, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::STORAGE_BINDING)
-}
-
-fn download(gpu: &Gpu, texture: &wgpu::Texture) -> Pixels {
-    let mut job = gpu.job();
-    let download = job.download_texture(texture).unwrap();
-    job.submit().unwrap();
-    block_on(download.to_vec()).unwrap()
-}
-
-/// Translucent discs inside 12 layers: more stack than a first frame sets aside.
+/// Translucent discs inside 12 layers.
 fn layered() -> Scene {
     let mut scene = Scene::new();
     for level in 0..12 {
@@ -55,8 +25,9 @@ fn layered() -> Scene {
 }
 
 #[test]
-fn encode_asks_for_a_redraw_until_the_picture_is_whole() {
-    for gpu in testing::gpu().into_iter().chain(testing::tiny_gpu()) {
+fn encode_is_whole_at_once_or_past_the_limits_after_two_frames() {
+    for (gpu, most) in [(testing::gpu(), 1), (testing::tiny_gpu(), 3)] {
+        let Some(gpu) = gpu else { return };
         let (renderer, size) = (Renderer::new(gpu).unwrap(), [61, 63]);
         let prepared = renderer.prepare(&layered()).unwrap();
         // Two views in one encoder.
@@ -70,7 +41,7 @@ fn encode_asks_for_a_redraw_until_the_picture_is_whole() {
             gpu.queue().submit([encoder.finish()]);
             frames.map(|frame| frame.status().unwrap()) == [Status::Complete; 2]
         });
-        assert!(matches!(rounds, Some(2..)), "whole after {rounds:?} rounds");
+        assert!(rounds.is_some_and(|rounds| rounds <= most), "whole after {rounds:?} rounds");
         for (options, target) in &views {
             let encoded = download(gpu, target);
             assert_near(
@@ -81,6 +52,61 @@ fn encode_asks_for_a_redraw_until_the_picture_is_whole() {
             renderer.draw(&renderer.prepare(&layered()).unwrap(), target, options).unwrap();
             assert_near(&download(gpu, target), &encoded, 0);
         }
+    }
+}
+
+#[test]
+fn redraws_settle_however_late_they_are_read_and_whatever_is_drawn_between() {
+    let Some(gpu) = testing::tiny_gpu() else { return };
+    let mut other = Scene::new();
+    fill(&mut other, RED, &Circle::new((8.0, 8.0), 8.0));
+    for lag in [0, 1, 3] {
+        let (renderer, target) = (Renderer::new(gpu).unwrap(), target(gpu, [61, 63]));
+        let (mut pending, mut statuses) = (Vec::new(), Vec::new());
+        for _ in 0..3 * (lag + 1) + 2 {
+            let mut encoder = gpu.device().create_command_encoder(&Default::default());
+            let [other, frame] = [&other, &layered()].map(|scene| {
+                let prepared = renderer.prepare(scene).unwrap();
+                renderer.encode(&mut encoder, &prepared, &target, &Options::default()).unwrap()
+            });
+            gpu.queue().submit([encoder.finish()]);
+            assert_eq!(other.status().unwrap(), Status::Complete);
+            pending.push(frame);
+            if pending.len() > lag {
+                statuses.push(pending.remove(0).status().unwrap());
+            }
+        }
+        assert_eq!(statuses[0], Status::Redraw);
+        assert_eq!(statuses[2 * (lag + 1)..], [Status::Complete; 3], "{statuses:?}");
+    }
+}
+
+#[test]
+fn a_scene_that_is_dropped_before_its_frame_is_submitted_is_still_drawn() {
+    let Some(gpu) = testing::open(|_| ()) else { return };
+    let renderer = Renderer::new(&gpu).unwrap();
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    let (mut scene, options) = (Scene::new(), Options::default());
+    let targets =
+        [(RED, true), (BLUE, true), (RED, false), (BLUE, false)].map(|(color, prepares)| {
+            let target = target(&gpu, [4, 4]);
+            scene.clear();
+            fill(&mut scene, color, &Rect::new(0.0, 0.0, 4.0, 4.0));
+            let frame = match prepares {
+                true => renderer.encode(
+                    &mut encoder,
+                    &renderer.prepare(&scene).unwrap(),
+                    &target,
+                    &options,
+                ),
+                false => renderer.encode_scene(&mut encoder, &scene, &target, &options),
+            };
+            drop(frame.unwrap());
+            (color, target)
+        });
+    gpu.queue().submit([encoder.finish()]);
+    for (color, target) in targets {
+        assert_eq!(download::<[u8; 4]>(&gpu, &target), [color.to_rgba8().to_u8_array(); 16]);
     }
 }
 

@@ -4,23 +4,15 @@ use std::f64::consts::TAU;
 
 use twinpass_vector::Scene;
 use twinpass_vector::kurbo::{
-    Affine, BezPath, Cap, Circle, Line, ParamCurveNearest, Point, Stroke, Vec2,
+    Affine, BezPath, Cap, Circle, Line, ParamCurveNearest, Point, Shape, Stroke, Vec2,
 };
 use twinpass_vector::peniko::{Color, Fill};
 
 use crate::coverage::supersampled;
 use crate::picture::{Picture, fill, pictures, polyline, stroked};
 
-/// Where two edges coincide, one row of a pixel's four can be wrong.
-const SEAM_LEVELS: f64 = 64.5;
 /// Lines that only just touch can each cover half of one subpixel, which then counts as half covered.
 const CROWD_LEVELS: f64 = 32.0;
-
-fn scene() -> Scene {
-    let mut scene = Scene::new();
-    scene.set_supersampling(true);
-    scene
-}
 
 fn path(data: &str) -> BezPath {
     BezPath::from_svg(data).unwrap()
@@ -48,18 +40,18 @@ fn expect_stroke(pictures: &[Picture], points: &[(f64, f64)], width: f64) {
 #[test]
 fn subpaths_that_abut_leave_no_crack() {
     // They wind opposite ways. The seam lies between subpixels, and then through the middle of one.
-    for (seam, levels) in [(20.5, 0.5), (20.375, SEAM_LEVELS)] {
+    for seam in [20.5, 20.375] {
         let halves = path(&format!("M2 2H{seam}V38H2ZM38 2H{seam}V38H38Z"));
         for turn in [Affine::IDENTITY, Affine::new([0.0, 1.0, 1.0, 0.0, 0.0, 0.0])] {
             for rule in [Fill::NonZero, Fill::EvenOdd] {
-                let (mut filled, mut clipped) = (scene(), scene());
+                let (mut filled, mut clipped) = (Scene::new(), Scene::new());
                 filled.fill(rule, turn, Color::WHITE, None, &halves).unwrap();
                 clipped.push_clip(rule, turn, &halves).unwrap();
                 fill(&mut clipped, Color::WHITE, &Circle::new((20.0, 20.0), 100.0));
                 clipped.pop().unwrap();
                 for picture in [filled, clipped].iter().flat_map(|scene| pictures(scene, [40, 40]))
                 {
-                    picture.expect_all(levels, |at| {
+                    picture.expect_all(0.5, |at| {
                         Some([f64::from((at.x - 20.0).abs().max((at.y - 20.0).abs()) < 18.0); 4])
                     });
                 }
@@ -68,10 +60,52 @@ fn subpaths_that_abut_leave_no_crack() {
     }
 }
 
+/// Holds every pixel that is wholly inside or outside a path to its winding number, and the ink to its area.
+fn expect_winding(path: &BezPath, area: f64) {
+    let mut scene = Scene::new();
+    fill(&mut scene, Color::WHITE, path);
+    let inside = |at: Point| {
+        let offset = |index: u32| Vec2::new(f64::from(index % 8), f64::from(index / 8)) / 7.0;
+        let sample = |index| path.winding(at + offset(index) - Vec2::new(0.4999, 0.5002)) != 0;
+        (1..64).all(|index| sample(index) == sample(0)).then(|| [f64::from(sample(0)); 4])
+    };
+    for picture in pictures(&scene, [40, 40]) {
+        picture.expect_all(1.0, inside);
+        picture.expect_ink(area, 0.3);
+    }
+}
+
+#[test]
+fn any_edge_that_opposite_subpaths_share_leaves_no_crack() {
+    for (data, area) in [
+        ("M4 4H34V34ZM4 4V34H34Z", 900.0),
+        // A curve, and an edge that the other one only runs along.
+        ("M4 4C30 10 8 28 34 34V4ZM4 4C30 10 8 28 34 34H4Z", 900.0),
+        ("M4 4H20.4V34H4ZM20.4 10V20H34V10Z", 16.4 * 30.0 + 136.0),
+        // Each half has a hole, which must stay one.
+        ("M4 4H34V34ZM24 8V14H30V8ZM4 4V34H34ZM8 24H14V30H8Z", 900.0 - 72.0),
+    ] {
+        expect_winding(&path(data), area);
+    }
+    let cell = |index: u32| {
+        let (x, y) = (2.0 + 2.3 * f64::from(index % 15), 2.0 + 2.3 * f64::from(index / 15));
+        let (right, bottom) = (x + 2.3, y + 2.3);
+        path(&format!("M{x} {y}H{right}V{bottom}ZM{x} {y}V{bottom}H{right}Z"))
+    };
+    expect_winding(&(0..225).flat_map(cell).collect(), 34.5 * 34.5);
+}
+
+#[test]
+fn subpaths_that_cancel_where_they_overlap_still_do() {
+    expect_winding(&path("M4 4H24V24H4ZM14 14V34H34V14Z"), 600.0);
+    // The second abuts the first, and is a hole in the third.
+    expect_winding(&path("M8 8H20V30H8ZM20 8V30H30V8ZM4 4H36V36H4Z"), 1024.0 - 220.0);
+}
+
 #[test]
 fn a_doubled_edge_counts_once_or_under_even_odd_not_at_all() {
     for (rule, level) in [(Fill::NonZero, 128), (Fill::EvenOdd, 0)] {
-        let mut scene = scene();
+        let mut scene = Scene::new();
         scene
             .fill(rule, Affine::IDENTITY, Color::WHITE, None, &path("M0 0H1.5V1H0ZM0 0H1.5V1H0Z"))
             .unwrap();
@@ -82,7 +116,7 @@ fn a_doubled_edge_counts_once_or_under_even_odd_not_at_all() {
 #[test]
 fn a_line_that_is_stroked_twice_is_no_darker() {
     for data in ["M-4 8H44Z", "M-4 8H44H-4", "M-4 8H44M-4 8H44"] {
-        let mut scene = scene();
+        let mut scene = Scene::new();
         scene.stroke(&Stroke::new(1.0), Affine::IDENTITY, Color::WHITE, None, &path(data)).unwrap();
         for picture in pictures(&scene, [40, 16]) {
             picture
@@ -102,9 +136,10 @@ fn a_pen_that_goes_over_part_of_its_track_again_adds_nothing() {
         ("M-60 8.5H36H8", solid(0.5), 0.5),
         ("M2 8H30H38Z", solid(1.0), 0.5),
         ("M2 8H38V8.25H2Z", solid(1.0), 0.75),
+        ("M2 5.5H38V30H2V5.5H38V30H2Z", solid(6.0), 0.5),
         ("M2 8H38", dashed, 0.5),
     ] {
-        let mut scene = scene();
+        let mut scene = Scene::new();
         scene.stroke(&style, Affine::IDENTITY, Color::WHITE, None, &path(data)).unwrap();
         for picture in pictures(&scene, [40, 16]) {
             picture.expect_all(1.0, |at| (at == Point::new(20.5, 8.5)).then_some([want; 4]));
@@ -117,7 +152,7 @@ fn a_star_of_hairlines_covers_their_union() {
     let corner = |index: u32| Vec2::from_angle(TAU * f64::from(index * 17 % 47) / 47.0) * 26.0;
     let points: Vec<_> =
         (0..=47).map(|index| (Point::new(20.0, 20.0) + corner(index)).into()).collect();
-    let mut scene = scene();
+    let mut scene = Scene::new();
     scene
         .stroke(&Stroke::new(0.3), Affine::IDENTITY, Color::WHITE, None, &polyline(&points))
         .unwrap();

@@ -5,10 +5,11 @@ use twinpass_gpu_core::testing::{self, seeded};
 use twinpass_vector::kurbo::{Affine, BezPath, Cap, Join, PathEl, Point, Rect, Shape, Stroke};
 use twinpass_vector::peniko::{BlendMode, Color, Compose, Fill, Gradient, Mix};
 use twinpass_vector::{
-    Alpha, CoreError, Error, Gpu, Mask, Options, PlaneMut, Renderer, Scene, render,
+    Alpha, CoreError, Error, Gpu, Mask, Options, PlaneMut, Renderer, Scene, Status, render,
 };
 
 use crate::picture::{BLUE, RED, fill, polyline};
+use crate::texture::target;
 
 /// The GPU rounds lines to 1/256 of a pixel, which is about a level for each edge in a pixel, and the two may cut a
 /// curve into a different number of chords, each within 1/15 of a pixel of it.
@@ -127,7 +128,7 @@ fn steps(curves: bool) -> impl Strategy<Value = Vec<Step>> {
 }
 
 fn scene(steps: &[Step]) -> Scene {
-    scene_with(steps, false)
+    scene_with(steps, true)
 }
 
 fn scene_with(steps: &[Step], supersampling: bool) -> Scene {
@@ -163,14 +164,14 @@ proptest! {
     #[test]
     fn lines_match_the_twin(steps in steps(false), size in [1..90_u32, 1..90]) {
         for gpu in testing::gpus() {
-            assert_twins(gpu, &scene(&steps), size, &options(Affine::IDENTITY), LINE_LEVELS);
+            assert_twins(gpu, &scene_with(&steps, false), size, &options(Affine::IDENTITY), LINE_LEVELS);
         }
     }
 
     #[test]
     fn subpixels_match_the_twin(steps in steps(false), size in [1..90_u32, 1..90]) {
         for gpu in testing::gpus() {
-            assert_twins(gpu, &scene_with(&steps, true), size, &options(Affine::IDENTITY), LINE_LEVELS);
+            assert_twins(gpu, &scene(&steps), size, &options(Affine::IDENTITY), LINE_LEVELS);
         }
     }
 
@@ -189,6 +190,20 @@ proptest! {
             let got = pixels([80, 70], |out| renderer.read(&prepared, out, &options));
             assert_near(&got, &pixels([80, 70], |out| render(&scene, out, &options)), CURVE_LEVELS);
         }
+    }
+
+    #[test]
+    fn a_first_frame_is_whole(steps in steps(true), view in transform(), zoom in 0.05..6.0, prepared: bool) {
+        let Some(gpu) = testing::gpu() else { return Ok(()) };
+        let (scene, renderer) = (scene(&steps), Renderer::new(gpu).unwrap());
+        let (options, target) = (options(Affine::scale(zoom) * view), target(gpu, [150, 110]));
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        let frame = match prepared {
+            true => renderer.encode(&mut encoder, &renderer.prepare(&scene).unwrap(), &target, &options),
+            false => renderer.encode_scene(&mut encoder, &scene, &target, &options),
+        };
+        gpu.queue().submit([encoder.finish()]);
+        assert_eq!(frame.unwrap().status().unwrap(), Status::Complete);
     }
 
     #[test]
@@ -325,14 +340,13 @@ fn a_tile_with_more_work_than_one_pass_may_do_is_whole() {
 #[test]
 fn a_supersampled_path_is_resumed_from_pass_to_pass() {
     let Some(gpu) = testing::gpu() else { return };
-    // Each of the 16 rounds has 10,000 segments.
+    // Each of the 4 rounds has 20,000 segments.
     let square = Rect::new(2.25, 2.5, 13.5, 13.75);
     let mut scene = Scene::new();
-    scene.set_supersampling(true);
     fill(
         &mut scene,
         Color::WHITE,
-        &(0..5000).flat_map(|_| square.path_elements(0.1)).collect::<BezPath>(),
+        &(0..10_000).flat_map(|_| square.path_elements(0.1)).collect::<BezPath>(),
     );
     let got = assert_twins(gpu, &scene, [16, 16], &options(Affine::IDENTITY), 1);
     assert_near(
