@@ -8,6 +8,7 @@
 @group(0) @binding(4) var<storage> segments: array<vec2u>;
 @group(0) @binding(5) var<storage, read_write> stack: array<vec4u>;
 @group(0) @binding(6) var<storage> paint_data: array<u32>;
+@group(0) @binding(8) var<storage> images: array<u32>;
 
 // What the scene has. Leaving the rest out saves registers, and time to compile.
 override CLIPS: bool = true;
@@ -186,8 +187,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
                 var color = colors[0];
                 if strengths.x > 0.0 {
                     let centre = vec2f(pixel + vec2u(at, 0u)) + 0.5;
-                    let point = mat2x2f(frame.to_scene.xy, frame.to_scene.zw) * centre + frame.to_scene_shift;
-                    color = over(color, paint_at(command.paint, point), strengths.x);
+                    color = over(color, paint_at(command.paint, centre), strengths.x);
                 }
                 colors = mat4x4f(colors[1], colors[2], colors[3], color);
                 strengths = strengths.yzwx;

@@ -47,6 +47,9 @@ const PAINTERS: &[Overrides<'_>] = &[
 pub const COMPOSITE_TEXTURE: Shader = stage!(
     "composite_texture",
     "paint.wgsl",
+    "paint/gradient.wgsl",
+    "paint/image.wgsl",
+    "paint/shadow.wgsl",
     "blend.wgsl",
     "coverage.wgsl",
     "subpixels.wgsl",
@@ -59,6 +62,9 @@ pub const COMPOSITE_TEXTURE: Shader = stage!(
 pub const COMPOSITE_BUFFER: Shader = stage!(
     "composite_buffer",
     "paint.wgsl",
+    "paint/gradient.wgsl",
+    "paint/image.wgsl",
+    "paint/shadow.wgsl",
     "blend.wgsl",
     "coverage.wgsl",
     "subpixels.wgsl",

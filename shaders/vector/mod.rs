@@ -1,6 +1,7 @@
 //! Shaders of `twinpass-vector`.
 
 pub mod clip_stack;
+pub mod filter;
 pub mod frame;
 pub mod stroke_tiles;
 
@@ -12,6 +13,19 @@ pub const ALL: &[Shader] = &[
     clip_stack::LINK,
     clip_stack::JUMP,
     clip_stack::RESOLVE,
+    filter::BLEND,
+    filter::COLOR_MATRIX,
+    filter::COLOR_SPACE,
+    filter::COMPOSITE,
+    filter::CONVOLVE,
+    filter::DISPLACE,
+    filter::LIGHTING,
+    filter::MORPHOLOGY,
+    filter::REDUCE,
+    filter::RESAMPLE,
+    filter::TILE,
+    filter::TRANSFER,
+    filter::TURBULENCE,
     frame::PLACE,
     frame::FLATTEN,
     frame::EXTENTS,

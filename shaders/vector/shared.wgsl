@@ -19,13 +19,11 @@ const PASSES = 6u;
 const LOOPS = 7u;
 
 struct Frame {
-    // From the scene to pixels, column by column, and back.
+    // From the scene to pixels, column by column.
     view: vec4f,
-    to_scene: vec4f,
-    view_shift: vec2f,
-    to_scene_shift: vec2f,
     background: vec4f,
     room: array<vec4u, 2>,
+    view_shift: vec2f,
     // The picture, in pixels.
     size: vec2u,
     // The band's first tile and its size, in tiles.
@@ -47,7 +45,7 @@ struct Frame {
     fuel: u32,
     // Not zero in every pass over the band but the first.
     resumed: u32,
-    padding: u32,
+    @size(12) padding: u32,
 }
 
 struct Counts {

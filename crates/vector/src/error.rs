@@ -120,6 +120,9 @@ pub enum Error {
     /// A prepared scene was given to a renderer whose `Gpu` is not a clone of its own.
     #[error("the scene was prepared on another Gpu")]
     OtherDevice,
+    /// A scene paints with a texture, but is drawn on the CPU or by another renderer.
+    #[error("the scene paints with a texture, which only the renderer that registered it can draw")]
+    UnknownTexture,
     /// A single tile of 16x16 pixels holds more than the device can draw.
     #[error("the tile at pixel ({x}, {y}) holds more {what} than the device allows")]
     TileTooFull {

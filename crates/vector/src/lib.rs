@@ -44,13 +44,17 @@ mod budget;
 pub mod clip_stack;
 mod cpu;
 mod error;
+pub mod filter;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod graph;
+mod lanes;
 mod options;
 mod outline;
 mod over;
 mod overlap;
 mod paint;
+mod resources;
 mod scene;
 pub mod stroke_tiles;
 #[cfg(feature = "svg")]
@@ -64,7 +68,7 @@ pub use error::Error;
 #[cfg(feature = "gpu")]
 pub use gpu::{Frame, PreparedScene, Renderer, Status};
 pub use options::{Alpha, ChannelOrder, MAX_SIDE, Options};
-pub use scene::{Geometry, Mask, Scene, SharedPath};
+pub use scene::{BoxShadow, Geometry, Mask, Pattern, Scene, SharedPath};
 #[cfg(feature = "gpu")]
 pub use twinpass_gpu_core::{Buffer, Gpu, Target, wgpu};
 pub use twinpass_gpu_core::{Error as CoreError, PlaneMut, Rect as PixelRect};

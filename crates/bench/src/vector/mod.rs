@@ -6,6 +6,7 @@
 mod clip_stack;
 mod compare;
 mod drawing;
+mod filters;
 mod stress;
 #[cfg(feature = "peer-vello")]
 mod vello;
@@ -35,6 +36,7 @@ const SETTINGS: [(&str, [u32; 2], u32, bool); 5] = [
 
 pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
     clip_stack::run(bench)?;
+    filters::run(bench)?;
     let mut suite = Suite {
         bench,
         faults: Vec::new(),

@@ -123,9 +123,10 @@ fn text_is_drawn_or_its_absence_is_reported() {
 }
 
 #[test]
-fn a_filter_is_an_error_or_with_lenient_a_warning() {
+fn a_filter_past_the_limits_is_an_error_or_with_lenient_a_warning() {
     let folder = Folder::new();
-    folder.write("in.svg", svg(r##"<filter id="glow"><feOffset/></filter><rect width="9" height="9" fill="red" filter="url(#glow)"/>"##));
+    let too_many = "<feOffset/>".repeat(5000);
+    folder.write("in.svg", svg(&format!(r##"<filter id="glow">{too_many}</filter><rect width="9" height="9" fill="red" filter="url(#glow)"/>"##)));
     folder.fails("vector in.svg -o out.png", 1, &["in.svg", "filter \"glow\""]);
     assert!(
         folder

@@ -6,7 +6,6 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, Simd, dispatch};
-use kurbo::Affine;
 use twinpass_gpu_core::PlaneMut;
 
 use super::batch::Batch;
@@ -17,7 +16,7 @@ use super::pack::{Packing, pack_solid};
 use super::tiling::{Rows, radius, tiles};
 use crate::outline::{Draw, flag};
 use crate::over::lay_over;
-use crate::paint::shade_tile;
+use crate::paint::Palette;
 use crate::scene::list::Item;
 use crate::tile::{Pixels, TILE};
 use crate::{Alpha, ChannelOrder, Options, Scene};
@@ -35,7 +34,7 @@ pub(super) struct Picture<'a> {
     pub(super) items: &'a [Item],
     pub(super) draws: &'a [Draw],
     pub(super) lines: &'a [Rows],
-    pub(super) to_scene: Affine,
+    pub(super) palette: &'a Palette<'a>,
     pub(super) background: [f32; 4],
     pub(super) options: &'a Options,
     pub(super) level: Level,
@@ -160,18 +159,11 @@ impl Row<'_> {
             if draw.flags & flag::SHADER == 0 {
                 canvas.fill_masked(simd, tile, color, mask, columns);
             } else {
-                let (Picture { scene, to_scene, level, .. }, corner) =
+                let (Picture { palette, level, .. }, corner) =
                     (self.picture, [(tile * TILE) as u32, self.top]);
-                shade_tile(
-                    *level,
-                    &scene.paints,
-                    draw.paint,
-                    *to_scene,
-                    corner,
-                    columns.clone(),
-                    shaded,
-                );
-                canvas.draw(simd, tile, shaded, draw.opacity, mask, columns);
+                if palette.shade_tile(*level, draw.paint, corner, columns.clone(), shaded) {
+                    canvas.draw(simd, tile, shaded, draw.opacity, mask, columns);
+                }
             }
         }
         sums.clear_overflow(shape);

@@ -5,9 +5,11 @@ mod canvas;
 mod chords;
 mod composite;
 mod coverage;
+mod filter;
 mod flatten;
 mod pack;
 mod subpixels;
+mod surfaces;
 mod tiling;
 mod vector;
 
@@ -21,6 +23,7 @@ use self::composite::{Picture, composite};
 use self::tiling::Rows;
 use crate::budget::Budget;
 use crate::outline::{Edges, LINES_IN_THE_PICTURE, Outlines, Sight, line_limit};
+use crate::paint::Palette;
 use crate::scene::list::List;
 use crate::tile::TILE;
 use crate::{Error, Options, Scene};
@@ -46,12 +49,18 @@ const TASK_POINTS: Range<usize> = 512..8192;
 /// ```
 pub fn render(scene: &Scene, out: PlaneMut<'_, [u8; 4]>, options: &Options) -> Result<(), Error> {
     let out = options.crop(out)?;
+    scene.check_closed()?;
     // Entering the pool once keeps its threads awake from one stage to the next.
-    rayon::scope(|_| run_stages(scene, out, options))
+    rayon::scope(|_| surfaces::render(scene, out, options, run_stages))
 }
 
-fn run_stages(scene: &Scene, out: PlaneMut<'_, [u8; 4]>, options: &Options) -> Result<(), Error> {
-    scene.check_closed()?;
+/// Draws one surface.
+fn run_stages(
+    scene: &Scene,
+    palette: &Palette<'_>,
+    out: PlaneMut<'_, [u8; 4]>,
+    options: &Options,
+) -> Result<(), Error> {
     let (list, sight) = (scene.list.share(), Sight::picture(options.transform, out.size()));
     let outlines = Outlines::new(&list, &sight, 0, &scene.workspace)?;
     let lines = tracing::info_span!("flatten")
@@ -63,7 +72,7 @@ fn run_stages(scene: &Scene, out: PlaneMut<'_, [u8; 4]>, options: &Options) -> R
         items: &list.items,
         draws: &outlines.draws,
         lines: &lines,
-        to_scene: options.transform.inverse(),
+        palette,
         background: options.premultiplied_background(),
         options,
         level: Level::new(),

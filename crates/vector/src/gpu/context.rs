@@ -1,7 +1,8 @@
 //! What a renderer and all that it has made share.
 
-use twinpass_gpu_core::{Buffer, Gpu};
+use twinpass_gpu_core::Gpu;
 
+use super::images::Images;
 use super::plan::Plans;
 use super::present::Presenter;
 use crate::Error;
@@ -14,8 +15,7 @@ pub(super) struct Context {
     pub(super) presenter: Presenter,
     /// The memory of outlines, so that a scene that is new every frame finds it warm.
     pub(super) workspace: Workspace,
-    /// Stands for a buffer that a scene has no use for.
-    pub(super) nothing: Buffer<u32>,
+    pub(super) images: Images,
 }
 
 impl Context {
@@ -25,12 +25,12 @@ impl Context {
         // write workgroup memory before they read it.
         let gpu = unsafe { gpu.unchecked() };
         let allowed = gpu.limits().max_storage_buffers_per_shader_stage.into();
-        Gpu::check_limit("the renderer", "max_storage_buffers_per_shader_stage", 7, allowed)?;
+        Gpu::check_limit("the renderer", "max_storage_buffers_per_shader_stage", 8, allowed)?;
         Ok(Self {
             plans: Plans::new(&gpu),
             presenter: Presenter::default(),
             workspace: Workspace::default(),
-            nothing: gpu.buffer(1)?,
+            images: Images::new(&gpu)?,
             gpu,
         })
     }

@@ -2,7 +2,11 @@
 
 mod bound;
 mod context;
+mod filter;
 mod geometry;
+mod graph;
+mod images;
+mod palette;
 mod plan;
 mod present;
 mod stages;
@@ -11,15 +15,17 @@ mod upload;
 
 use std::sync::Arc;
 
+use peniko::{ImageAlphaType, ImageData};
 #[cfg(not(target_family = "wasm"))]
 use twinpass_gpu_core::block_on;
-use twinpass_gpu_core::{Buffer, Gpu, PlaneMut, Target, wgpu};
+use twinpass_gpu_core::{Buffer, Gpu, PlaneMut, Source, Target, wgpu};
 
 use self::context::Context;
 use self::geometry::{Placed, Resident, hold_until_done};
 use self::present::Screen;
 use self::stages::{Output, Surface};
 use self::surface::{Destination, Pending};
+use crate::graph::plan::{Window, windows};
 use crate::{Error, Options, Scene};
 
 /// Draws scenes on a GPU.
@@ -70,7 +76,8 @@ pub struct PreparedScene(Arc<Prepared>);
 struct Prepared {
     gpu: Gpu,
     geometry: Resident,
-    paint_data: Buffer<u32>,
+    /// For its paints, which each view works out anew.
+    scene: Scene,
 }
 
 /// A frame that [`Renderer::encode`] has recorded. Submit the encoder, and then ask for the frame's status.
@@ -78,7 +85,8 @@ struct Prepared {
 #[must_use = "only the status tells whether a picture past the device's limits is whole, and makes room for it if not"]
 pub struct Frame {
     context: Arc<Context>,
-    pending: Pending,
+    /// One for each window, and for each scene within the scene.
+    pending: Vec<Pending>,
 }
 
 /// Whether a recorded frame drew the whole picture.
@@ -113,8 +121,21 @@ impl Renderer {
         Ok(PreparedScene(Arc::new(Prepared {
             gpu: self.context.gpu.clone(),
             geometry: Resident::new(&self.context, scene.list.share())?,
-            paint_data: self.paint_data(scene)?,
+            scene: scene.clone(),
         })))
+    }
+
+    /// An image that stands for a texture, to paint with in scenes that this renderer or a clone of it draws.
+    ///
+    /// Each frame reads the texture as it then is, so it can be a video or a 3D view. It needs the usage
+    /// `TEXTURE_BINDING` and one of the formats that a [target](Self#textures) may have, and holds sRGB values. It is
+    /// kept while the image or a scene that paints with it lives.
+    pub fn register_texture<'t>(
+        &self,
+        texture: impl Into<Source<'t>>,
+        alpha: ImageAlphaType,
+    ) -> Result<ImageData, Error> {
+        self.context.images.register(texture.into(), alpha)
     }
 
     /// Draws a scene once, into memory. The picture is [`render`](crate::render)'s, to within rounding.
@@ -240,24 +261,32 @@ impl Renderer {
         let _span = tracing::info_span!("encode").entered();
         let context = &self.context;
         let screen = Screen::new(&context.gpu, target, options)?;
-        let size = screen.viewport.size();
-        let (placed, paint_data) =
-            self.place(input, size, options, encoder, |bytes| context.gpu.scratch(bytes))?;
-        if let Input::Prepared(_) = input {
-            hold_until_done(encoder, &placed);
+        let (mut pending, scratch) = (Vec::new(), |bytes| context.gpu.scratch(bytes));
+        for window in self.windows(input, screen.viewport.size(), options)? {
+            let window = window?;
+            let palette = graph::record(
+                context,
+                encoder,
+                &window,
+                options.background,
+                scratch,
+                &mut pending,
+            )?;
+            let placed = self.place(input, &window, encoder, scratch)?;
+            if let Input::Prepared(_) = input {
+                hold_until_done(encoder, &placed);
+            }
+            let surface =
+                Surface { context, placed: &placed, paints: &palette.bindings(), options };
+            pending.push(surface.record(encoder, Output::Screen(&screen.part(window.pixels())))?);
         }
-        let paints = &[("paint_data", paint_data.binding())];
-        let surface = Surface { context, placed: &placed, paints, options };
-        Ok(Frame {
-            context: context.clone(),
-            pending: surface.record(encoder, Output::Screen(&screen))?,
-        })
+        Ok(Frame { context: context.clone(), pending })
     }
 
     async fn draw_whole(
         &self,
         input: Input<'_>,
-        to: Destination<'_>,
+        mut to: Destination<'_>,
         options: &Options,
     ) -> Result<(), Error> {
         let context = &self.context;
@@ -265,43 +294,63 @@ impl Renderer {
             Destination::Screen(screen) => screen.viewport.size(),
             Destination::Memory(out) => out.size(),
         };
-        let (mut job, mut lender) = (context.gpu.job(), context.gpu.job());
-        let (placed, paint_data) =
-            self.place(input, size, options, job.encoder(), |bytes| lender.buffer(bytes))?;
-        let paints = &[("paint_data", paint_data.binding())];
-        Surface { context, placed: &placed, paints, options }.draw(job, to).await
+        for window in self.windows(input, size, options)? {
+            let (window, mut job, mut lender) = (window?, context.gpu.job(), context.gpu.job());
+            let palette = loop {
+                let (mut nested, lend) = (Vec::new(), |bytes| lender.buffer(bytes));
+                let palette = graph::record(
+                    context,
+                    job.encoder(),
+                    &window,
+                    options.background,
+                    lend,
+                    &mut nested,
+                )?;
+                // Nothing is drawn from a surface until it is known to be whole.
+                if nested.is_empty() || Pending::finish(&nested, context, &mut job).await? {
+                    break palette;
+                }
+            };
+            let placed = self.place(input, &window, job.encoder(), |bytes| lender.buffer(bytes))?;
+            let surface =
+                Surface { context, placed: &placed, paints: &palette.bindings(), options };
+            surface.draw(job, to.part(window.pixels())).await?;
+        }
+        Ok(())
     }
 
-    /// The outlines and the paints for a picture. Those of a plain scene are uploaded by `encoder`, into buffers from
-    /// `allocate`.
+    /// The parts that a picture is drawn in: one, unless its filters and patterns need too much memory.
+    fn windows<'a>(
+        &self,
+        input: Input<'a>,
+        size: [u32; 2],
+        options: &Options,
+    ) -> Result<impl Iterator<Item = Result<Window<'a>, Error>> + use<'a>, Error> {
+        let gpu = &self.context.gpu;
+        let scene = match input {
+            Input::Prepared(prepared) if prepared.gpu != *gpu => return Err(Error::OtherDevice),
+            Input::Prepared(prepared) => &prepared.scene,
+            Input::Scene(scene) => scene,
+        };
+        scene.check_closed()?;
+        Ok(windows(scene, options.transform, size, graph::budget(gpu)))
+    }
+
+    /// The outlines for a window. Those of a plain scene are uploaded by `encoder`, into buffers from `allocate`.
     fn place(
         &self,
         input: Input<'_>,
-        size: [u32; 2],
-        options: &Options,
+        window: &Window<'_>,
         encoder: &mut wgpu::CommandEncoder,
         allocate: impl FnMut(usize) -> Result<Buffer<u8>, crate::CoreError>,
-    ) -> Result<(Placed, Buffer<u32>), Error> {
-        let (context, transform) = (&*self.context, options.transform);
+    ) -> Result<Placed, Error> {
+        let (context, view, size) = (&*self.context, window.root.view, window.extent.size());
         match input {
-            Input::Prepared(scene) if scene.gpu != context.gpu => Err(Error::OtherDevice),
-            Input::Prepared(scene) => {
-                Ok((scene.geometry.place(context, transform, size)?, scene.paint_data.clone()))
-            }
+            Input::Prepared(scene) => scene.geometry.place(context, view, size),
             Input::Scene(scene) => {
-                scene.check_closed()?;
-                let placed =
-                    Placed::once(context, &scene.list.share(), transform, size, encoder, allocate)?;
-                Ok((placed, self.paint_data(scene)?))
+                Placed::once(context, &scene.list.share(), view, size, encoder, allocate)
             }
         }
-    }
-
-    fn paint_data(&self, scene: &Scene) -> Result<Buffer<u32>, Error> {
-        let (Context { gpu, nothing, .. }, words) = (&*self.context, scene.paints.encode());
-        let (what, bytes) = ("the scene's gradients and images", size_of_val(&words[..]) as u64);
-        Gpu::check_limit(what, "max_storage_buffer_binding_size", bytes, gpu.max_binding_bytes())?;
-        Ok(if words.is_empty() { nothing.clone() } else { gpu.buffer_from(&words)? })
     }
 }
 
@@ -314,7 +363,8 @@ impl Frame {
 
     /// The form of `status` that never blocks.
     pub async fn status_async(self) -> Result<Status, Error> {
-        let whole = self.pending.is_whole(&self.context).await?;
+        let whole =
+            Pending::finish(&self.pending, &self.context, &mut self.context.gpu.job()).await?;
         Ok(if whole { Status::Complete } else { Status::Redraw })
     }
 }

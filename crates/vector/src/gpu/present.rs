@@ -37,6 +37,13 @@ pub(super) struct Style {
 }
 
 impl Screen {
+    /// The same texture, with these pixels of the picture as the viewport.
+    pub(super) fn part(&self, pixels: Rect) -> Self {
+        let viewport =
+            Rect { x: self.viewport.x + pixels.x, y: self.viewport.y + pixels.y, ..pixels };
+        Self { view: self.view.clone(), viewport, style: self.style }
+    }
+
     /// Checks the target and the options.
     pub(super) fn new(gpu: &Gpu, target: Target<'_>, options: &Options) -> Result<Self, Error> {
         const WHAT: &str = "the target";

@@ -23,11 +23,9 @@ const RECORD_BYTES: u64 = 16;
 #[repr(C)]
 struct Frame {
     view: [f32; 4],
-    to_scene: [f32; 4],
-    view_shift: [f32; 2],
-    to_scene_shift: [f32; 2],
     background: [f32; 4],
     room: [u32; 8],
+    view_shift: [f32; 2],
     size: [u32; 2],
     band_corner: [u32; 2],
     band_size: [u32; 2],
@@ -42,7 +40,7 @@ struct Frame {
     stride: u32,
     fuel: u32,
     resumed: u32,
-    padding: u32,
+    padding: [u32; 3],
 }
 
 /// One picture of one list.
@@ -162,15 +160,12 @@ impl Surface<'_> {
     /// The uniform, but for where the pixels go.
     fn frame(&self, band: &Band) -> Frame {
         let (Placed { upload, view, picture }, options) = (self.placed, self.options);
-        let [view, to_scene] = [*view, options.transform.inverse()]
-            .map(|map| map.as_coeffs().map(|value| value as f32));
+        let view = view.as_coeffs().map(|value| value as f32);
         let mut room = [0; 8];
         room[..band.room.len()].copy_from_slice(&band.room);
         Frame {
             view: [view[0], view[1], view[2], view[3]],
-            to_scene: [to_scene[0], to_scene[1], to_scene[2], to_scene[3]],
             view_shift: [view[4], view[5]],
-            to_scene_shift: [to_scene[4], to_scene[5]],
             background: options.premultiplied_background(),
             room,
             size: picture.size,
@@ -201,9 +196,7 @@ mod tests {
             shaders::PLACE,
             Frame {
                 view,
-                to_scene,
                 view_shift,
-                to_scene_shift,
                 background,
                 room,
                 size,

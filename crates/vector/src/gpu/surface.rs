@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use twinpass_gpu_core::{Buffer, Job, PlaneMut, wgpu};
+use twinpass_gpu_core::{Buffer, Job, PlaneMut, Rect, wgpu};
 
 use super::bound::PASSES;
 use super::context::Context;
@@ -29,6 +29,17 @@ pub(super) struct Pending {
 pub(super) enum Destination<'a> {
     Screen(Screen),
     Memory(PlaneMut<'a, [u8; 4]>),
+}
+
+impl Destination<'_> {
+    pub(super) fn part(&mut self, pixels: Rect) -> Destination<'_> {
+        match self {
+            Self::Screen(screen) => Destination::Screen(screen.part(pixels)),
+            Self::Memory(out) => {
+                Destination::Memory(out.reborrow().crop(pixels.columns(), pixels.rows()))
+            }
+        }
+    }
 }
 
 impl Surface<'_> {
@@ -107,20 +118,29 @@ impl Surface<'_> {
 }
 
 impl Pending {
-    /// Waits for the surface, and tells whether it is whole. If not, the next picture of its kind has more room.
-    pub(super) async fn is_whole(&self, context: &Context) -> Result<bool, Error> {
-        let mut job = context.gpu.job();
-        let downloads = self.bands.iter().map(|(_, counts)| job.download(counts));
-        let downloads = downloads.collect::<Result<Vec<_>, _>>()?;
+    /// Submits `job`, waits for the surfaces, and tells whether all are whole. If one is not, the next picture of its
+    /// kind has more room.
+    pub(super) async fn finish(
+        surfaces: &[Self],
+        context: &Context,
+        job: &mut Job,
+    ) -> Result<bool, Error> {
+        let bands = || {
+            surfaces
+                .iter()
+                .flat_map(|surface| surface.bands.iter().map(move |band| (surface, band)))
+        };
+        let downloads =
+            bands().map(|(_, (_, counts))| job.download(counts)).collect::<Result<Vec<_>, _>>()?;
         job.submit()?;
-        let mut whole = true;
-        for ((band, _), download) in self.bands.iter().zip(downloads) {
+        let (mut whole, bands) = (true, bands().collect::<Vec<_>>());
+        for ((surface, (band, _)), download) in bands.into_iter().zip(downloads) {
             let counts = download.read(|counts| counts[0]).await?;
             if counts.needed[PASSES] == 0 {
                 return Err(CoreError::NotSubmitted.into());
             } else if counts.short != 0 {
-                let all = self.bands.iter().map(|(band, _)| band.tiles);
-                context.plans.enlarge(&self.picture, all, band, &counts)?;
+                let all = surface.bands.iter().map(|(band, _)| band.tiles);
+                context.plans.enlarge(&surface.picture, all, band, &counts)?;
                 whole = false;
             }
         }

@@ -28,6 +28,12 @@ fn erases(compose: Compose) -> bool {
     matches!(compose, Clear | Copy | SrcIn | DestIn | SrcOut | DestAtop)
 }
 
+/// Whether a layer that composes so leaves nothing where nothing lies under it, as a mask does.
+fn is_confined(compose: Compose) -> bool {
+    use Compose::{Clear, Dest, DestIn, DestOut, SrcAtop, SrcIn};
+    matches!(compose, Clear | Dest | SrcIn | DestIn | DestOut | SrcAtop)
+}
+
 /// Nests the draws' bounds, and links each push to its pop.
 pub(super) fn nest(list: &List, draws: &mut [Draw]) -> Result<(), Error> {
     let is_group = |draw: &&Draw| draw.flags & (flag::CLIP | flag::LAYER) != 0;
@@ -40,24 +46,41 @@ pub(super) fn nest(list: &List, draws: &mut [Draw]) -> Result<(), Error> {
     let (mut parents, mut clips) = (vec![0; elements.len()], vec![[0.0; 4]; elements.len()]);
     clip_stack::resolve(&elements, &mut parents, &mut clips)?;
 
+    let mut confined = vec![false; elements.len()];
+    let groups =
+        list.items.iter().filter(|item| !matches!(item, Item::Fill { .. } | Item::Stroke { .. }));
+    for (item, &parent) in groups.zip(&parents) {
+        if let Item::PopLayer(layer) = item {
+            confined[parent as usize] = is_confined(layer.blend.compose);
+        }
+    }
+
+    // Where the open layers that are confined can have any effect.
+    let mut reach = EVERYWHERE;
     // What has been drawn so far in the innermost group, and in the innermost layer. The background is everywhere.
     let (mut clip, mut in_group, mut in_layer) = (EVERYWHERE, EMPTY, EVERYWHERE);
-    // For each element so far: its draw, and those two boxes as it found them.
+    // For each element so far: its draw, and those three boxes as it found them.
     let mut found = Vec::with_capacity(elements.len());
     let mut depth = 0;
     for index in 0..draws.len() {
         let Draw { flags, bounds, .. } = draws[index];
         let drawn = if is_group(&&draws[index]) {
             let parent = parents[found.len()] as usize;
-            clip = clips[found.len()];
-            found.push((index, in_group, in_layer));
+            let element = found.len();
+            found.push((index, in_group, in_layer, reach));
+            if flags & flag::POP != 0 {
+                reach = found[parent].3;
+            } else if confined[element] {
+                reach = intersect(reach, in_layer);
+            }
+            clip = intersect(clips[element], reach);
             if flags & flag::POP == 0 {
                 depth += 1;
                 (in_group, draws[index].paint) = (EMPTY, depth);
                 in_layer = if flags & flag::LAYER != 0 { EMPTY } else { in_layer };
                 continue;
             }
-            let (push, outer_group, outer_layer) = found[parent];
+            let (push, outer_group, outer_layer, _) = found[parent];
             let mut drawn = std::mem::replace(&mut in_group, outer_group);
             if let Item::PopLayer(layer) = list.items[index] {
                 in_layer = outer_layer;

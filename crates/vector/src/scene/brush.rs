@@ -3,18 +3,23 @@
 use std::collections::HashMap;
 use std::f32::consts::TAU;
 use std::ops::Range;
+use std::sync::Arc;
 
 use kurbo::{Affine, Vec2};
 use peniko::color::{AlphaColor, ColorSpaceTag, Srgb};
 use peniko::{
-    Brush, BrushRef, Extend, Gradient, GradientKind, ImageAlphaType, ImageBrushRef, ImageData,
-    ImageFormat, ImageQuality, InterpolationAlphaSpace,
+    Brush, BrushRef, Extend, Gradient, GradientKind, ImageBrushRef, ImageData, ImageQuality,
+    InterpolationAlphaSpace,
 };
 
 use super::Scene;
 use super::list::Paint;
+use super::nested::{Effect, Tile};
+use super::shadow::Shadow;
 use crate::Error;
 use crate::error::{check_finite, check_length, check_limit};
+use crate::resources::registry::{self, Key};
+use crate::resources::{Bitmap, Texture};
 
 /// Stops put between two that interpolate in a colour space other than sRGB.
 const CONVERSION_STEPS: usize = 32;
@@ -24,14 +29,25 @@ const CONVERSION_STEPS: usize = 32;
 pub(crate) struct Paints {
     pub(crate) shaders: Vec<Shader>,
     pub(crate) stops: Vec<Stop>,
-    /// The pixels of every image, row by row: premultiplied, with red in the low byte.
-    pub(crate) texels: Vec<u32>,
-    /// Where each image starts in `texels`.
-    known_images: HashMap<ImageKey, u32>,
+    pub(crate) images: Vec<(Key, Picture)>,
+    /// The most that any shader has.
+    pub(crate) nesting: u32,
+    /// Each image's place in `images`.
+    known_images: HashMap<Key, u32>,
+    /// In all of `images`.
+    image_pixels: usize,
+    /// The images from before the scene was cleared. The next frame is likely to use them, and so their mipmaps.
+    retired_images: Vec<(Key, Picture)>,
 }
 
-/// An image's blob, format and kind of alpha.
-type ImageKey = (u64, u8, u8);
+/// What an image brush stands for.
+#[derive(Clone, Debug)]
+pub(crate) enum Picture {
+    Bitmap(Arc<Bitmap>),
+    Pattern(Arc<Tile>),
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
+    Texture(Arc<Texture>),
+}
 
 /// A paint that varies with position.
 #[derive(Clone, Debug)]
@@ -48,11 +64,41 @@ pub(crate) enum ShaderKind {
     /// The ramp's position is x.
     Linear(Ramp),
     /// Position `t` is the circle of radius `radius + t * growth` about `(t * shift, 0)`.
-    Radial { ramp: Ramp, shift: f32, radius: f32, growth: f32 },
+    Radial {
+        ramp: Ramp,
+        shift: f32,
+        radius: f32,
+        growth: f32,
+    },
     /// The position is `(turns - start) * scale`, where `turns` is the angle about the origin, in `0..1`.
-    Sweep { ramp: Ramp, start: f32, scale: f32 },
+    Sweep {
+        ramp: Ramp,
+        start: f32,
+        scale: f32,
+    },
     /// Texel (i, j) covers the unit square whose least corner is (i, j).
     Image(Image),
+    Shadow(Box<Shadow>),
+    Pattern {
+        tile: Arc<Tile>,
+        opacity: f32,
+    },
+    Filtered {
+        effect: Arc<Effect>,
+        opacity: f32,
+    },
+}
+
+impl ShaderKind {
+    /// How deep scenes nest in it: zero unless it shows one.
+    #[inline]
+    pub(crate) fn nesting(&self) -> u32 {
+        match self {
+            Self::Pattern { tile, .. } => tile.nesting,
+            Self::Filtered { effect, .. } => effect.nesting,
+            _ => 0,
+        }
+    }
 }
 
 /// The colours of a gradient.
@@ -73,9 +119,8 @@ pub(crate) struct Stop {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Image {
-    key: ImageKey,
-    /// Where it starts in `texels`.
-    pub(crate) first_texel: u32,
+    /// Its place in `images`.
+    pub(crate) index: u32,
     pub(crate) size: [u32; 2],
     pub(crate) extend: [Extend; 2],
     pub(crate) quality: ImageQuality,
@@ -86,32 +131,41 @@ impl Paints {
     pub(super) fn clear(&mut self) {
         self.shaders.clear();
         self.stops.clear();
-        self.texels.clear();
         self.known_images.clear();
+        self.retired_images = std::mem::take(&mut self.images);
+        (self.nesting, self.image_pixels) = (0, 0);
     }
 
     /// Adds another scene's shaders after this one's, moved by `transform`. An image that both have is kept once.
     pub(super) fn append(&mut self, other: &Self, transform: Affine) -> Result<(), Error> {
-        check_limit("gradient stops", self.stops.len() + other.stops.len(), Scene::MAX_STOPS)?;
-        let first_stop = self.stops.len() as u32;
-        self.stops.extend_from_slice(&other.stops);
-        for mut shader in other.shaders.iter().cloned() {
-            shader.to_paint *= transform.inverse();
-            match &mut shader.kind {
-                ShaderKind::Linear(ramp)
-                | ShaderKind::Radial { ramp, .. }
-                | ShaderKind::Sweep { ramp, .. } => {
-                    ramp.stops = ramp.stops.start + first_stop..ramp.stops.end + first_stop;
-                }
-                ShaderKind::Image(image) => {
-                    let texels = &other.texels[image.first_texel as usize..]
-                        [..(image.size[0] * image.size[1]) as usize];
-                    image.first_texel = self.store_texels(image.key, texels.iter().copied())?;
-                }
-            }
-            self.shaders.push(shader);
+        let back = transform.inverse();
+        for shader in 0..other.shaders.len() as u32 {
+            let copy = self.copy_shader(other, shader)?;
+            self.shaders[copy as usize].to_paint *= back;
         }
         Ok(())
+    }
+
+    /// Adds one of another scene's shaders, and returns its new index.
+    pub(super) fn copy_shader(&mut self, other: &Self, shader: u32) -> Result<u32, Error> {
+        let mut shader = other.shaders[shader as usize].clone();
+        match &mut shader.kind {
+            ShaderKind::Linear(ramp)
+            | ShaderKind::Radial { ramp, .. }
+            | ShaderKind::Sweep { ramp, .. } => {
+                let first = self.stops.len();
+                check_limit("gradient stops", first + ramp.stops.len(), Scene::MAX_STOPS)?;
+                self.stops.extend(&other.stops[ramp.stops.start as usize..ramp.stops.end as usize]);
+                ramp.stops = first as u32..self.stops.len() as u32;
+            }
+            ShaderKind::Image(image) => {
+                let (key, picture) = &other.images[image.index as usize];
+                image.index = self.index_of(*key, || Ok(picture.clone()))?;
+            }
+            kind => self.nesting = self.nesting.max(kind.nesting()),
+        }
+        self.shaders.push(shader);
+        Ok(self.shaders.len() as u32 - 1)
     }
 
     /// Whether a paint hides what lies under it.
@@ -137,10 +191,16 @@ impl Paints {
         }
     }
 
-    fn add_shader(&mut self, to_scene: Affine, kind: ShaderKind, opaque: bool) -> Option<Paint> {
+    pub(super) fn add_shader(
+        &mut self,
+        to_scene: Affine,
+        kind: ShaderKind,
+        opaque: bool,
+    ) -> Option<Paint> {
         let to_paint = to_scene.inverse();
         // A transform that flattens the brush leaves it no area to paint.
         check_finite("", to_paint.as_coeffs()).ok()?;
+        self.nesting = self.nesting.max(kind.nesting());
         self.shaders.push(Shader { to_paint, kind, opaque });
         Some(Paint::Shader(self.shaders.len() as u32 - 1))
     }
@@ -268,64 +328,64 @@ impl Paints {
         check_finite("a brush transform's coefficient", to_scene.as_coeffs())?;
         let sampler = brush.sampler;
         check_finite("an image's opacity", [sampler.alpha.into()])?;
-        let key = (brush.image.data.id(), brush.image.format as u8, brush.image.alpha_type as u8);
-        let image = Image {
-            key,
-            first_texel: self.add_texels(key, brush.image)?,
-            size: [brush.image.width, brush.image.height],
-            extend: [sampler.x_extend, sampler.y_extend],
-            quality: sampler.quality,
-            opacity: sampler.alpha.clamp(0.0, 1.0),
-        };
-        Ok(self.add_shader(to_scene, ShaderKind::Image(image), false))
-    }
-
-    fn add_texels(&mut self, key: ImageKey, image: &ImageData) -> Result<u32, Error> {
-        let bytes = image.data.data();
-        if bytes.is_empty()
-            || image.format.size_in_bytes(image.width, image.height) != Some(bytes.len())
-        {
-            return Err(Error::ImageSize {
-                width: image.width,
-                height: image.height,
-                bytes: bytes.len(),
-            });
-        }
-        let (swapped, straight) =
-            (image.format == ImageFormat::Bgra8, image.alpha_type == ImageAlphaType::Alpha);
-        self.store_texels(
-            key,
-            bytes.as_chunks().0.iter().map(|&[r, g, b, a]: &[u8; 4]| {
-                let [r, g, b] = (if swapped { [b, g, r] } else { [r, g, b] }).map(|c| {
-                    if straight {
-                        ((u16::from(c) * u16::from(a) + 127) / 255) as u8
-                    } else {
-                        c.min(a)
-                    }
-                });
-                u32::from_le_bytes([r, g, b, a])
+        let key = registry::key(brush.image);
+        let index = self.index_of(key, || Picture::of(key, brush.image))?;
+        let (extend, opacity) =
+            ([sampler.x_extend, sampler.y_extend], sampler.alpha.clamp(0.0, 1.0));
+        let kind = match &self.images[index as usize].1 {
+            Picture::Pattern(tile) if tile.rect.is_zero_area() => return Ok(None),
+            Picture::Pattern(tile) => ShaderKind::Pattern { tile: tile.clone(), opacity },
+            _ => ShaderKind::Image(Image {
+                index,
+                size: key.size,
+                extend,
+                quality: sampler.quality,
+                opacity,
             }),
-        )
+        };
+        Ok(self.add_shader(to_scene, kind, false))
     }
 
-    /// Where an image starts in `texels`. They are read only if it is new.
-    fn store_texels(
+    /// An image's place in `images`. `find` is called only if it is new.
+    #[inline]
+    fn index_of(
         &mut self,
-        key: ImageKey,
-        texels: impl ExactSizeIterator<Item = u32>,
+        key: Key,
+        find: impl FnOnce() -> Result<Picture, Error>,
     ) -> Result<u32, Error> {
-        if let Some(&first) = self.known_images.get(&key) {
-            return Ok(first);
+        if self.images.last().is_some_and(|last| last.0 == key) {
+            return Ok(self.images.len() as u32 - 1);
         }
-        check_limit("image pixels", self.texels.len() + texels.len(), Scene::MAX_IMAGE_PIXELS)?;
-        let first = self.texels.len() as u32;
-        self.texels.extend(texels);
-        self.known_images.insert(key, first);
-        Ok(first)
+        if let Some(&index) = self.known_images.get(&key) {
+            return Ok(index);
+        }
+        let (picture, index) = (find()?, self.images.len() as u32);
+        let pixels = self.image_pixels.saturating_add(key.size[0] as usize * key.size[1] as usize);
+        check_limit("image pixels", pixels, Scene::MAX_IMAGE_PIXELS)?;
+        self.image_pixels = pixels;
+        self.images.push((key, picture));
+        self.known_images.insert(key, index);
+        Ok(index)
     }
 }
 
-fn in_gamut(color: AlphaColor<Srgb>) -> AlphaColor<Srgb> {
+impl Picture {
+    fn of(key: Key, image: &ImageData) -> Result<Self, Error> {
+        let (width, height, bytes) = (image.width, image.height, image.data.len());
+        let wrong_size = || Error::ImageSize { width, height, bytes };
+        let entry = registry::find_or_insert(key, || {
+            if bytes == 0 || image.format.size_in_bytes(width, height) != Some(bytes) {
+                return Err(wrong_size());
+            }
+            Ok(Arc::new(Bitmap::new(image.clone())))
+        })?;
+        let bitmap = entry.downcast().map(Self::Bitmap);
+        let pattern = bitmap.or_else(|entry| entry.downcast().map(Self::Pattern));
+        pattern.or_else(|entry| entry.downcast().map(Self::Texture)).map_err(|_| wrong_size())
+    }
+}
+
+pub(super) fn in_gamut(color: AlphaColor<Srgb>) -> AlphaColor<Srgb> {
     // A conversion between colour spaces can overflow to NaN, which `clamp` would keep.
     AlphaColor::new(color.components.map(|value| if value > 0.0 { value.min(1.0) } else { 0.0 }))
 }

@@ -1,10 +1,13 @@
 //! The scene builder: checks what it is given and records it as a display list.
 
+mod bounds;
 pub(crate) mod brush;
 mod cow;
 mod join;
 pub(crate) mod list;
+pub(crate) mod nested;
 mod path;
+pub(crate) mod shadow;
 mod shape;
 
 use kurbo::{Affine, Stroke};
@@ -14,8 +17,11 @@ use self::brush::Paints;
 use self::cow::Shared;
 use self::join::KnownScenes;
 use self::list::{Item, Layer, LayerSource, List, Paint, Sampling, StrokeStyle};
+use self::nested::Outer;
+pub use self::nested::Pattern;
 use self::path::KnownPaths;
 pub(crate) use self::path::stretch;
+pub use self::shadow::BoxShadow;
 pub use self::shape::{Geometry, SharedPath};
 use crate::Error;
 use crate::error::{check_finite, check_length, check_limit};
@@ -51,6 +57,8 @@ pub struct Scene {
     /// The pop of each push that is still open, outermost first.
     open: Vec<Item>,
     open_layers: usize,
+    /// While a filtered layer is open, this scene is that layer, and here is the scene around it.
+    outer: Option<Box<Outer>>,
 }
 
 /// How the shapes that follow cover a pixel.
@@ -94,6 +102,9 @@ impl Scene {
 
     /// Empties the scene and keeps its memory, which makes the next frame cheaper to build.
     pub fn clear(&mut self) {
+        while let Some(outer) = self.outer.take() {
+            *self = outer.scene;
+        }
         self.list.reclaim().clear();
         self.paints.clear();
         self.known_paths.clear();
@@ -223,8 +234,11 @@ impl Scene {
         self.open_layer(Layer { blend: Compose::DestIn.into(), opacity: 1.0, source })
     }
 
-    /// Closes the innermost clip, layer or mask.
+    /// Closes the innermost clip, layer, mask or filter.
     pub fn pop(&mut self) -> Result<(), Error> {
+        if let Some(outer) = self.outer.take_if(|_| self.open.is_empty()) {
+            return self.pop_filter(*outer);
+        }
         let items = &mut self.list.edit().items;
         let pop = self.open.pop().ok_or(Error::UnmatchedPop { position: items.len() })?;
         self.open_layers -= usize::from(matches!(pop, Item::PopLayer(_)));
@@ -234,10 +248,9 @@ impl Scene {
 
     /// Refuses a scene that cannot be drawn because pushes are still open.
     pub(crate) fn check_closed(&self) -> Result<(), Error> {
-        if self.open.is_empty() {
-            Ok(())
-        } else {
-            Err(Error::UnmatchedPush { open: self.open.len() })
+        match self.open_pushes() {
+            0 => Ok(()),
+            open => Err(Error::UnmatchedPush { open }),
         }
     }
 

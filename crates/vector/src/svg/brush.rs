@@ -1,19 +1,12 @@
 //! SVG's paint servers as brushes.
 
-use kurbo::{Affine, Vec2};
+use kurbo::{Affine, Rect, Vec2};
 use peniko::color::ColorSpaceTag;
-use peniko::{
-    Brush, Color, ColorStop, Extend, Gradient, ImageAlphaType, ImageBrush, ImageData, ImageFormat,
-    ImageQuality, InterpolationAlphaSpace,
-};
+use peniko::{Brush, Color, ColorStop, Extend, Gradient, ImageQuality, InterpolationAlphaSpace};
 
-use super::draw::{Drawer, affine, axis_scales};
-use crate::error::check_limit;
-use crate::{Alpha, Error, Options, PlaneMut, Scene};
-
-/// A pattern's tile is drawn with at most this many pixels, and enlarged if it needs more.
-const MAX_TILE_PIXELS: f64 = 4096.0 * 4096.0;
-const MAX_TILE_SIDE: f64 = 16_384.0;
+use super::draw::{Drawer, affine, zoom};
+use crate::error::{check_finite, check_limit};
+use crate::{Error, Pattern, Scene};
 
 impl Drawer {
     /// The brush for `paint` on a shape under `transform`, and the brush's own transform.
@@ -25,29 +18,27 @@ impl Drawer {
     ) -> Result<(Brush, Option<Affine>), Error> {
         Ok(match paint {
             usvg::Paint::Color(rgb) => (color(*rgb, opacity).into(), None),
-            usvg::Paint::LinearGradient(line) => gradient(
-                Gradient::new_linear((line.x1(), line.y1()), (line.x2(), line.y2())),
-                line,
-                opacity,
-            ),
+            usvg::Paint::LinearGradient(line) => {
+                let ends = [line.x1(), line.y1(), line.x2(), line.y2()];
+                let shape = Gradient::new_linear((ends[0], ends[1]), (ends[2], ends[3]));
+                gradient(shape, &ends, line, opacity, transform)
+            }
             usvg::Paint::RadialGradient(circles) => {
-                let (focus, center) = ((circles.fx(), circles.fy()), (circles.cx(), circles.cy()));
-                gradient(
-                    Gradient::new_two_point_radial(
-                        focus,
-                        circles.fr().get(),
-                        center,
-                        circles.r().get(),
-                    ),
-                    circles,
-                    opacity,
-                )
+                let numbers @ [fx, fy, fr, cx, cy, r] = [
+                    circles.fx(),
+                    circles.fy(),
+                    circles.fr().get(),
+                    circles.cx(),
+                    circles.cy(),
+                    circles.r().get(),
+                ];
+                let shape = Gradient::new_two_point_radial((fx, fy), fr, (cx, cy), r);
+                gradient(shape, &numbers, circles, opacity, transform)
             }
             usvg::Paint::Pattern(pattern) => self.pattern(pattern, opacity, transform)?,
         })
     }
 
-    /// Draws one tile at the size that it has in the picture, and repeats that.
     fn pattern(
         &mut self,
         pattern: &usvg::Pattern,
@@ -55,55 +46,37 @@ impl Drawer {
         transform: Affine,
     ) -> Result<(Brush, Option<Affine>), Error> {
         let rect = pattern.rect();
-        let extent = Vec2::new(rect.width().into(), rect.height().into());
-        let scale = axis_scales(transform * affine(pattern.transform()));
-        let wanted =
-            [extent.x * scale.x, extent.y * scale.y].map(|side| side.clamp(1.0, MAX_TILE_SIDE));
-        let shrink = (MAX_TILE_PIXELS / (wanted[0] * wanted[1])).sqrt().min(1.0);
-        let [width, height] = wanted.map(|side| ((side * shrink).round() as u32).max(1));
-        let to_tile =
-            Affine::scale_non_uniform(f64::from(width) / extent.x, f64::from(height) / extent.y);
-
-        let key = (std::ptr::from_ref(pattern).addr(), width, height);
-        let tile = match self.tiles.get(&key) {
-            Some(tile) => tile.clone(),
-            None => {
-                let pixels = width as usize * height as usize;
-                self.add_pixels(pixels)?;
-                let mut scene = Scene::new();
-                scene.set_supersampling(true);
-                self.group(&mut scene, pattern.root(), to_tile)?;
-                let data = render_tile(&scene, width, height)?.into();
-                let alpha_type = ImageAlphaType::AlphaPremultiplied;
-                let tile =
-                    ImageData { data, format: ImageFormat::Rgba8, alpha_type, width, height };
-                self.tiles.insert(key, tile.clone());
-                tile
-            }
-        };
         let placement =
             affine(pattern.transform()).pre_translate(Vec2::new(rect.x().into(), rect.y().into()));
-        let placement = placement * to_tile.inverse();
-        let quality = sampling(ImageQuality::High, transform * placement);
-        let brush = ImageBrush::new(tile)
-            .with_extend(Extend::Repeat)
-            .with_quality(quality)
-            .with_alpha(opacity);
-        Ok((brush.into(), Some(placement)))
+        if !is_usable(transform * placement) {
+            return Ok((Color::TRANSPARENT.into(), None));
+        }
+        let zoom = zoom(transform * placement);
+        let key = (std::ptr::from_ref(pattern).addr(), zoom.to_bits());
+        let known = match self.patterns.get(&key) {
+            Some(known) => known.clone(),
+            None => {
+                let mut content = Scene::new();
+                self.group(&mut content, pattern.root(), Affine::scale(zoom))?;
+                let [width, height] = [rect.width(), rect.height()]
+                    .map(|side| (f64::from(side) * zoom).min(Scene::MAX_COORDINATE));
+                let new = Pattern::new(content, Rect::new(0.0, 0.0, width, height))?;
+                self.patterns.entry(key).or_insert(new).clone()
+            }
+        };
+        Ok((known.with_alpha(opacity).0.into(), Some(placement.pre_scale(zoom.recip()))))
     }
 
-    /// Counts the pixels of an image or a tile before they are allocated.
+    /// Counts the pixels of an image before they are allocated.
     pub(super) fn add_pixels(&mut self, pixels: usize) -> Result<(), Error> {
         self.pixels = self.pixels.saturating_add(pixels);
-        check_limit("pixels in images and patterns", self.pixels, Scene::MAX_IMAGE_PIXELS)
+        check_limit("pixels in images", self.pixels, Scene::MAX_IMAGE_PIXELS)
     }
 }
 
-fn render_tile(scene: &Scene, width: u32, height: u32) -> Result<Vec<u8>, Error> {
-    let mut bytes = vec![0; 4 * width as usize * height as usize];
-    let options = Options { alpha: Alpha::Premultiplied, ..Options::default() };
-    crate::render(scene, PlaneMut::new(bytes.as_chunks_mut().0, width, height)?, &options)?;
-    Ok(bytes)
+/// Whether a paint's transform is within what a scene takes. `skewY(90)` is not.
+fn is_usable(transform: Affine) -> bool {
+    check_finite("", transform.as_coeffs()).is_ok()
 }
 
 /// An image that is drawn at its own size stays sharp, where a filter would only blur it.
@@ -117,10 +90,13 @@ fn color(rgb: usvg::Color, opacity: f32) -> Color {
     Color::from_rgb8(rgb.red, rgb.green, rgb.blue).with_alpha(opacity)
 }
 
+/// `numbers` are those of the gradient's shape.
 fn gradient(
     mut gradient: Gradient,
+    numbers: &[f32],
     base: &usvg::BaseGradient,
     opacity: f32,
+    transform: Affine,
 ) -> (Brush, Option<Affine>) {
     gradient.extend = match base.spread_method() {
         usvg::SpreadMethod::Pad => Extend::Pad,
@@ -135,5 +111,15 @@ fn gradient(
         ColorStop::from((stop.offset().get(), color(stop.color(), stop.opacity().get() * opacity)))
     };
     gradient.stops.extend(base.stops().iter().map(stop));
-    (gradient.into(), Some(affine(base.transform())))
+    let placement = affine(base.transform());
+    if is_usable(transform * placement)
+        && check_finite("", numbers.iter().copied().map(f64::from)).is_ok()
+    {
+        return (gradient.into(), Some(placement));
+    }
+    // It has degenerated to a line or a point, and SVG paints such a gradient in its last colour.
+    (
+        gradient.stops.last().map_or(Color::TRANSPARENT, |last| last.color.to_alpha_color()).into(),
+        None,
+    )
 }

@@ -9,16 +9,21 @@ use usvg::tiny_skia_path::{self, PathSegment};
 use usvg::{ClipPath, Group, ImageKind, ImageRendering, Node};
 
 use super::{Warning, brush, image};
-use crate::{Error, Mask, Scene};
+use crate::{Error, Mask, Pattern, Scene, SharedPath};
+
+/// A clip with more points than this is stored once, however often it is used.
+const LONG_CLIP: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Drawer {
     pub(super) warnings: BTreeSet<Warning>,
-    /// Pattern tiles, by the pattern's address and the tile's size.
-    pub(super) tiles: HashMap<(usize, u32, u32), ImageData>,
+    /// By the pattern's address and the bits of its [`zoom`].
+    pub(super) patterns: HashMap<(usize, u64), Pattern>,
+    /// The long paths that clips have had, by their address.
+    clip_paths: HashMap<usize, SharedPath>,
     /// Decoded images, by their bytes and their reduction. Each `<use>` of an image has its own copy of the bytes.
     images: HashMap<(Arc<Vec<u8>>, u32), Option<ImageData>>,
-    /// In all tiles and images so far.
+    /// In all images so far.
     pub(super) pixels: usize,
     /// The path being drawn.
     elements: Vec<PathEl>,
@@ -50,9 +55,6 @@ impl Drawer {
         if !group.should_isolate() {
             return self.children(scene, group, transform);
         }
-        self.warnings.extend(
-            group.filters().iter().map(|filter| Warning::Filter { name: filter.id().to_owned() }),
-        );
 
         // Clips and mask regions go outside the layer, which they then bound.
         let mut pushes = 0;
@@ -71,20 +73,26 @@ impl Drawer {
         let needs_layer = group.mask().is_some()
             || !compound_clips.is_empty()
             || blend != BlendMode::default()
-            || holds_blend(group);
+            || (group.filters().is_empty() && holds_blend(group));
         match group.children() {
             // One paint with an opacity needs no layer.
             [Node::Path(path)]
-                if !needs_layer && (path.fill().is_none() || path.stroke().is_none()) =>
+                if !needs_layer
+                    && group.filters().is_empty()
+                    && (path.fill().is_none() || path.stroke().is_none()) =>
             {
                 self.path(scene, path, transform, opacity)?;
             }
-            _ if needs_layer || opacity < 1.0 => {
-                scene.push_layer(blend, opacity)?;
-                pushes += 1;
+            _ => {
+                if needs_layer || opacity < 1.0 {
+                    scene.push_layer(blend, opacity)?;
+                    pushes += 1;
+                }
+                let filters = self.push_filters(scene, group, transform)?;
                 self.children(scene, group, transform)?;
+                scene.set_antialias(true);
+                (0..filters).try_for_each(|_| scene.pop())?;
             }
-            _ => self.children(scene, group, transform)?,
         }
 
         for (shapes, transform) in compound_clips {
@@ -103,7 +111,7 @@ impl Drawer {
         (0..pushes).try_for_each(|_| scene.pop())
     }
 
-    fn children(
+    pub(super) fn children(
         &mut self,
         scene: &mut Scene,
         group: &Group,
@@ -146,7 +154,7 @@ impl Drawer {
             let transform = transform * affine(clip.transform());
             if let Some((path, fill, transform)) = only_shape(clip.root(), transform) {
                 scene.set_antialias(path.rendering_mode().use_shape_antialiasing());
-                scene.push_clip(fill_rule(fill), transform, &self.outline(path.data()))?;
+                self.push_clip(scene, fill_rule(fill), transform, path.data())?;
             } else {
                 let bounds = clip.root().layer_bounding_box().map(|bounds| rect(bounds.to_rect()));
                 let bounds = bounds
@@ -157,6 +165,24 @@ impl Drawer {
             pushes += 1;
         }
         Ok(pushes)
+    }
+
+    fn push_clip(
+        &mut self,
+        scene: &mut Scene,
+        rule: Fill,
+        transform: Affine,
+        path: &tiny_skia_path::Path,
+    ) -> Result<(), Error> {
+        if path.points().len() <= LONG_CLIP {
+            return scene.push_clip(rule, transform, &self.outline(path));
+        }
+        let address = std::ptr::from_ref(path).addr();
+        if !self.clip_paths.contains_key(&address) {
+            let shared = SharedPath::new(&self.outline(path))?;
+            self.clip_paths.insert(address, shared);
+        }
+        scene.push_clip(rule, transform, &self.clip_paths[&address])
     }
 
     #[inline(never)]
@@ -309,6 +335,14 @@ impl Drawer {
     }
 }
 
+/// Whether a document may draw outside `area`.
+pub(super) fn overflows(tree: &usvg::Tree, area: Rect) -> bool {
+    // usvg's boxes are `f32`, so one that fills the document may pass it by their rounding.
+    let slack = 4.0 * f64::from(f32::EPSILON) * area.size().max_side();
+    let bounds = tree.root().layer_bounding_box();
+    bounds.is_some_and(|bounds| !area.inflate(slack, slack).contains_rect(rect(bounds.to_rect())))
+}
+
 /// The shape of a clip that has exactly one, with no clip of its own.
 fn only_shape(
     mut group: &Group,
@@ -391,6 +425,13 @@ pub(super) fn affine(transform: usvg::Transform) -> Affine {
         [transform.sx, transform.ky, transform.kx, transform.sy, transform.tx, transform.ty]
             .map(f64::from),
     )
+}
+
+/// The power of two by which the content of a pattern or of a filter's image is recorded, so that its units are about
+/// those of the scene. Large images and curves are stored only as finely as their size in the scene calls for.
+pub(super) fn zoom(transform: Affine) -> f64 {
+    let scales = axis_scales(transform);
+    scales.x.max(scales.y).log2().ceil().clamp(-20.0, 20.0).exp2()
 }
 
 /// How long a unit along x and a unit along y become.

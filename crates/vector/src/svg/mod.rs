@@ -18,6 +18,7 @@
 mod brush;
 mod draw;
 mod expansion;
+mod filter;
 mod fit;
 mod fonts;
 mod image;
@@ -98,7 +99,7 @@ impl Document {
         if has_margins {
             scene.push_clip(Fill::NonZero, Affine::IDENTITY, &area)?;
         }
-        let warnings = self.draw(&mut scene, transform)?;
+        let warnings = self.record(&mut scene, transform)?;
         if has_margins {
             scene.pop()?;
         }
@@ -114,15 +115,23 @@ impl Document {
     /// Appends the document to `scene`, and returns a warning for each part that is left out or replaced.
     /// [`Options::strictness`] says which of them are an [`Error::Incomplete`] instead.
     ///
-    /// Patterns are drawn to images here, at the resolution that `transform` gives them. After an error, `scene` holds
-    /// part of the document.
+    /// Nothing is drawn outside the box of the document's [`size`](Self::size), and the scene's settings stay as they
+    /// were. After an error, `scene` holds part of the document.
     pub fn draw(&self, scene: &mut Scene, transform: Affine) -> Result<Vec<Warning>, Error> {
+        let area = self.size().to_rect();
+        // A clip that cuts nothing would still antialias the edge of a background a second time.
+        if !self.trees.iter().any(|tree| draw::overflows(tree, area)) {
+            return self.record(scene, transform);
+        }
+        scene.push_clip(Fill::NonZero, transform, &area)?;
+        let warnings = self.record(scene, transform);
+        scene.pop().and(warnings)
+    }
+
+    /// Draws all of the document, also what lies outside its box.
+    fn record(&self, scene: &mut Scene, transform: Affine) -> Result<Vec<Warning>, Error> {
         let mut warnings =
             stack::with_depth(self.depth, || draw_trees(&self.trees, scene, transform))?;
-        if self.warnings.iter().any(|warning| matches!(warning, Warning::Filter { .. })) {
-            // The parser saw the document's own names, where the tree has made-up ones.
-            warnings.retain(|warning| !matches!(warning, Warning::Filter { .. }));
-        }
         warnings.extend(self.warnings.iter().cloned());
         warnings.sort();
         warnings.dedup();
@@ -162,8 +171,8 @@ fn draw_trees(
     transform: Affine,
 ) -> Result<Vec<Warning>, Error> {
     let _span = tracing::info_span!("build scene").entered();
-    let mut drawer = draw::Drawer::default();
+    let (mut drawer, settings) = (draw::Drawer::default(), scene.settings);
     let drawn = drawer.document(scene, trees, transform);
-    scene.set_antialias(true);
+    scene.settings = settings;
     drawn.map(|()| drawer.warnings.into_iter().collect())
 }

@@ -179,7 +179,7 @@ impl Parser<'_> {
             font_size: 16.0,
             ..Default::default()
         };
-        let tree = stack::with_depth(depth, || {
+        stack::with_depth(depth, || {
             let (tree, logged) =
                 super::log::during(|| usvg::Tree::from_xmltree(xml, &options, &resolvers));
             self.tally().warnings.extend(logged);
@@ -198,13 +198,7 @@ impl Parser<'_> {
                 }
                 error => invalid(error),
             })
-        })?;
-        if !tree.filters().is_empty() {
-            self.tally()
-                .warnings
-                .extend(filter_names(xml, &tree).map(|name| Warning::Filter { name }));
-        }
-        Ok(tree)
+        })
     }
 
     /// Loads an image. A broken limit refuses the document, and any other fault leaves only the image out.
@@ -288,39 +282,6 @@ impl Parser<'_> {
         self.add_bytes(usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
         std::fs::read(path).map_err(invalid)
     }
-}
-
-/// The filters in use, as the document names them. usvg makes up ids for filter functions, and for
-/// the copy of a filter that it fits to each shape.
-fn filter_names<'a>(
-    xml: &'a roxmltree::Document<'_>,
-    tree: &'a usvg::Tree,
-) -> impl Iterator<Item = String> + 'a {
-    const FUNCTIONS: [&str; 10] = [
-        "blur(",
-        "brightness(",
-        "contrast(",
-        "drop-shadow(",
-        "grayscale(",
-        "hue-rotate(",
-        "invert(",
-        "opacity(",
-        "saturate(",
-        "sepia(",
-    ];
-    let used: BTreeSet<&str> = tree.filters().iter().map(|filter| filter.id()).collect();
-    let filters = xml.descendants().filter(|node| node.tag_name().name() == "filter");
-    let ids = filters.filter_map(|node| node.attribute("id")).filter(move |id| used.contains(id));
-    let sheets = xml
-        .descendants()
-        .filter(|node| node.parent().is_some_and(|parent| parent.tag_name().name() == "style"));
-    let attributes =
-        xml.descendants().flat_map(|node| [node.attribute("filter"), node.attribute("style")]);
-    let styles: Vec<&str> = sheets.map(|node| node.text()).chain(attributes).flatten().collect();
-    let functions = FUNCTIONS
-        .into_iter()
-        .filter(move |function| styles.iter().any(|style| style.contains(function)));
-    ids.map(str::to_owned).chain(functions.map(|function| format!("{function})")))
 }
 
 /// Names an element that has something to show, and that usvg drops without a word.

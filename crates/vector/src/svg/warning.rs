@@ -4,10 +4,10 @@
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 #[non_exhaustive]
 pub enum Warning {
-    /// A filter is not drawn. What it applies to is drawn without it.
+    /// A filter is past a limit, such as a kernel of over 4,096 weights. What it applies to is drawn without it.
     #[error("filter {name:?} is not drawn")]
     Filter {
-        /// The filter's `id`, or a CSS filter function such as `blur()`.
+        /// The filter's `id`.
         name: String,
     },
     /// An image is missing, or is no picture that a browser reads.

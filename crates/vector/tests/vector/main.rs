@@ -4,6 +4,7 @@ mod aliased;
 mod blends;
 mod clip_stack;
 mod coverage;
+mod filters;
 mod groups;
 mod inputs;
 mod instances;
@@ -14,6 +15,7 @@ mod renderer;
 mod stroke_tiles;
 mod strokes;
 mod supersampling;
+mod surfaces;
 #[cfg(feature = "svg")]
 mod svg;
 mod targets;

@@ -96,35 +96,58 @@ fn gradient_color(gradient: &Gradient, at: Point) -> Rgba {
     }
 }
 
-fn image_color(brush: &ImageBrush, at: Point) -> Rgba {
-    let (image, sampler) = (&brush.image, brush.sampler);
-    let wrap = |index: i64, size: u32, extend| {
-        let size = i64::from(size);
-        match extend {
-            Extend::Pad => index.clamp(0, size - 1),
-            Extend::Repeat => index.rem_euclid(size),
-            Extend::Reflect => {
-                index.rem_euclid(2 * size).min(2 * size - 1 - index.rem_euclid(2 * size))
-            }
-        }
-    };
-    let kernel = |distance: f64| match (sampler.quality, distance.abs()) {
+/// The weight of each of an image's texels along one axis, at `position`, where a pixel spans `step` texels.
+fn texel_weights(
+    size: u32,
+    extend: Extend,
+    quality: ImageQuality,
+    position: f64,
+    step: f64,
+) -> Vec<f64> {
+    // The tests' images are never reduced to less than half.
+    let halved = quality == ImageQuality::Medium && step >= 1.5;
+    let count = i64::from(if halved { size.div_ceil(2) } else { size });
+    let (position, width) =
+        (position * count as f64 / f64::from(size), f64::from(size) / count as f64);
+    let tent = |at: i64| (step - (at as f64 + 0.5 - position).abs()).max(0.0);
+    let taps = || (-3..=3).map(|tap| position.floor() as i64 + tap);
+    let kernel = |at: i64| match (quality, (at as f64 + 0.5 - position).abs()) {
         (ImageQuality::Low, d) => f64::from(u8::from(d < 0.5)),
         (ImageQuality::Medium, d) => (1.0 - d).max(0.0),
+        (ImageQuality::High, _) if step > 1.25 => tent(at) / taps().map(tent).sum::<f64>(),
         (ImageQuality::High, d @ ..1.0) => (7.0 * d.powi(3) - 12.0 * d * d + 16.0 / 3.0) / 6.0,
         (ImageQuality::High, d @ ..2.0) => {
             (-7.0 / 3.0 * d.powi(3) + 12.0 * d * d - 20.0 * d + 32.0 / 3.0) / 6.0
         }
         (ImageQuality::High, _) => 0.0,
     };
+    let mut weights = vec![0.0; size as usize];
+    for at in taps() {
+        let start = width
+            * match extend {
+                Extend::Pad => at.clamp(0, count - 1),
+                Extend::Repeat => at.rem_euclid(count),
+                Extend::Reflect => {
+                    at.rem_euclid(2 * count).min(2 * count - 1 - at.rem_euclid(2 * count))
+                }
+            } as f64;
+        for (left, weight) in (0..).map(f64::from).zip(&mut weights) {
+            *weight +=
+                kernel(at) * ((start + width).min(left + 1.0) - start.max(left)).max(0.0) / width;
+        }
+    }
+    weights
+}
+
+fn image_color(brush: &ImageBrush, to_image: Affine, at: Point) -> Rgba {
+    let (image, sampler, at, [a, b, c, d, ..]) =
+        (&brush.image, brush.sampler, to_image * at, to_image.as_coeffs());
+    let across = texel_weights(image.width, sampler.x_extend, sampler.quality, at.x, a.hypot(c));
+    let down = texel_weights(image.height, sampler.y_extend, sampler.quality, at.y, b.hypot(d));
     let mut sum = [0.0; 4];
-    for (x, y) in
-        (0..25).map(|tap| (at.x.floor() as i64 + tap % 5 - 2, at.y.floor() as i64 + tap / 5 - 2))
-    {
-        let index = wrap(y, image.height, sampler.y_extend) * i64::from(image.width)
-            + wrap(x, image.width, sampler.x_extend);
-        let [r, g, b, a] = image.data.data().as_chunks().0[index as usize].map(f64::from);
-        let weight = kernel(x as f64 + 0.5 - at.x) * kernel(y as f64 + 0.5 - at.y) * a / 255.0;
+    for (index, texel) in image.data.data().as_chunks().0.iter().enumerate() {
+        let [r, g, b, a] = texel.map(f64::from);
+        let weight = across[index % across.len()] * down[index / across.len()] * a / 255.0;
         let texel =
             if image.format == ImageFormat::Bgra8 { [b, g, r, 255.0] } else { [r, g, b, 255.0] };
         sum = std::array::from_fn(|i| sum[i] + weight * texel[i] / 255.0);
@@ -219,9 +242,9 @@ proptest! {
 
     #[test]
     fn images_match_the_formula(brush in image(), placement in placement()) {
-        // Half a level more, for premultiplying the texels in 8 bits.
+        // Half a level more, for a mipmap's 8-bit texels.
         for picture in painted(&brush, placement) {
-            picture.expect_all(1.5, |at| steady(at, |at| image_color(&brush, placement.inverse() * at)));
+            picture.expect_all(1.5, |at| steady(at, |at| image_color(&brush, placement.inverse(), at)));
         }
     }
 }

@@ -75,6 +75,52 @@ fn a_clipped_group_isolates_its_blends() {
 }
 
 #[test]
+fn filters_come_in_order_and_before_the_clip_and_the_opacity() {
+    let body = r##"<filter id="move" x="-9" y="-9" width="40" height="40"><feOffset dx="16"/></filter>
+        <filter id="box" filterUnits="userSpaceOnUse" x="18" y="0" width="9" height="32"><feOffset/></filter>
+        <clipPath id="top"><rect x="12" width="20" height="4"/></clipPath>
+        <rect width="8" height="8" fill="red" filter="url(#move) url(#box)" clip-path="url(#top)" opacity=".5"/>"##;
+    for picture in draw(body) {
+        picture.expect(20, 2, [128, 0, 0, 128]);
+        picture.expect_ink(6.0 * 4.0 * 0.5, 0.1);
+    }
+}
+
+#[test]
+fn a_filters_image_lies_in_its_subregion() {
+    let body = r##"<defs><rect id="a" width="2" height="1" fill="red"/></defs>
+        <filter id="f" filterUnits="userSpaceOnUse"><feImage href="#a" x="3" y="2"/></filter>
+        <g transform="scale(4)"><rect width="1" height="1" filter="url(#f)"/></g>"##;
+    for picture in draw(body) {
+        picture.expect(12, 8, RED);
+        picture.expect_ink(32.0, 0.0);
+    }
+}
+
+#[test]
+fn a_gradient_whose_transform_overflows_is_its_last_colour() {
+    let body = r##"<radialGradient id="g" gradientTransform="skewY(90)"><stop/><stop offset="1" stop-color="red"/></radialGradient>
+        <rect width="8" height="8" fill="url(#g)"/>"##;
+    draw(body).iter().for_each(|picture| picture.expect(4, 4, RED));
+}
+
+#[test]
+fn a_document_stays_in_its_box_and_leaves_the_scenes_settings() {
+    let text = document(r#"<rect x="-9" width="99" height="99"/>"#);
+    let mut scene = Scene::new();
+    scene.set_antialias(false);
+    Document::parse(text.as_bytes(), &Options::default())
+        .unwrap()
+        .draw(&mut scene, Affine::translate((4.0, 4.0)))
+        .unwrap();
+    let sliver = twinpass_vector::kurbo::Rect::new(0.0, 0.0, 0.75, 1.0);
+    crate::picture::fill(&mut scene, crate::picture::RED, &sliver);
+    pictures(&scene, [48, 48])
+        .iter()
+        .for_each(|picture| picture.expect_ink(32.0 * 32.0 + 1.0, 0.0));
+}
+
+#[test]
 fn opacity_applies_to_fill_and_stroke_together() {
     for picture in draw(
         r#"<rect x="8" y="8" width="16" height="16" fill="red" stroke="blue" stroke-width="4" opacity=".5"/>"#,
@@ -142,8 +188,9 @@ fn embedded_images_are_drawn_whatever_their_stated_type() {
 #[test]
 fn what_is_left_out_is_named_once() {
     let cut_short = data_url(&encoded(image::ImageFormat::Png)[..50]);
+    let too_many = "<feOffset/>".repeat(5000);
     let body = format!(
-        r##"<filter id="glow"><feGaussianBlur stdDeviation="2"/></filter><image href="{cut_short}"/><image href="https://example.invalid/a.png"/>
+        r##"<filter id="glow">{too_many}</filter><image href="{cut_short}"/><image href="https://example.invalid/a.png"/>
         <rect width="8" height="8" fill="red" filter="url(#glow)"/><rect x="9" width="8" height="8" filter="url(#glow)"/>"##
     );
     let (scene, warnings) = load(document(&body).as_bytes()).unwrap();
@@ -170,8 +217,6 @@ fn elements_that_are_not_read_are_named_unless_something_stands_in() {
         warnings(&format!("<switch>{foreign}<g/></switch><flowRoot><flowPara/></flowRoot>"))
             .is_empty()
     );
-    let filtered = r#"<title>blur(1)</title><rect width="9" height="9" style="filter:sepia(1)"/>"#;
-    assert_eq!(warnings(filtered), [r#"filter "sepia()" is not drawn"#]);
 }
 
 #[test]
