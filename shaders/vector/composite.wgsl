@@ -50,6 +50,11 @@ fn over(under: vec4f, source: vec4f, covered: f32) -> vec4f {
     return under + covered * (source - under * source.a);
 }
 
+// Opaque paint that takes what is still clear of a pixel first, and hides what is there only with the rest.
+fn beside(under: vec4f, source: vec4f, covered: f32) -> vec4f {
+    return source * covered + under * min((1.0 - covered) / max(under.a, 1e-6), 1.0);
+}
+
 @compute @workgroup_size(PAINTERS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
     let tile = tiles[group.y * frame.band_size.x + group.x];
@@ -192,6 +197,14 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
                 colors = mat4x4f(colors[1], colors[2], colors[3], color);
                 strengths = strengths.yzwx;
             }
+        } else if LAYERS && (command.flags & DRAW_DISJOINT) != 0u {
+            let color = unpack4x8unorm(command.paint);
+            colors = mat4x4f(
+                beside(colors[0], color, covered.x),
+                beside(colors[1], color, covered.y),
+                beside(colors[2], color, covered.z),
+                beside(colors[3], color, covered.w),
+            );
         } else {
             let color = unpack4x8unorm(command.paint) * command.opacity;
             colors = mat4x4f(

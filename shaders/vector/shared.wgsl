@@ -64,6 +64,7 @@ const DRAW_HIDES = 64u;
 const DRAW_POLYLINE = 128u;
 const DRAW_CROWDED = 256u;
 const DRAW_CROWDED_IF_THIN = 1024u;
+const DRAW_DISJOINT = 2048u;
 const DRAW_GROUP = DRAW_CLIP | DRAW_LAYER;
 
 // See `outline/edges.rs`.

@@ -31,6 +31,9 @@ pub(crate) struct Args {
     /// Use small inputs, to prove a run on a software driver
     #[arg(long)]
     pub(crate) small: bool,
+    /// Also time each stage of vector's frames
+    #[arg(long)]
+    pub(crate) stages: bool,
 }
 
 pub(crate) struct Bench {

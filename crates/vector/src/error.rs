@@ -100,6 +100,13 @@ pub enum Error {
         /// In pixels.
         height: u32,
     },
+    /// A font, or one of its glyphs, cannot be read.
+    #[cfg(feature = "text")]
+    #[error("not a usable font: {reason}")]
+    Font {
+        /// What is wrong.
+        reason: String,
+    },
     /// The texture cannot be drawn to.
     #[error("cannot draw to the texture: {reason}")]
     Target {

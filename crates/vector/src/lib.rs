@@ -31,13 +31,14 @@
 //! | [`render`] | a scene | memory | runs on the CPU |
 //! | `Renderer::run` | a scene | memory | for the whole picture |
 //! | `Renderer::read` | a prepared scene | memory | for the whole picture |
-//! | `Renderer::draw` | a prepared scene | your texture | for the whole picture |
-//! | `Renderer::encode` | a prepared scene | your texture | no: it returns a status to check |
+//! | `Renderer::draw`, `draw_scene` | a prepared scene, a scene | your texture | for the whole picture |
+//! | `Renderer::encode`, `encode_scene` | a prepared scene, a scene | your texture | no |
 //!
 //! `Renderer::prepare` uploads a scene once, to be drawn again under any transform. The calls that wait for the GPU have
 //! `_async` forms. Two of the stages are kernels in their own right: [`clip_stack`] and [`stroke_tiles`].
 //!
-//! The default feature `gpu` brings wgpu and the `Renderer`, and the feature `svg` brings the module of that name.
+//! The default feature `gpu` brings wgpu and the `Renderer`, `text` brings `Scene::draw_glyphs`, and `svg` brings the
+//! module of that name.
 
 mod blend;
 mod budget;
@@ -69,6 +70,8 @@ pub use error::Error;
 pub use gpu::{Frame, PreparedScene, Renderer, Status};
 pub use options::{Alpha, ChannelOrder, MAX_SIDE, Options};
 pub use scene::{BoxShadow, Geometry, Mask, Pattern, Scene, SharedPath};
+#[cfg(feature = "text")]
+pub use scene::{Glyph, GlyphRun};
 #[cfg(feature = "gpu")]
 pub use twinpass_gpu_core::{Buffer, Gpu, Target, wgpu};
 pub use twinpass_gpu_core::{Error as CoreError, PlaneMut, Rect as PixelRect};

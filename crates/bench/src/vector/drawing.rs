@@ -4,16 +4,22 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
-use twinpass_vector::kurbo::{Affine, BezPath, Cap, Join, Point, Size, Stroke};
-use twinpass_vector::peniko::{BlendMode, Color, Fill};
+use twinpass_vector::kurbo::{Affine, BezPath, Cap, Join, Point, Rect, RoundedRect, Size, Stroke};
+use twinpass_vector::peniko::{BlendMode, Color, Fill, FontData, ImageBrush};
 use twinpass_vector::svg::usvg::{self, tiny_skia_path::PathSegment};
 use twinpass_vector::svg::{Document, Options};
-use twinpass_vector::{Error, Scene};
+use twinpass_vector::{BoxShadow, Error, Glyph, GlyphRun, Scene};
 
 /// A path that is both filled and stroked is held once.
 pub(super) enum Step {
     Fill(Fill, Color, Arc<BezPath>),
     Stroke(Stroke, Color, Arc<BezPath>),
+    /// A font, its size, a colour and one line of glyphs.
+    Glyphs(FontData, f32, Color, Vec<Glyph>),
+    /// A box with one radius, blurred with this standard deviation.
+    Shadow(RoundedRect, f64, Color),
+    /// One of the drawing's images, a pixel to a unit.
+    Image(usize),
     PushClip(Fill, BezPath),
     PushOpacity(f32),
     PopClip,
@@ -23,12 +29,13 @@ pub(super) enum Step {
 pub(super) struct Drawing {
     pub(super) size: Size,
     pub(super) steps: Vec<(Affine, Step)>,
+    pub(super) images: Vec<ImageBrush>,
     /// The steps in runs that close all that they open.
     parts: Vec<Range<usize>>,
     /// It has enough path elements to be recorded in parallel.
     large: bool,
-    /// Whether our renderer supersamples it.
-    pub(super) supersampled: bool,
+    /// Our renderer has supersampling off.
+    pub(super) area_only: bool,
 }
 
 impl Drawing {
@@ -39,6 +46,7 @@ impl Drawing {
                 Step::Fill(_, _, path) | Step::Stroke(_, _, path) => {
                     elements += path.elements().len()
                 }
+                Step::Glyphs(..) | Step::Shadow(..) | Step::Image(_) => {}
                 Step::PushClip(..) | Step::PushOpacity(_) => depth += 1,
                 Step::PopClip | Step::PopOpacity => depth -= 1,
             }
@@ -46,7 +54,7 @@ impl Drawing {
                 parts.push(std::mem::replace(&mut start, index + 1)..index + 1);
             }
         }
-        Self { size, steps, parts, large: elements >= 10_000, supersampled: false }
+        Self { size, steps, parts, large: elements >= 10_000, area_only: false, images: Vec::new() }
     }
 
     /// Reads an SVG of solid colours, simple clips and group opacity, which every peer can draw.
@@ -66,19 +74,24 @@ impl Drawing {
         )
     }
 
+    pub(super) fn area_of(&self, image: usize) -> Rect {
+        let image = &self.images[image].image;
+        Rect::new(0.0, 0.0, image.width.into(), image.height.into())
+    }
+
     /// Records the drawing on all threads, if it is large.
     pub(super) fn record(&self, scene: &mut Scene, fit: Affine) -> Result<(), Error> {
         if !self.large || rayon::current_num_threads() == 1 {
             return self.record_serially(scene, fit);
         }
         scene.clear();
-        scene.set_supersampling(self.supersampled);
+        scene.set_supersampling(!self.area_only);
         scene.par_extend(&self.parts, |scene, part| self.record_steps(scene, fit, part.clone()))
     }
 
     pub(super) fn record_serially(&self, scene: &mut Scene, fit: Affine) -> Result<(), Error> {
         scene.clear();
-        scene.set_supersampling(self.supersampled);
+        scene.set_supersampling(!self.area_only);
         self.record_steps(scene, fit, 0..self.steps.len())
     }
 
@@ -95,6 +108,21 @@ impl Drawing {
             Step::Stroke(style, color, path) => {
                 scene.stroke(style, fit * *transform, color, None, &**path)
             }
+            Step::Glyphs(font, size, color, glyphs) => {
+                let mut run = GlyphRun::new(font, *size, color);
+                run.transform = fit * *transform;
+                scene.draw_glyphs(&run, glyphs.iter().copied())
+            }
+            Step::Shadow(shape, std_dev, color) => {
+                scene.draw_shadow(fit * *transform, &BoxShadow::new(*shape, *std_dev, *color))
+            }
+            Step::Image(index) => scene.fill(
+                Fill::NonZero,
+                fit * *transform,
+                &self.images[*index],
+                None,
+                &self.area_of(*index),
+            ),
             Step::PushClip(rule, path) => scene.push_clip(*rule, fit * *transform, path),
             Step::PushOpacity(opacity) => scene.push_layer(BlendMode::default(), *opacity),
             Step::PopClip | Step::PopOpacity => scene.pop(),

@@ -1,12 +1,14 @@
 //! `vector`, beside vello and vello_cpu.
 //!
 //! A case is `vector/SCENE/SETTING`. The real scenes need `--data`, and a file there named for a stress scene, such as
-//! `map.svg` or `map-load4.svg`, takes the place of the generated one.
+//! `map.svg` or `map-load4.svg`, takes the place of the generated one. `page` needs a `font.ttf` there.
 
 mod clip_stack;
 mod compare;
 mod drawing;
 mod filters;
+mod primitives;
+mod stages;
 mod stress;
 #[cfg(feature = "peer-vello")]
 mod vello;
@@ -15,21 +17,21 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use twinpass_gpu_core::{Gpu, PlaneMut, block_on, wgpu};
-use twinpass_vector::kurbo::Affine;
-use twinpass_vector::{Alpha, Error, Options, Renderer, Scene};
+use twinpass_vector::peniko::FontData;
+use twinpass_vector::{Alpha, Frame, Options, Renderer, Scene, Status};
 
 use self::drawing::Drawing;
 use crate::harness::{Bench, Sample};
 
 const WAKING_TIME: Duration = Duration::from_millis(400);
 
-const REAL_SCENES: [&str; 4] = ["tiger", "asia", "bamboo", "violin"];
+const REAL_SCENES: [&str; 5] = ["tiger", "asia", "bamboo", "violin", "page"];
 
-/// A name, a picture size, a load, and whether to supersample. Only the stress scenes have loads above 1.
+/// A name, a picture size, a load, and whether supersampling is off. Only the stress scenes have loads above 1.
 const SETTINGS: [(&str, [u32; 2], u32, bool); 5] = [
     ("1080p", [1920, 1080], 1, false),
     ("4k", [3840, 2160], 1, false),
-    ("supersampled", [1920, 1080], 1, true),
+    ("area", [1920, 1080], 1, true),
     ("load4", [1920, 1080], 4, false),
     ("load10", [1920, 1080], 10, false),
 ];
@@ -37,6 +39,7 @@ const SETTINGS: [(&str, [u32; 2], u32, bool); 5] = [
 pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
     clip_stack::run(bench)?;
     filters::run(bench)?;
+    primitives::run(bench)?;
     let mut suite = Suite {
         bench,
         faults: Vec::new(),
@@ -47,7 +50,7 @@ pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
         .map(|name| (name, None))
         .into_iter()
         .chain(stress::SCENES.map(|(name, maker)| (name, Some(maker))));
-    for (setting, size, load, supersampled) in SETTINGS {
+    for (setting, size, load, area_only) in SETTINGS {
         for (name, maker) in scenes.clone() {
             let case = format!("vector/{name}/{setting}");
             if !bench.wants(&case) {
@@ -63,13 +66,20 @@ pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
                 (Some(file), _) => Drawing::from_svg(&std::fs::read(&file)?)
                     .with_context(|| file.display().to_string())?,
                 (None, Some(maker)) => stress::make(maker, f64::from(load) * share),
-                (None, None) => continue,
+                (None, None) => match bench.data("font.ttf") {
+                    Some(file) if name == "page" && load == 1 => {
+                        let font = FontData::new(std::fs::read(file)?.into(), 0);
+                        let face = skrifa::FontRef::new(font.data.data())?;
+                        stress::make(|sketch, load| stress::page(sketch, load, &font, &face), share)
+                    }
+                    _ => continue,
+                },
             };
-            drawing.supersampled = supersampled;
-            // Under load and with supersampling, the point is how our own time grows.
-            let timed_peers = load == 1 && !supersampled;
+            drawing.area_only = area_only;
+            // Under load and without supersampling, the point is how our own time changes.
+            let timed_peers = load == 1 && !area_only;
             suite
-                .case(&Case { name: &case, drawing: &drawing, size, timed_peers })
+                .case(&Case { name: &case, drawing: &drawing, size, load, timed_peers })
                 .context(case.clone())?;
         }
     }
@@ -89,6 +99,7 @@ struct Case<'a> {
     name: &'a str,
     drawing: &'a Drawing,
     size: [u32; 2],
+    load: u32,
     #[cfg_attr(not(feature = "peer-vello"), allow(dead_code))]
     timed_peers: bool,
 }
@@ -114,28 +125,61 @@ impl Suite<'_> {
 
         let Some(gpu) = bench.gpu() else { return Ok(()) };
         let (renderer, target) = (Renderer::new(gpu)?, texture(gpu, case.size));
-        let prepared = renderer.prepare(&scene)?;
-        let drawn = time_awake(bench, gpu, || Ok(renderer.draw(&prepared, &target, &options)?))?;
+        // Like vello's, a frame is recorded, submitted and waited for, and nothing is read back.
+        let show = |record: &dyn Fn(
+            &mut wgpu::CommandEncoder,
+        ) -> Result<Frame, twinpass_vector::Error>| {
+            let mut encoder = gpu.device().create_command_encoder(&Default::default());
+            let frame = record(&mut encoder)?;
+            tracing::info_span!("submit").in_scope(|| gpu.queue().submit([encoder.finish()]));
+            wait(gpu).map(|()| frame)
+        };
+        let live = |scene: &Scene| {
+            show(&|encoder| renderer.encode_scene(encoder, scene, &target, &options))
+        };
+        // Past its stated load a scene may pass the device's limits, and then has two frames to settle.
+        let frames = if case.load == 1 { 1 } else { 3 };
+        let mut status = Status::Redraw;
+        for _ in 0..frames {
+            status = live(&scene)?.status()?;
+        }
+        self.faults.extend(
+            (status != Status::Complete)
+                .then(|| format!("{}: frame {frames} is not whole", case.name)),
+        );
         let picture = download(gpu, &target)?;
         self.check(case, "the GPU against the twin", &picture, Some(&twin));
         self.check(case, "the GPU against vello_cpu", &picture, independent.as_ref());
+
+        let prepared = renderer.prepare(&scene)?;
+        let again =
+            || show(&|encoder| renderer.encode(encoder, &prepared, &target, &options)).map(drop);
+        let drawn = time_awake(bench, gpu, again)?;
+        self.check(case, "the prepared scene", &download(gpu, &target)?, Some(&twin));
         drop(prepared);
-        let mut time_whole = |record: fn(&Drawing, &mut Scene, Affine) -> Result<(), Error>| {
-            bench.time_host(gpu, || {
-                record(case.drawing, &mut scene, fit)?;
-                Ok(renderer.draw(&renderer.prepare(&scene)?, &target, &options)?)
-            })
-        };
-        let (serial, whole) = (time_whole(Drawing::record_serially)?, time_whole(Drawing::record)?);
-        self.check(case, "the GPU after a new upload", &download(gpu, &target)?, Some(&twin));
+        let from_paths = bench.time_host(gpu, || {
+            case.drawing.record_serially(&mut scene, fit)?;
+            live(&scene).map(drop)
+        })?;
+        let with_preparation = bench.time_host(gpu, || {
+            case.drawing.record_serially(&mut scene, fit)?;
+            Ok(renderer.draw(&renderer.prepare(&scene)?, &target, &options)?)
+        })?;
         let theirs = self.gpu_peer(case, gpu)?;
         for (row, ours, theirs_at) in [
             ("prepared", drawn, 0),
-            ("with preparation", whole, 1),
-            ("recorded serially", serial, 1),
+            ("from paths", from_paths, 1),
+            ("prepare and draw", with_preparation, 1),
         ] {
             let beside = theirs.map(|(name, samples)| (name, samples[theirs_at]));
             bench.report(&format!("{}, {row}", case.name), ours, beside);
+        }
+        if bench.args.stages {
+            stages::report(bench, gpu, case.name, || {
+                tracing::info_span!("record")
+                    .in_scope(|| case.drawing.record_serially(&mut scene, fit))?;
+                live(&scene).map(drop)
+            })?;
         }
         Ok(())
     }
@@ -167,7 +211,7 @@ impl Suite<'_> {
         let agrees = compare::difference(twin, &picture, case.size).is_none();
         Ok((
             sample,
-            Some(if agrees { picture } else { vello::supersampled(case.drawing, case.size) }),
+            Some(if agrees { picture } else { vello::supersampled(case.drawing, case.size)? }),
         ))
     }
 
@@ -220,6 +264,17 @@ fn time_awake(
         draw()?;
     }
     bench.time_host(gpu, draw)
+}
+
+/// Waits for the device by polling, as twinpass's own calls do at first. Waking from a sleep adds about 0.2 ms.
+fn wait(gpu: &Gpu) -> anyhow::Result<()> {
+    let _span = tracing::info_span!("wait").entered();
+    let patience = (gpu.info().device_type != wgpu::DeviceType::Cpu).then_some(Duration::ZERO);
+    let wait = wgpu::PollType::Wait { submission_index: None, timeout: patience };
+    while let Err(error) = gpu.device().poll(wait.clone()) {
+        ensure!(matches!(error, wgpu::PollError::Timeout), error);
+    }
+    Ok(())
 }
 
 fn texture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::Texture {

@@ -3,10 +3,15 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
+use skrifa::instance::{LocationRef, Size as FontSize};
+use skrifa::{FontRef, MetadataProvider};
+use twinpass_vector::Glyph;
 use twinpass_vector::kurbo::{
     Affine, BezPath, Cap, Circle, Join, PathEl, Point, Rect, Shape, Size, Stroke, Vec2,
 };
-use twinpass_vector::peniko::{Color, Fill};
+use twinpass_vector::peniko::{
+    Color, Fill, FontData, ImageAlphaType, ImageBrush, ImageData, ImageFormat,
+};
 
 use super::drawing::{Drawing, Step};
 
@@ -18,19 +23,28 @@ const QUARTER_ARCS: f64 = 0.1;
 
 pub(super) type Maker = fn(&mut Sketch, f64);
 
-pub(super) const SCENES: [(&str, Maker); 5] =
-    [("chart", chart), ("map", map), ("clips", clips), ("hairlines", hairlines), ("wide", wide)];
+pub(super) const SCENES: [(&str, Maker); 6] = [
+    ("sprites", sprites),
+    ("chart", chart),
+    ("map", map),
+    ("clips", clips),
+    ("hairlines", hairlines),
+    ("wide", wide),
+];
 
-pub(super) fn make(maker: Maker, load: f64) -> Drawing {
-    let mut sketch = Sketch { steps: Vec::new(), state: 1 };
+pub(super) fn make(maker: impl FnOnce(&mut Sketch, f64), load: f64) -> Drawing {
+    let mut sketch = Sketch { steps: Vec::new(), images: Vec::new(), state: 1 };
     sketch.fill(Color::WHITE, &Rect::new(0.0, 0.0, WIDTH, HEIGHT));
     maker(&mut sketch, load);
-    Drawing::new(Size::new(WIDTH, HEIGHT), sketch.steps)
+    let mut drawing = Drawing::new(Size::new(WIDTH, HEIGHT), sketch.steps);
+    drawing.images = sketch.images;
+    drawing
 }
 
 /// A drawing under way, and its random stream.
 pub(super) struct Sketch {
     steps: Vec<(Affine, Step)>,
+    images: Vec<ImageBrush>,
     state: u64,
 }
 
@@ -80,6 +94,24 @@ impl Sketch {
         self.add(Step::Fill(Fill::NonZero, color, shape.to_path(QUARTER_ARCS).into()));
     }
 
+    /// Adds an image of smooth waves, which is opaque or a disc with a soft rim, and returns its index.
+    fn image(&mut self, width: u32, height: u32, round: bool) -> usize {
+        let phases = [(); 3].map(|()| self.uniform(0.0, TAU));
+        let pixel = |index: u32| {
+            let at = Vec2::new(f64::from(index % width) + 0.5, f64::from(index / width) + 0.5);
+            let [r, g, b] = phases.map(|phase| {
+                128.0 + 100.0 * (phase + at.dot(Vec2::from_angle(phase)) / 12.0).sin()
+            });
+            let radius = f64::from(width) / 2.0;
+            let inside = (radius - 1.0 - (at - Vec2::splat(radius)).length()) / 3.0;
+            [r, g, b, if round { 255.0 * inside } else { 255.0 }].map(|level| level as u8)
+        };
+        let data = (0..width * height).flat_map(pixel).collect::<Vec<_>>().into();
+        let (format, alpha_type) = (ImageFormat::Rgba8, ImageAlphaType::Alpha);
+        self.images.push(ImageBrush::new(ImageData { data, format, alpha_type, width, height }));
+        self.images.len() - 1
+    }
+
     /// Opens a rounded clip and floods it with a colour.
     fn card(&mut self, rect: Rect, radius: f64) {
         self.add(Step::PushClip(Fill::NonZero, rect.to_rounded_rect(radius).to_path(QUARTER_ARCS)));
@@ -101,6 +133,57 @@ fn plain(width: f64) -> Stroke {
 
 fn scaled(count: u32, load: f64) -> u32 {
     (f64::from(count) * load).max(2.0) as u32
+}
+
+/// 10,000 turned and scaled sprites of 32x32 pixels with soft rims, from 8 images.
+fn sprites(sketch: &mut Sketch, load: f64) {
+    let images = [(); 8].map(|()| sketch.image(32, 32, true));
+    for _ in 0..scaled(10_000, load) {
+        let place = Affine::translate((-16.0, -16.0))
+            .then_scale(sketch.uniform(1.0, 1.25))
+            .then_rotate(sketch.uniform(0.0, TAU))
+            .then_translate(sketch.point().to_vec2());
+        let image = images[sketch.integer(0, 7) as usize];
+        sketch.steps.push((place, Step::Image(image)));
+    }
+}
+
+/// A dashboard: 200 rounded cards with shadows, of which 20 show an image, and the others 10,000 glyphs in all.
+pub(super) fn page(sketch: &mut Sketch, load: f64, font: &FontData, face: &FontRef<'_>) {
+    const TEXT: &str =
+        "Sphinx of black quartz, judge my vow: 1,234 lazy dogs (67.5%) & the Quick Brown Fox. ";
+    const SIZE: f32 = 11.0;
+
+    let (letters, metrics) =
+        (face.charmap(), face.glyph_metrics(FontSize::new(SIZE), LocationRef::default()));
+    let (mut text, mut glyphs_left) = (TEXT.chars().cycle(), 10_000);
+    for card in 0..scaled(200, load) {
+        let corner =
+            Point::new(f64::from(card % 20) * 96.0 + 5.0, f64::from(card / 20 % 10) * 108.0 + 5.0);
+        let shape = Rect::from_origin_size(corner, (86.0, 96.0)).to_rounded_rect(8.0);
+        sketch.add(Step::Shadow(shape + Vec2::new(0.0, 2.0), 4.0, Color::BLACK.with_alpha(0.3)));
+        let (paper, ink) = (sketch.color(235, 255), sketch.color(0, 70));
+        sketch.fill(paper, &shape);
+        if card % 10 == card / 20 % 10 {
+            let image = sketch.image(76, 86, false);
+            sketch
+                .steps
+                .push((Affine::translate(corner.to_vec2() + Vec2::splat(5.0)), Step::Image(image)));
+            continue;
+        }
+        for line in 0..6 {
+            let (mut x, y) = (corner.x as f32 + 6.0, corner.y as f32 + 18.0 + 14.0 * line as f32);
+            let mut glyphs = Vec::new();
+            while glyphs.len() < glyphs_left.min(10) {
+                let letter = text.next().unwrap_or(' ');
+                let id = letters.map(letter).unwrap_or_default();
+                glyphs.extend((letter != ' ').then_some(Glyph { id: id.to_u32(), x, y }));
+                x += metrics.advance_width(id).unwrap_or(0.0);
+            }
+            glyphs_left -= glyphs.len();
+            sketch.add(Step::Glyphs(font.clone(), SIZE, ink, glyphs));
+        }
+    }
 }
 
 /// Ten noisy series of 100,000 points each.

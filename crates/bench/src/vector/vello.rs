@@ -4,7 +4,7 @@ use anyhow::anyhow;
 use rayon::prelude::*;
 use twinpass_gpu_core::{Gpu, wgpu};
 use twinpass_vector::kurbo::Affine;
-use twinpass_vector::peniko::{BlendMode, Color, Fill};
+use twinpass_vector::peniko::{BlendMode, Color, Fill, ImageBrush};
 
 use super::drawing::{Drawing, Step};
 use crate::harness::{Bench, Sample};
@@ -26,13 +26,14 @@ pub(super) fn on_cpu(
     let (mut pixmap, mut resources) =
         (vello_cpu::Pixmap::new(width, height), vello_cpu::Resources::new());
     let mut samples = Vec::new();
+    let images = images_for_cpu(drawing);
     // Clip layers come last, for the picture: they clip a group as a whole, as SVG does.
     for clip_layers in [false, true].into_iter().skip(usize::from(!has_clips || !timed)) {
         for &num_threads in workers.iter().take(if timed { 2 } else { 1 }) {
             let settings = vello_cpu::RenderSettings { num_threads, ..Default::default() };
             let mut context = vello_cpu::RenderContext::new_with(width, height, settings);
             let mut draw = || {
-                record_on_cpu(&mut context, drawing, fit, clip_layers);
+                record_on_cpu(&mut context, &mut resources, drawing, &images, fit, clip_layers)?;
                 context.render(&mut pixmap, &mut resources);
                 Ok(())
             };
@@ -47,14 +48,15 @@ pub(super) fn on_cpu(
 ///
 /// At the size itself it is too dark where many strokes share a pixel, and it drops parts of the
 /// thinnest ones.
-pub(super) fn supersampled(drawing: &Drawing, size: [u32; 2]) -> Vec<[u8; 4]> {
+pub(super) fn supersampled(drawing: &Drawing, size: [u32; 2]) -> anyhow::Result<Vec<[u8; 4]>> {
     let factor = 15_360_u32.div_ceil(size[0]).min(8);
     let large = size.map(|side| side * factor);
     let (width, height) = (large[0] as u16, large[1] as u16);
     let (mut context, mut pixmap) =
         (vello_cpu::RenderContext::new(width, height), vello_cpu::Pixmap::new(width, height));
-    record_on_cpu(&mut context, drawing, drawing.fit(large), true);
-    context.render(&mut pixmap, &mut vello_cpu::Resources::new());
+    let (mut resources, images) = (vello_cpu::Resources::new(), images_for_cpu(drawing));
+    record_on_cpu(&mut context, &mut resources, drawing, &images, drawing.fit(large), true)?;
+    context.render(&mut pixmap, &mut resources);
     let samples: &[[u8; 4]] = pixmap.data_as_u8_slice().as_chunks().0;
     let mean = |index: u32| {
         let (left, top, count) =
@@ -65,18 +67,29 @@ pub(super) fn supersampled(drawing: &Drawing, size: [u32; 2]) -> Vec<[u8; 4]> {
             ((0..count).map(|at| u32::from(sample(at)[channel])).sum::<u32>() + count / 2) / count
         })
     };
-    (0..size[0] * size[1])
+    Ok((0..size[0] * size[1])
         .into_par_iter()
         .map(|index| mean(index).map(|level| level as u8))
-        .collect()
+        .collect())
+}
+
+/// The images in vello_cpu's own form, which it too keeps from frame to frame.
+fn images_for_cpu(drawing: &Drawing) -> Vec<vello_cpu::Image> {
+    let convert = |brush: &ImageBrush| vello_cpu::Image {
+        image: vello_cpu::ImageSource::from_peniko_image_data(&brush.image),
+        sampler: brush.sampler,
+    };
+    drawing.images.iter().map(convert).collect()
 }
 
 fn record_on_cpu(
     context: &mut vello_cpu::RenderContext,
+    resources: &mut vello_cpu::Resources,
     drawing: &Drawing,
+    images: &[vello_cpu::Image],
     fit: Affine,
     clip_layers: bool,
-) {
+) -> anyhow::Result<()> {
     context.reset();
     for (transform, step) in &drawing.steps {
         context.set_transform(fit * *transform);
@@ -90,6 +103,28 @@ fn record_on_cpu(
                 context.set_stroke(style.clone());
                 context.set_paint(*color);
                 context.stroke_path(path);
+            }
+            Step::Glyphs(font, size, color, glyphs) => {
+                context.set_paint(*color);
+                let glyphs = glyphs.iter().map(|glyph| vello_cpu::Glyph {
+                    id: glyph.id,
+                    x: glyph.x,
+                    y: glyph.y,
+                });
+                let run = context.glyph_run(resources, font).font_size(*size).hint(false);
+                run.fill_glyphs(glyphs).map_err(|error| anyhow!("vello_cpu: {error:?}"))?;
+            }
+            Step::Shadow(shape, std_dev, color) => {
+                context.set_paint(*color);
+                context.fill_blurred_rounded_rect(
+                    &shape.rect(),
+                    shape.radii().top_left as f32,
+                    *std_dev as f32,
+                );
+            }
+            Step::Image(index) => {
+                context.set_paint(images[*index].clone());
+                context.fill_rect(&drawing.area_of(*index));
             }
             Step::PushClip(rule, path) => {
                 context.set_fill_rule(*rule);
@@ -105,6 +140,7 @@ fn record_on_cpu(
         }
     }
     context.flush();
+    Ok(())
 }
 
 /// vello with area antialiasing, its fastest.
@@ -136,6 +172,26 @@ impl Vello {
                 Step::Stroke(style, color, path) => {
                     scene.stroke(style, fit * *transform, color, None, &**path)
                 }
+                Step::Glyphs(font, size, color, glyphs) => {
+                    let glyphs = glyphs.iter().map(|glyph| vello::Glyph {
+                        id: glyph.id,
+                        x: glyph.x,
+                        y: glyph.y,
+                    });
+                    let run = scene.draw_glyphs(font).font_size(*size).transform(fit * *transform);
+                    run.brush(color).draw(Fill::NonZero, glyphs);
+                }
+                Step::Shadow(shape, std_dev, color) => {
+                    let (rect, radius) = (shape.rect(), shape.radii().top_left);
+                    scene.draw_blurred_rounded_rect(
+                        fit * *transform,
+                        rect,
+                        *color,
+                        radius,
+                        *std_dev,
+                    );
+                }
+                Step::Image(index) => scene.draw_image(&drawing.images[*index], fit * *transform),
                 Step::PushClip(rule, path) => scene.push_clip_layer(*rule, fit * *transform, path),
                 Step::PushOpacity(opacity) => {
                     scene.push_layer(Fill::NonZero, BlendMode::default(), *opacity, fit, &page)
@@ -159,13 +215,6 @@ impl Vello {
         self.renderer
             .render_to_texture(device, queue, &self.scene, target, &params)
             .map_err(|error| anyhow!("vello: {error}"))?;
-        // Our own wait polls before it sleeps, which saves about 0.2 ms, so the peer gets the same.
-        let patience = (self.gpu.info().device_type != wgpu::DeviceType::Cpu)
-            .then_some(std::time::Duration::ZERO);
-        let wait = wgpu::PollType::Wait { submission_index: None, timeout: patience };
-        while let Err(error) = device.poll(wait.clone()) {
-            anyhow::ensure!(matches!(error, wgpu::PollError::Timeout), error);
-        }
-        Ok(())
+        super::wait(&self.gpu)
     }
 }

@@ -227,6 +227,29 @@ impl Canvas {
         }
     }
 
+    /// As `fill_masked`, for a draw that is [`DISJOINT`](crate::outline::flag::DISJOINT).
+    #[inline(always)]
+    pub(super) fn fill_beside<S: Simd>(
+        &mut self,
+        simd: S,
+        tile: usize,
+        color: [f32; 4],
+        mask: &Mask,
+        columns: Range<usize>,
+    ) {
+        let pixels = self.pixels_mut(simd, tile);
+        for x in columns {
+            let coverage = f32x16::from_slice(simd, &mask.0[x]);
+            let kept =
+                ((1.0 - coverage) / f32x16::from_slice(simd, &pixels.0[x][3]).max(1e-6)).min(1.0);
+            for (channel, source) in pixels.0[x].iter_mut().zip(color) {
+                f32x16::from_slice(simd, channel)
+                    .mul_add(kept, coverage * source)
+                    .store_slice(channel);
+            }
+        }
+    }
+
     /// Paints pixels through some columns of a mask.
     #[inline(always)]
     pub(super) fn draw<S: Simd>(

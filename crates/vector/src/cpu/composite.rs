@@ -156,7 +156,9 @@ impl Row<'_> {
                 Cover::Full => (&FULL, 0..TILE),
                 Cover::Partial(columns) => (&*mask, columns),
             };
-            if draw.flags & flag::SHADER == 0 {
+            if draw.flags & flag::DISJOINT != 0 {
+                canvas.fill_beside(simd, tile, color, mask, columns);
+            } else if draw.flags & flag::SHADER == 0 {
                 canvas.fill_masked(simd, tile, color, mask, columns);
             } else {
                 let (Picture { palette, level, .. }, corner) =

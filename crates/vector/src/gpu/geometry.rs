@@ -150,8 +150,7 @@ impl Kept {
         let upload = Arc::new(Upload::new(gpu, &outlines, job.encoder(), allocate)?);
         // The device copies while the rest is worked out.
         job.submit()?;
-        let seen = outlines.draws.iter().filter(|draw| draw.bounds[0] <= draw.bounds[2]);
-        let reach = seen.flat_map(|draw| draw.bounds).map(f32::abs).fold(0.0, f32::max).into();
+        let reach = outlines.parts.iter().map(|part| part.reach).fold(0.0, f32::max).into();
         let kept = outlines.without_edges();
         workspace.keep(outlines);
         Ok(Self { sight, upload, outlines: kept, reach, latest: Mutex::default() })

@@ -55,6 +55,8 @@ pub(crate) mod flag {
     pub(crate) const CROWDED: u32 = 256;
     /// It is [`CROWDED`] under a view in which its pen is thin.
     pub(crate) const CROWDED_IF_THIN: u32 = 1024;
+    /// An opaque colour that takes what is still clear of a pixel first, and hides what is there only with the rest.
+    pub(crate) const DISJOINT: u32 = 2048;
 
     /// The shaders ignore this flag and the ones below. It is a stroke, whose joins were fitted to the outlines' scale.
     pub(crate) const STROKE: u32 = 1 << 16;
@@ -94,6 +96,8 @@ pub(crate) struct Edges {
     pub(crate) instances: Vec<Instance>,
     /// Every [`flag`] that any of the draws has.
     pub(crate) flags: u32,
+    /// The largest magnitude of a coordinate, even of a draw that rounding has left no area.
+    pub(crate) reach: f32,
 }
 
 impl Edges {

@@ -66,6 +66,7 @@ pub(super) struct Outliner<'a> {
     stroker: Stroker<'a>,
     writer: Writer<'a>,
     flags: u32,
+    reach: f32,
 }
 
 impl<'a> Outliner<'a> {
@@ -77,11 +78,11 @@ impl<'a> Outliner<'a> {
         writer: Writer<'a>,
     ) -> Self {
         let stroker = Stroker::new(list, dashes, sight.window);
-        Self { list, sight, masters, stroker, writer, flags: 0 }
+        Self { list, sight, masters, stroker, writer, flags: 0, reach: 0.0 }
     }
 
     pub(super) fn into_edges(self) -> Edges {
-        Edges { flags: self.flags, ..self.writer.into_edges() }
+        Edges { flags: self.flags, reach: self.reach, ..self.writer.into_edges() }
     }
 
     /// Writes one item's edges, and returns its draw with bounds that ignore the clips.
@@ -119,6 +120,9 @@ impl<'a> Outliner<'a> {
             }
             Item::PopClip | Item::PushLayer | Item::PopLayer(_) => {}
         }
+        if !self.sight.once && load.points > 0 {
+            self.reach = draw.bounds.map(f32::abs).into_iter().fold(self.reach, f32::max);
+        }
         draw.bounds = intersect(draw.bounds, EVERYWHERE);
         let Rect { x1, y1, .. } = self.sight.window;
         if self.sight.once && intersect(draw.bounds, [0.0, 0.0, x1 as f32, y1 as f32]) == EMPTY {
@@ -130,6 +134,8 @@ impl<'a> Outliner<'a> {
                 let (Paint::Solid(word) | Paint::Shader(word)) = paint;
                 draw.paint = word;
                 draw.flags |= if let Paint::Shader(_) = paint { flag::SHADER } else { 0 };
+                draw.flags |=
+                    if let Item::Fill { disjoint: true, .. } = item { flag::DISJOINT } else { 0 };
                 draw.flags |= if opaque && draw.opacity == 1.0 { flag::HIDES } else { 0 };
             }
             Item::PushClip { .. } => draw.flags |= flag::CLIP,

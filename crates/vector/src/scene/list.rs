@@ -165,6 +165,8 @@ pub(crate) enum Item {
         paint: Paint,
         /// The paint hides what lies under it.
         opaque: bool,
+        /// It abuts others in its layer, so its coverage of a pixel adds to theirs.
+        disjoint: bool,
         sampling: Sampling,
     },
     Stroke {

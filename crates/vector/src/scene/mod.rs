@@ -3,10 +3,13 @@
 mod bounds;
 pub(crate) mod brush;
 mod cow;
+#[cfg(feature = "text")]
+mod glyphs;
 mod join;
 pub(crate) mod list;
 pub(crate) mod nested;
 mod path;
+mod seams;
 pub(crate) mod shadow;
 mod shape;
 
@@ -15,6 +18,8 @@ use peniko::{BlendMode, BrushRef, Compose, Fill};
 
 use self::brush::Paints;
 use self::cow::Shared;
+#[cfg(feature = "text")]
+pub use self::glyphs::{Glyph, GlyphRun};
 use self::join::KnownScenes;
 use self::list::{Item, Layer, LayerSource, List, Paint, Sampling, StrokeStyle};
 use self::nested::Outer;
@@ -160,7 +165,7 @@ impl Scene {
         let (opaque, sampling) = (self.paints.is_opaque(paint), self.sampling());
         let list = self.list.edit();
         if let Some(path) = list.add_path(&mut self.known_paths, shape, transform, false, false)? {
-            list.items.push(Item::Fill { path, rule, paint, opaque, sampling });
+            list.items.push(Item::Fill { path, rule, paint, opaque, disjoint: false, sampling });
         }
         Ok(())
     }

@@ -92,7 +92,6 @@ impl Document {
     pub fn fit(&self, fit: Fit) -> Result<Drawing, Error> {
         let (size, transform) = fit.place(self.size())?;
         let mut scene = Scene::new();
-        scene.set_supersampling(true);
         // Margins stay empty, whatever the document draws beyond its own edges.
         let area = transform.transform_rect_bbox(self.size().to_rect()).round();
         let has_margins = area.width() < f64::from(size[0]) || area.height() < f64::from(size[1]);
@@ -103,6 +102,7 @@ impl Document {
         if has_margins {
             scene.pop()?;
         }
+        scene.close_seams();
         Ok(Drawing { scene, size, warnings })
     }
 

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use twinpass_vector::kurbo::{Affine, BezPath, Circle, Rect, Stroke, Vec2};
+use twinpass_vector::kurbo::{Affine, BezPath, Circle, Rect, Shape, Stroke, Vec2};
 use twinpass_vector::peniko::{Color, Fill, Gradient, Mix};
 use twinpass_vector::{Error, Geometry, Scene, SharedPath};
 
@@ -25,7 +25,9 @@ fn draw_part(scene: &mut Scene, place: Affine, shape: &impl Geometry) {
     scene.fill(Fill::NonZero, place, &ramp, None, shape).unwrap();
     scene.push_clip(Fill::EvenOdd, place, shape).unwrap();
     scene.push_layer(Mix::Multiply, 0.8).unwrap();
-    scene.fill(Fill::NonZero, place, GREEN, None, &Circle::new((5.0, 5.0), 8.0)).unwrap();
+    scene
+        .fill(Fill::NonZero, place, GREEN, None, &Circle::new((5.0, 5.0), 8.0).to_path(0.1))
+        .unwrap();
     (0..2).for_each(|_| scene.pop().unwrap());
     let style = Stroke::new(1.5).with_dashes(0.0, [4.0, 3.0]);
     scene.stroke(&style, place, Color::WHITE, None, shape).unwrap();

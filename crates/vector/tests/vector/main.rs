@@ -5,6 +5,10 @@ mod blends;
 mod clip_stack;
 mod coverage;
 mod filters;
+#[cfg(feature = "text")]
+mod font;
+#[cfg(feature = "text")]
+mod glyphs;
 mod groups;
 mod inputs;
 mod instances;
@@ -12,6 +16,7 @@ mod paints;
 mod picture;
 #[cfg(feature = "gpu")]
 mod renderer;
+mod seams;
 mod stroke_tiles;
 mod strokes;
 mod supersampling;

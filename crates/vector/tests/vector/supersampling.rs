@@ -62,12 +62,19 @@ fn subpaths_that_abut_leave_no_crack() {
 
 /// Holds every pixel that is wholly inside or outside a path to its winding number, and the ink to its area.
 fn expect_winding(path: &BezPath, area: f64) {
+    expect_shape(path, path, area);
+}
+
+/// The same, for a path that should cover what `shape` does.
+fn expect_shape(path: &BezPath, shape: &BezPath, area: f64) {
     let mut scene = Scene::new();
     fill(&mut scene, Color::WHITE, path);
     let inside = |at: Point| {
-        let offset = |index: u32| Vec2::new(f64::from(index % 8), f64::from(index / 8)) / 7.0;
-        let sample = |index| path.winding(at + offset(index) - Vec2::new(0.4999, 0.5002)) != 0;
-        (1..64).all(|index| sample(index) == sample(0)).then(|| [f64::from(sample(0)); 4])
+        // No sample lies on a diagonal.
+        let offset =
+            |index: u32| Vec2::new(f64::from(index % 4) * 0.333, f64::from(index / 4) * 0.3329);
+        let sample = |index| shape.winding(at + offset(index) - Vec2::new(0.4997, 0.4992)) != 0;
+        (1..16).all(|index| sample(index) == sample(0)).then(|| [f64::from(sample(0)); 4])
     };
     for picture in pictures(&scene, [40, 40]) {
         picture.expect_all(1.0, inside);
@@ -92,7 +99,7 @@ fn any_edge_that_opposite_subpaths_share_leaves_no_crack() {
         let (right, bottom) = (x + 2.3, y + 2.3);
         path(&format!("M{x} {y}H{right}V{bottom}ZM{x} {y}V{bottom}H{right}Z"))
     };
-    expect_winding(&(0..225).flat_map(cell).collect(), 34.5 * 34.5);
+    expect_shape(&(0..225).flat_map(cell).collect(), &path("M2 2H36.5V36.5H2Z"), 34.5 * 34.5);
 }
 
 #[test]
