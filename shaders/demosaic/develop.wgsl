@@ -16,8 +16,8 @@ fn io_develop(p: vec2<i32>, camera: vec3<f32>) -> vec3<f32> {
     if GAIN_MAP {
         rgb *= io_gains(p + frame.origin).rgb;
     }
-    rgb = frame.matrix * rgb;
-    if PIXEL_FORMAT <= IO_RGBA16 {
+    rgb = frame.matrix * rgb + frame.offset;
+    if CURVE && PIXEL_FORMAT <= IO_RGBA16 {
         return io_srgb_curve(rgb);
     }
     return rgb;

@@ -32,6 +32,8 @@ struct Frame {
     map_scale: vec2<f32>,
     map_offset: vec2<f32>,
     map_size: vec2<u32>,
+    // Added after the matrix.
+    offset: vec3<f32>,
     // The pixel of `picture` that would hold canonical (0, 0). It may wrap around.
     picture_start: u32,
 }
@@ -46,6 +48,7 @@ override XTRANS: bool = false;
 override SAMPLE_FORMAT: u32 = 1u;
 override PIXEL_FORMAT: u32 = 0u;
 override DEVELOP: bool = false;
+override CURVE: bool = true;
 override HIGHLIGHTS: bool = false;
 override GAIN_MAP: bool = false;
 

@@ -33,5 +33,10 @@ pub const BILINEAR: Shader =
     Shader::new("demosaic/bilinear", concat!(prelude!(), include_str!("bilinear.wgsl")))
         .with_variants(FORMATS);
 
+/// The second stage of a frame that is warped or scaled.
+pub const RESAMPLE: Shader =
+    Shader::new("demosaic/resample", concat!(prelude!(), include_str!("resample.wgsl")))
+        .with_variants(&[&[("DEVELOP", 1.0)], &[("BY_PLANE", 1.0), ("PIXEL_FORMAT", 3.0)]]);
+
 pub const ALL: &[Shader] =
-    &[BILINEAR, classic::AHD, classic::EDGE_AWARE_BAYER, classic::EDGE_AWARE_XTRANS];
+    &[BILINEAR, RESAMPLE, classic::AHD, classic::EDGE_AWARE_BAYER, classic::EDGE_AWARE_XTRANS];

@@ -50,12 +50,15 @@ pub(crate) const CHANNEL_COLOURS: [usize; 4] = [0, 1, 1, 2];
 /// A sensor's colour filter array: Bayer in any of its four phases, or X-Trans at any offset.
 ///
 /// It parses from 4 or 36 letters, row by row from the top-left sample, in either case. Slashes,
-/// commas and white space between them are ignored.
+/// commas and white space between them are ignored. It also parses from `xtrans`, and from the
+/// names of GenICam (`BayerRG8`), V4L2 (`SRGGB10`) and ROS (`bayer_rggb8`), of which only the pattern
+/// counts.
 ///
 /// ```
 /// use twinpass_demosaic::Cfa;
 ///
 /// assert_eq!("grbg".parse(), Ok(Cfa::GRBG));
+/// assert_eq!("BayerGR12p".parse(), Ok(Cfa::GRBG));
 /// assert_eq!(Cfa::RGGB.shifted(1, 0), Cfa::GRBG);
 /// assert!("RGBW".parse::<Cfa>().is_err());
 /// ```
@@ -90,6 +93,12 @@ impl Cfa {
         self.layout.colour(x as usize, y as usize)
     }
 
+    /// The index into [`crate::Levels`] of the site at `(x, y)`.
+    #[cfg(feature = "raw")]
+    pub(crate) const fn channel(self, x: u32, y: u32) -> usize {
+        self.layout.channel((x % 6 + self.phase[0]) as usize, (y % 6 + self.phase[1]) as usize)
+    }
+
     /// The pattern of the part of the sensor that starts at `(x, y)`.
     #[must_use]
     pub const fn shifted(self, x: u32, y: u32) -> Self {
@@ -99,6 +108,34 @@ impl Cfa {
         // one makes equal patterns compare equal.
         let phase = if x >= 3 { [x - 3, (y + 3) % 6] } else { [x, y] };
         Self { layout: self.layout, phase }
+    }
+
+    /// The pattern of `height` rows that are stored from the last to the first.
+    #[must_use]
+    pub fn flipped(self, height: u32) -> Self {
+        // Both layouts are symmetric about their canonical row 2.
+        let last = (height % 6 + 5 + self.phase[1]) % 6;
+        Self { phase: [0, 0], ..self }.shifted(self.phase[0], 10 - last)
+    }
+
+    /// The pattern that a camera interface calls `name`.
+    fn named(name: &str) -> Option<Self> {
+        let name = name.trim().to_ascii_uppercase();
+        if name == "XTRANS" || name == "X-TRANS" {
+            return Some(Self::XTRANS);
+        }
+        let name = name.strip_prefix("V4L2_PIX_FMT_").unwrap_or(&name);
+        [Self::RGGB, Self::GRBG, Self::GBRG, Self::BGGR].into_iter().find(|cfa| {
+            let letters = cfa.to_string();
+            let stems = [
+                format!("BAYER{}", &letters[..2]),
+                format!("S{letters}"),
+                format!("BAYER_{letters}"),
+            ];
+            // What follows is the depth and the packing, such as `12p` or `10_CSI2P`.
+            let mut rests = stems.iter().filter_map(|stem| name.strip_prefix(stem));
+            rests.any(|rest| rest.bytes().next().is_none_or(|first| first.is_ascii_digit()))
+        })
     }
 }
 
@@ -136,6 +173,9 @@ impl FromStr for Cfa {
     type Err = CfaError;
 
     fn from_str(text: &str) -> Result<Self, CfaError> {
+        if let Some(cfa) = Self::named(text) {
+            return Ok(cfa);
+        }
         let pattern = format!("{text:?}");
         let letters = text.chars().filter(|&c| c != '/' && c != ',' && !c.is_whitespace());
         let colour_of = |letter: char| {

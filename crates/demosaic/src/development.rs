@@ -3,14 +3,8 @@
 use std::sync::Arc;
 
 use crate::Error;
+use crate::colour::{self, Primaries};
 use crate::error::require;
-
-/// Linear sRGB to CIE XYZ, both with D65 white (IEC 61966-2-1).
-const SRGB_TO_XYZ: [[f64; 3]; 3] = [
-    [0.412_456_4, 0.357_576_1, 0.180_437_5],
-    [0.212_672_9, 0.715_152_2, 0.072_175_0],
-    [0.019_333_9, 0.119_192_0, 0.950_304_1],
-];
 
 pub(crate) const IDENTITY: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
@@ -33,11 +27,17 @@ pub struct Development {
     /// Raises a saturated sample to the mean of the other colours around it, so that blown highlights
     /// are neutral and keep the detail that any channel recorded. On by default.
     pub recover_highlights: bool,
+    /// Where red, green and blue really saturate, as fractions of the way from black to white. Many
+    /// sensors stop short of the white level that their files state: see
+    /// [`Mosaic::find_saturation`](crate::Mosaic::find_saturation). The default is 1.
+    pub saturation: [f32; 3],
     /// Balanced camera RGB to the output's primaries, row by row. The identity, which is the
     /// default, keeps the camera's. See [`Development::camera_to_srgb`].
     pub matrix: [[f32; 3]; 3],
     /// A factor on the linear result.
     pub exposure: f32,
+    /// Leaves integer pixels linear, where they would get the sRGB curve.
+    pub linear: bool,
 }
 
 impl Default for Development {
@@ -46,8 +46,10 @@ impl Default for Development {
             white_balance: [1.0; 3],
             gain_map: None,
             recover_highlights: true,
+            saturation: [1.0; 3],
             matrix: IDENTITY,
             exposure: 1.0,
+            linear: false,
         }
     }
 }
@@ -59,20 +61,8 @@ impl Development {
     /// # Errors
     /// If the matrix has no inverse, or a channel does not respond to white.
     pub fn camera_to_srgb(xyz_to_camera: [[f32; 3]; 3]) -> Result<[[f32; 3]; 3], Error> {
-        let m = xyz_to_camera.map(|row| {
-            let response: [f64; 3] = std::array::from_fn(|c| {
-                (0..3).map(|k| f64::from(row[k]) * SRGB_TO_XYZ[k][c]).sum()
-            });
-            let white: f64 = response.iter().sum();
-            response.map(|value| value / white.max(0.0))
-        });
-        let cofactor = |r: usize, c: usize| {
-            let ([r1, r2], [c1, c2]) = ([(r + 1) % 3, (r + 2) % 3], [(c + 1) % 3, (c + 2) % 3]);
-            m[r1][c1] * m[r2][c2] - m[r1][c2] * m[r2][c1]
-        };
-        let determinant: f64 = (0..3).map(|c| m[0][c] * cofactor(0, c)).sum();
-        let inverse: [[f32; 3]; 3] =
-            std::array::from_fn(|r| std::array::from_fn(|c| (cofactor(c, r) / determinant) as f32));
+        let response = colour::product(colour::widen(xyz_to_camera), colour::SRGB_TO_XYZ);
+        let inverse = colour::narrow(colour::inverse(colour::keeping_grey(response)));
         require(
             is_moderate(inverse.as_flattened()),
             "the colour matrix",
@@ -80,6 +70,14 @@ impl Development {
             "invertible",
         )?;
         Ok(inverse)
+    }
+
+    /// Turns a [`matrix`](Self::matrix) that leads to sRGB's primaries into one that leads to these.
+    pub fn convert_to(&mut self, primaries: Primaries) {
+        self.matrix = match primaries.of_srgb() {
+            Some(change) => colour::narrow(colour::product(change, colour::widen(self.matrix))),
+            None => IDENTITY,
+        };
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
@@ -93,6 +91,8 @@ impl Development {
             self.matrix,
             "within ±65536",
         )?;
+        let reachable = self.saturation.iter().all(|level| (1.0 / 256.0..=256.0).contains(level));
+        require(reachable, "the saturation", self.saturation, "1/256 to 256")?;
         let exposure = self.exposure;
         require((0.0..=MAX_FACTOR).contains(&exposure), "the exposure", exposure, "0 to 65536")
     }

@@ -34,32 +34,42 @@
 //! ```
 //!
 //! `Demosaicer::encode` records the same work from a buffer to a buffer or a texture. Without the
-//! default feature `gpu`, only the CPU twins are built, and wgpu is left out.
+//! default feature `gpu`, only the CPU twins are built, and wgpu is left out. The feature `raw`
+//! adds the module `raw`, which does the whole job from the bytes of a camera raw, a FITS file or a dump.
 
 mod cfa;
+mod colour;
 mod cpu;
 mod development;
 mod error;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod hot_pixels;
 mod mosaic;
 mod noise;
 mod options;
 mod pixel;
 mod plan;
+#[cfg(feature = "raw")]
+pub mod raw;
+mod saturation;
 mod tables;
+mod warp;
 
 pub use cfa::{Cfa, CfaError};
+pub use colour::Primaries;
 pub use cpu::{demosaic, develop};
 pub use development::{Development, GainMap};
 pub use error::Error;
 #[cfg(feature = "gpu")]
-pub use gpu::{Demosaicer, MosaicBuffer, Target};
+pub use gpu::{Demosaicer, MosaicBuffer};
 pub use half::f16;
+pub use hot_pixels::repair_hot_pixels;
 pub use mosaic::{Levels, MAX_SIDE, Mosaic, Sample, SampleFormat};
 pub use noise::Noise;
-pub use options::{Method, Options, Orientation, Rect};
+pub use options::{Method, Options, Orientation};
 pub use pixel::{Pixel, PixelFormat};
 #[cfg(feature = "gpu")]
-pub use twinpass_gpu_core::{Buffer, Gpu, Image, wgpu};
-pub use twinpass_gpu_core::{Error as CoreError, Plane, PlaneMut};
+pub use twinpass_gpu_core::{Buffer, Gpu, Image, Target, wgpu};
+pub use twinpass_gpu_core::{Error as CoreError, Plane, PlaneMut, Rect};
+pub use warp::Warp;

@@ -51,7 +51,7 @@ impl SampleFormat {
 }
 
 mod sealed {
-    pub trait Sealed {}
+    pub trait Sealed: Copy + Into<f32> + Send + Sync {}
 }
 
 /// A type that a [`Mosaic`] can be made of: `u8`, `u16` or `f32`.
@@ -185,6 +185,16 @@ impl<'a> Mosaic<'a> {
     /// The number of rows.
     pub fn height(&self) -> u32 {
         self.sensor.size[1]
+    }
+
+    /// The filter pattern, from the top-left sample.
+    pub fn cfa(&self) -> Cfa {
+        self.sensor.cfa
+    }
+
+    /// The black and white levels.
+    pub fn levels(&self) -> Levels {
+        self.sensor.levels
     }
 
     /// The bytes of `columns` of row `y`. They must start at a multiple of 4, as packed groups do.

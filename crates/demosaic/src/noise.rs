@@ -1,6 +1,6 @@
 //! The sensor noise model.
 
-mod estimate;
+pub(crate) mod estimate;
 mod probes;
 
 use crate::error::require;
@@ -16,6 +16,9 @@ pub struct Noise {
     pub shot: f32,
     /// The variance at black.
     pub read: f32,
+    /// For a mosaic whose black level is not known: the sample value that `v` is counted from, on
+    /// the same scale. It is taken off before interpolation and put back afterwards. The default is 0.
+    pub pedestal: f32,
 }
 
 impl Noise {
@@ -24,27 +27,27 @@ impl Noise {
 
     /// Noise of variance `shot * v + read`.
     pub const fn new(shot: f32, read: f32) -> Self {
-        Self { shot, read }
+        Self { shot, read, pedestal: 0.0 }
     }
 
     /// Estimates a frame's noise from its flattest parts, on the CPU. A large frame is sampled, so
     /// this takes a few milliseconds at any size.
     ///
     /// The result is exactly [`Noise::NONE`] if the noise is too faint to matter, if the frame has
-    /// no flat parts, or if it is under about 42×42. It comes out too high in a frame that is grainy
-    /// detail all over, so prefer the sensor's own profile where there is one.
+    /// no flat parts, or if it is under about 42×42. If the mosaic's black level is 0 and the noise
+    /// starts to grow from well above that, the result has a [`pedestal`](Self::pedestal).
     ///
     /// # Errors
     /// If the mosaic's size or levels are invalid.
     pub fn estimate(mosaic: &Mosaic<'_>) -> Result<Self, Error> {
         mosaic.sensor.validate()?;
-        let _span = tracing::info_span!("estimate noise").entered();
-        Ok(estimate::estimate(mosaic))
+        Ok(estimate::estimate(mosaic, f32::INFINITY))
     }
 
     pub(crate) fn balanced(self, gains: [f32; 3]) -> Result<Variance, Error> {
         let in_range = (0.0..=1e6).contains(&self.shot) && (0.0..=1e6).contains(&self.read);
         require(in_range, "the noise", self, "two numbers from 0 to 1e6")?;
+        require((0.0..1e6).contains(&self.pedestal), "the pedestal", self.pedestal, "0 to 1e6")?;
         Ok(Variance { shot: gains.map(|g| self.shot * g), read: gains.map(|g| self.read * g * g) })
     }
 }

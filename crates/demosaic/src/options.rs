@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::cfa::Layout;
-use crate::{Development, Error, Noise};
+use crate::{Development, Error, Noise, Rect, Warp};
 
 /// How the two missing colours of each site are found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -72,19 +72,6 @@ impl FromStr for Method {
     }
 }
 
-/// A rectangle of the mosaic, in samples.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rect {
-    /// Its first column.
-    pub x: u32,
-    /// Its first row.
-    pub y: u32,
-    /// The number of columns.
-    pub width: u32,
-    /// The number of rows.
-    pub height: u32,
-}
-
 /// What is done to the picture to stand it upright. The discriminants are EXIF's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Orientation {
@@ -145,7 +132,7 @@ impl Orientation {
 
 /// The choices for one frame. The default interpolates a whole, clean frame with
 /// [`Method::Balanced`] and does no colour processing.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
     /// How to interpolate.
@@ -155,16 +142,42 @@ pub struct Options {
     pub noise: Noise,
     /// The colour processing. Without it, black to white is only scaled to the output's range.
     pub development: Option<Development>,
+    /// The values that black and white get in a picture that is not developed, where 1 is an
+    /// integer's largest value. The default is 0 and 1.
+    pub range: [f32; 2],
+    /// Lens corrections, made in this order after interpolation and the gain map. At most four.
+    pub warps: Vec<Warp>,
     /// The part of the mosaic to make. Samples around it still inform its edge.
     pub crop: Option<Rect>,
+    /// Factors from 1/4 to 4 on the crop's width and height, for pixels that are not square.
+    pub scale: [f32; 2],
     /// How to turn the cropped picture.
     pub orientation: Orientation,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            method: Method::default(),
+            noise: Noise::NONE,
+            development: None,
+            range: [0.0, 1.0],
+            warps: Vec::new(),
+            crop: None,
+            scale: [1.0; 2],
+            orientation: Orientation::Upright,
+        }
+    }
 }
 
 impl Options {
     /// The width and height of the picture that these options make of a mosaic of this size.
     pub fn output_size(&self, width: u32, height: u32) -> (u32, u32) {
         let size = self.crop.map_or([width, height], |crop| [crop.width, crop.height]);
-        self.orientation.axes(size).into()
+        let scaled = |axis: usize| {
+            let length = (f64::from(size[axis]) * f64::from(self.scale[axis])).round() as u32;
+            length.max(size[axis].min(1))
+        };
+        self.orientation.axes([scaled(0), scaled(1)]).into()
     }
 }

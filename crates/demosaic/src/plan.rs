@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::cfa::{CHANNEL_COLOURS, Layout};
 use crate::development::IDENTITY;
+use crate::error::require;
 use crate::mosaic::Sensor;
 use crate::noise::Variance;
 use crate::{Cfa, Error, GainMap, Method, Options, Orientation, Rect};
@@ -121,13 +122,18 @@ impl Axis {
 pub(crate) struct Finish {
     pub(crate) axes: [Axis; 2],
     pub(crate) orientation: Orientation,
+    /// Whether the gain map, the matrix and the offset are applied.
     pub(crate) develop: bool,
+    /// Whether integer pixels get the sRGB curve.
+    pub(crate) curve: bool,
     pub(crate) balance: [f32; 3],
     /// The balanced value at which each colour saturates, if highlights are to be recovered.
     pub(crate) saturation: Option<[f32; 3]>,
     pub(crate) gain_map: Option<GainMap>,
-    /// With the exposure folded in.
+    /// With the exposure or the output's range folded in.
     pub(crate) matrix: [[f32; 3]; 3],
+    /// Added after the matrix.
+    pub(crate) offset: [f32; 3],
 }
 
 impl Finish {
@@ -137,39 +143,66 @@ impl Finish {
         options: &Options,
         output: [u32; 2],
     ) -> Result<Self, Error> {
-        let crop = options.crop.unwrap_or(Rect { x: 0, y: 0, width, height });
-        let columns = crop.x..crop.x.saturating_add(crop.width);
-        let rows = crop.y..crop.y.saturating_add(crop.height);
-        if columns.is_empty() || rows.is_empty() || columns.end > width || rows.end > height {
-            return Err(Error::Crop { crop, width, height });
-        }
+        let [columns, rows] = cropped([width, height], options)?;
         let (picture_width, picture_height) = options.output_size(width, height);
         if output != [picture_width, picture_height] {
             let [width, height] = output;
             return Err(Error::SizeMismatch { width, height, picture_width, picture_height });
         }
         let flips = options.orientation.flips();
+        let [black, white] = options.range;
+        let ordered = (1e-30..1e30).contains(&(white - black));
+        require(ordered, "the output's range", options.range, "finite, with white above black")?;
         let mut finish = Self {
             axes: [
                 Axis::new(width, columns, cfa.layout, cfa.phase[0], flips[0]),
                 Axis::new(height, rows, cfa.layout, cfa.phase[1], flips[1]),
             ],
             orientation: options.orientation,
-            develop: options.development.is_some(),
+            develop: options.development.is_some() || options.range != [0.0, 1.0],
+            curve: false,
             balance: [1.0; 3],
             saturation: None,
             gain_map: None,
-            matrix: IDENTITY,
+            matrix: IDENTITY.map(|row| row.map(|m| m * (white - black))),
+            offset: [black; 3],
         };
         if let Some(development) = &options.development {
             development.validate()?;
             finish.balance = development.balance();
-            finish.saturation = development.recover_highlights.then_some(finish.balance);
+            finish.curve = !development.linear;
+            let levels = [0, 1, 2].map(|c| finish.balance[c] * development.saturation[c]);
+            finish.saturation = development.recover_highlights.then_some(levels);
+            finish.offset = [0.0; 3];
             finish.gain_map.clone_from(&development.gain_map);
             finish.matrix = development.matrix.map(|row| row.map(|m| m * development.exposure));
         }
         Ok(finish)
     }
+
+    /// Makes this a finish for samples that `pedestal` has been taken off.
+    fn restore(&mut self, pedestal: f32) {
+        let balanced = self.balance.map(|gain| gain * pedestal);
+        self.develop |= pedestal != 0.0;
+        for (offset, row) in self.offset.iter_mut().zip(self.matrix) {
+            *offset += (0..3).map(|c| row[c] * balanced[c]).sum::<f32>();
+        }
+        for (level, balanced) in self.saturation.iter_mut().flatten().zip(balanced) {
+            *level = (*level - balanced).max(*level / 256.0);
+        }
+    }
+}
+
+/// The columns and rows of a mosaic of `size` that `options` ask for.
+pub(crate) fn cropped(
+    [width, height]: [u32; 2],
+    options: &Options,
+) -> Result<[Range<u32>; 2], Error> {
+    let crop = options.crop.unwrap_or(Rect::of_size([width, height]));
+    if crop.is_empty() || !crop.fits([width, height]) {
+        return Err(Error::Crop { crop, width, height });
+    }
+    Ok([crop.columns(), crop.rows()])
 }
 
 /// A sample of channel `c` becomes `min((raw - black[c]) * gain[c], ceiling[c])`.
@@ -209,9 +242,13 @@ impl Plan {
         if method == Method::Ahd && cfa.layout != Layout::Bayer {
             return Err(Error::BayerOnly { method, cfa });
         }
-        let finish = Finish::new(sensor.size, cfa, options, output)?;
-        let normalisation = Normalisation::new(&sensor, finish.balance, finish.saturation);
-        let noise = options.noise.balanced(finish.balance)?;
+        let mut finish = Finish::new(sensor.size, cfa, options, output)?;
+        let (noise, pedestal) = (options.noise.balanced(finish.balance)?, options.noise.pedestal);
+        finish.restore(pedestal);
+        let mut normalisation = Normalisation::new(&sensor, finish.balance, finish.saturation);
+        for (black, white) in normalisation.black.iter_mut().zip(sensor.levels.white) {
+            *black += pedestal * (white - *black);
+        }
         Ok(Self { sensor, method, normalisation, noise, finish })
     }
 }

@@ -5,5 +5,3 @@
 #![allow(missing_docs)]
 
 pub mod picture;
-#[cfg(feature = "sensor")]
-pub mod sensor;

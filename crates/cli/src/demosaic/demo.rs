@@ -3,13 +3,12 @@
 use std::f32::consts::PI;
 
 use rayon::prelude::*;
-use twinpass_demosaic::{
-    Cfa, Demosaicer, Development, Gpu, Method, Mosaic, Options, Plane, PlaneMut, Rect,
-};
+use twinpass_demosaic::{Cfa, Development, Method, Mosaic, Options, Plane, PlaneMut, Rect};
+use twinpass_picture::{Channels, Encoding, Format, Rows, Tags};
 
+use crate::backend::Gpu;
 use crate::demo::{Report, timed};
 use crate::output::Output;
-use crate::png_writer;
 
 const CHART: [u32; 2] = [192, 288];
 /// The chart repeats over a frame of this size, so that the time means something.
@@ -62,13 +61,17 @@ pub(crate) fn demo(gpu: Option<&Gpu>, output: &Output) -> anyhow::Result<Report>
     let mut options = Options::default();
     options.development = Some(development);
 
-    let demosaicer = gpu.map(Demosaicer::new).transpose()?;
+    #[cfg(feature = "gpu")]
+    let demosaicer = gpu.map(twinpass_demosaic::Demosaicer::new).transpose()?;
+    #[cfg(not(feature = "gpu"))]
+    let demosaicer = gpu;
     let develop = |pixels: &mut [[u8; 3]], options: &Options| {
         let (width, height) = options.output_size(width, height);
         let out = PlaneMut::new(pixels, width, height)?;
         match &demosaicer {
+            #[cfg(feature = "gpu")]
             Some(demosaicer) => demosaicer.run(&mosaic, out, options)?,
-            None => twinpass_demosaic::demosaic(&mosaic, out, options)?,
+            _ => twinpass_demosaic::demosaic(&mosaic, out, options)?,
         }
         Ok(())
     };
@@ -81,26 +84,27 @@ pub(crate) fn demo(gpu: Option<&Gpu>, output: &Output) -> anyhow::Result<Report>
     develop(&mut bilinear, &options)?;
 
     let panel = CHART[0] * ZOOM + GAP;
-    let header = png_writer::header(
+    let rows = Rows::from_fn(
         3 * panel - GAP,
         CHART[1] * ZOOM,
-        png::ColorType::Rgb,
-        png::BitDepth::Eight,
+        Channels::Rgb,
+        |row_index, row: &mut [u8]| {
+            for (column, pixel) in (0..).zip(row.as_chunks_mut::<3>().0) {
+                let (x, y) = (column % panel / ZOOM, row_index / ZOOM);
+                let smooth = bilinear[in_chart(x, y)];
+                *pixel =
+                    match column / panel {
+                        _ if x >= CHART[0] => [255; 3],
+                        // Bilinear interpolation keeps each site's own sample.
+                        0 => std::array::from_fn(|c| {
+                            if c == Cfa::RGGB.colour(x, y) { smooth[c] } else { 0 }
+                        }),
+                        1 => smooth,
+                        _ => learned[(y * width + x) as usize],
+                    };
+            }
+        },
     );
-    png_writer::write_rows(output, header, png_writer::Content::Tones, &|row_index, row| {
-        for (column, pixel) in (0..).zip(row.as_chunks_mut::<3>().0) {
-            let (x, y) = (column % panel / ZOOM, row_index / ZOOM);
-            let smooth = bilinear[in_chart(x, y)];
-            *pixel = match column / panel {
-                _ if x >= CHART[0] => [255; 3],
-                // Bilinear interpolation keeps each site's own sample.
-                0 => {
-                    std::array::from_fn(|c| if c == Cfa::RGGB.colour(x, y) { smooth[c] } else { 0 })
-                }
-                1 => smooth,
-                _ => learned[(y * width + x) as usize],
-            };
-        }
-    })?;
+    output.write_picture(Format::Png, &rows, &Encoding::from(Tags::srgb()))?;
     Ok(Report { work, time })
 }

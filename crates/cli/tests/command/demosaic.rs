@@ -1,7 +1,10 @@
-//! `twinpass demosaic`: plain mosaics here, and camera raws in `raws`.
+//! `twinpass demosaic`: plain mosaics here, camera raws in `raws` and `tags`, and files of several
+//! frames in `frames`.
 
 mod dng;
+mod frames;
 mod raws;
+mod tags;
 
 use std::io::Cursor;
 

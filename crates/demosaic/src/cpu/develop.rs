@@ -43,7 +43,7 @@ pub(crate) fn develop_row(
     dispatch!(level, simd => {
         if finish.develop {
             colour(simd, finish, gains, rgb);
-            if format.is_integer() {
+            if finish.curve && format.is_integer() {
                 for row in rgb.iter_mut() {
                     srgb_curve(simd, row);
                 }
@@ -71,8 +71,8 @@ fn colour<S: Simd>(
                 rgb[c] *= S::f32s::from_slice(simd, &gains[c][x..x + lanes]);
             }
         }
-        for (row, m) in rows.iter_mut().zip(matrix) {
-            let value = rgb[2].mul_add(m[2], rgb[1].mul_add(m[1], rgb[0] * m[0]));
+        for ((row, m), offset) in rows.iter_mut().zip(matrix).zip(finish.offset) {
+            let value = rgb[2].mul_add(m[2], rgb[1].mul_add(m[1], rgb[0].mul_add(m[0], offset)));
             value.store_slice(&mut row[x..x + lanes]);
         }
     }

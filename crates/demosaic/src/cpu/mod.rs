@@ -9,6 +9,7 @@ mod gain_map;
 mod highlights;
 mod learned;
 pub(crate) mod load;
+mod resample;
 mod store;
 mod tile;
 
@@ -22,6 +23,7 @@ use self::tile::{OVERRUN, Tile, Twin, aligned};
 use crate::cfa::Layout;
 use crate::pixel::Canvas;
 use crate::plan::{Finish, MAX_SAMPLE, Plan};
+use crate::warp::Resampling;
 use crate::{Cfa, Error, MAX_SIDE, Method, Mosaic, Options, Pixel};
 
 fn twin(method: Method, layout: Layout) -> Twin {
@@ -48,8 +50,34 @@ pub fn demosaic<P: Pixel>(
 }
 
 fn interpolate(mosaic: &Mosaic<'_>, canvas: Canvas<'_>, options: &Options) -> Result<(), Error> {
+    let _span = tracing::info_span!("demosaic", method = options.method.name()).entered();
+    in_stages(mosaic.sensor.size, canvas, options, &|canvas, options| {
+        interpolate_tiles(mosaic, canvas, options)
+    })
+}
+
+/// Makes a picture that is neither warped nor scaled.
+type Stage<'a> = dyn Fn(Canvas<'_>, &Options) -> Result<(), Error> + Sync + 'a;
+
+/// Runs `stage` straight into `canvas`, or tile by tile ahead of the resampling that `options` ask for.
+fn in_stages(
+    size: [u32; 2],
+    canvas: Canvas<'_>,
+    options: &Options,
+    stage: &Stage<'_>,
+) -> Result<(), Error> {
+    match Resampling::new(size, options, canvas.size)? {
+        Some(resampling) => resample::resample(&resampling, canvas, stage),
+        None => stage(canvas, options),
+    }
+}
+
+fn interpolate_tiles(
+    mosaic: &Mosaic<'_>,
+    canvas: Canvas<'_>,
+    options: &Options,
+) -> Result<(), Error> {
     let plan = Plan::new(mosaic.sensor, options, canvas.size)?;
-    let _span = tracing::info_span!("demosaic", method = plan.method.name()).entered();
     let twin = twin(plan.method, plan.sensor.cfa.layout);
     let loader = Loader::new(mosaic, &plan);
     let (halo, noise, level) = (twin.halo, plan.noise, Level::new());
@@ -72,7 +100,7 @@ fn interpolate(mosaic: &Mosaic<'_>, canvas: Canvas<'_>, options: &Options) -> Re
     Ok(())
 }
 
-/// Develops, crops and orients a picture that needs no interpolation, such as a linear DNG, on the
+/// Develops, warps, crops and orients a picture that needs no interpolation, such as a linear DNG, on the
 /// CPU. `camera_rgb` has black at 0 and white at 1. The method and noise of `options` are unused.
 ///
 /// # Errors
@@ -82,10 +110,13 @@ pub fn develop<P: Pixel>(
     mut out: PlaneMut<'_, P>,
     options: &Options,
 ) -> Result<(), Error> {
-    develop_rgb(camera_rgb, Canvas::new(&mut out), options)
+    let _span = tracing::info_span!("develop").entered();
+    in_stages(camera_rgb.size(), Canvas::new(&mut out), options, &|canvas, options| {
+        develop_tiles(camera_rgb, canvas, options)
+    })
 }
 
-fn develop_rgb(
+fn develop_tiles(
     source: Plane<'_, [f32; 3]>,
     canvas: Canvas<'_>,
     options: &Options,
@@ -96,7 +127,6 @@ fn develop_rgb(
     }
     // The pattern only decides where tiles start.
     let finish = Finish::new([width, height], Cfa::RGGB, options, canvas.size)?;
-    let _span = tracing::info_span!("develop").entered();
     let ceilings = finish.saturation.unwrap_or([MAX_SAMPLE; 3]);
     store_tiles(&finish, [[512, 64], [2, 2]], canvas, &|[across, down], _, memory, rgb| {
         let gain_rows = &mut memory.load.gains;

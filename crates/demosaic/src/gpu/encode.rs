@@ -1,16 +1,12 @@
 //! From a buffer to a buffer or a texture, in the caller's encoder.
 
-use std::num::NonZeroU64;
-use std::ops::Range;
+use twinpass_gpu_core::{Placement, Rect, Target, wgpu};
 
-use twinpass_gpu_core::{Gpu, wgpu};
-
-use super::frame::Placement;
-use super::pipeline::{Bound, Pipeline};
+use super::pipeline::Bound;
 use super::regions::{Memory, Region};
-use super::resident::Destination;
-use super::{Demosaicer, MosaicBuffer, Target};
-use crate::plan::Plan;
+use super::resident::check_target;
+use super::schedule::{Request, Schedule};
+use super::{Demosaicer, MosaicBuffer};
 use crate::{Error, Options};
 
 /// The largest network takes about 11 ms for this many pixels on an H200, and so well under a desktop's
@@ -20,6 +16,11 @@ const MAX_DISPATCH_PIXELS: u64 = 26_000_000;
 impl Demosaicer {
     /// Records the work for one frame. It neither submits nor waits, and each call keeps its own
     /// options. Buffers larger than a binding are taken a band at a time.
+    ///
+    /// `out` is an [`Image`](crate::Image) of four-channel [`Pixel`](crate::Pixel)s in a `STORAGE`
+    /// buffer, or a 2D `COPY_DST` texture of the format `Rgba8Unorm`, `Rgba8UnormSrgb`, `Rgba16Uint`,
+    /// `Rgba16Unorm`, `Rgba16Float` or `Rgba32Float`. Its first level and layer are written, or
+    /// those of [`Target::subresource`].
     ///
     /// # Errors
     /// As [`demosaic`](crate::demosaic), and if a buffer or texture has the wrong size, format or
@@ -31,51 +32,37 @@ impl Demosaicer {
         out: impl Into<Target<'a>>,
         options: &Options,
     ) -> Result<(), Error> {
-        self.record(encoder, mosaic, out.into().0, options)
+        self.record(encoder, mosaic, out.into(), options)
     }
 
     fn record(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         mosaic: &MosaicBuffer,
-        out: Destination<'_>,
+        out: Target<'_>,
         options: &Options,
     ) -> Result<(), Error> {
         let _span =
             tracing::info_span!("record demosaic", method = options.method.name()).entered();
         mosaic.validate()?;
-        let (size, format) = out.validate(mosaic)?;
-        let plan = Plan::new(mosaic.sensor, options, size)?;
-        let picture_stride = match out {
-            Destination::Buffer { stride_bytes, .. } => Some(stride_bytes),
-            Destination::Texture(_) => None,
+        let format = check_target(out, mosaic)?;
+        let memory = Memory {
+            mosaic: Some(mosaic.bytes()),
+            picture: out.rows(),
+            format,
+            max_pixels: MAX_DISPATCH_PIXELS,
         };
-        let mosaic_stride = Some(mosaic.stride_bytes);
-        let memory =
-            Memory { mosaic_stride, picture_stride, format, max_pixels: MAX_DISPATCH_PIXELS };
-        let pipeline = self.pipeline(&plan, memory)?;
-        let pixel_bytes = u64::from(format.bytes());
-
-        match out {
-            Destination::Buffer { buffer, stride_bytes, .. } => {
-                let mut dispatches = Vec::new();
-                for region in &pipeline.regions {
-                    let [columns, rows] = &region.placed;
-                    let row = [columns.start, columns.end].map(|x| u64::from(x) * pixel_bytes);
-                    let picture = part(&self.gpu, buffer, stride_bytes, row, rows, pixel_bytes);
-                    dispatches.extend(pipeline.bind(
-                        region,
-                        self.window(mosaic, region),
-                        picture,
-                    )?);
-                }
-                self.gpu.record(encoder, &dispatches);
-                Ok(())
-            }
-            Destination::Texture(texture) => {
-                self.copy_to(encoder, &pipeline, mosaic, texture, format.bytes())
-            }
+        let schedule = self.schedule(Request::new(mosaic.sensor, options, out.size())?, memory)?;
+        let Some(pixels) = out.rows() else {
+            return self.copy_to(encoder, &schedule, mosaic, out, format.bytes());
+        };
+        let mut dispatches = Vec::new();
+        for region in &schedule.regions {
+            let picture = pixels.part(&self.gpu, region.placed);
+            dispatches.extend(schedule.bind(region, self.window(mosaic, region), picture)?);
         }
+        self.gpu.record(encoder, &dispatches);
+        Ok(())
     }
 
     /// Stages each region and copies it. Unlike a storage texture, a copy can fill an sRGB format,
@@ -83,43 +70,35 @@ impl Demosaicer {
     fn copy_to(
         &self,
         encoder: &mut wgpu::CommandEncoder,
-        pipeline: &Pipeline<'_>,
+        schedule: &Schedule<'_>,
         mosaic: &MosaicBuffer,
-        texture: &wgpu::Texture,
+        texture: Target<'_>,
         pixel_bytes: u32,
     ) -> Result<(), Error> {
-        let [width, height] = [0, 1].map(|axis| {
-            pipeline
-                .regions
-                .iter()
-                .map(|region| region.placed[axis].len() as u32)
-                .max()
-                .unwrap_or(0)
-        });
+        let regions = &schedule.regions;
+        let [width, height] = [0, 1]
+            .map(|axis| regions.iter().map(|region| region.placed.size()[axis]).max().unwrap_or(0));
         let pitch = (width * pixel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let staging = self.gpu.scratch::<u8>(pitch as usize * height as usize)?;
         let staged = Placement { start: 0, stride: pitch / pixel_bytes };
         let bind = |region| {
-            pipeline.bind(region, self.window(mosaic, region), (staging.binding(), staged))
+            schedule.bind(region, self.window(mosaic, region), (staging.binding(), staged))
         };
-        let dispatches = pipeline.regions.iter().map(bind).collect::<Result<Vec<_>, _>>()?;
+        let dispatches = regions.iter().map(bind).collect::<Result<Vec<_>, _>>()?;
 
-        for (Region { placed: [columns, rows], .. }, dispatches) in
-            pipeline.regions.iter().zip(dispatches)
-        {
+        for (Region { placed, .. }, dispatches) in regions.iter().zip(dispatches) {
             self.gpu.record(encoder, &dispatches);
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: 0,
                 bytes_per_row: Some(pitch),
                 rows_per_image: None,
             };
-            let origin = wgpu::Origin3d { x: columns.start, y: rows.start, z: 0 };
             encoder.copy_buffer_to_texture(
                 wgpu::TexelCopyBufferInfo { buffer: staging.raw(), layout },
-                wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
+                texture.texels_at(placed.origin()).expect("only a texture is COPY_DST"),
                 wgpu::Extent3d {
-                    width: columns.len() as u32,
-                    height: rows.len() as u32,
+                    width: placed.width,
+                    height: placed.height,
                     depth_or_array_layers: 1,
                 },
             );
@@ -128,28 +107,9 @@ impl Demosaicer {
     }
 
     fn window<'a>(&self, mosaic: &'a MosaicBuffer, region: &Region) -> Bound<'a> {
-        let [columns, rows] = &region.window;
-        let row = [columns.start, columns.end].map(|x| mosaic.sensor.format.row_bytes(x));
-        part(&self.gpu, mosaic.buffer.raw(), mosaic.stride_bytes, row, rows, 1)
+        let columns = region.window.columns();
+        let [left, right] =
+            [columns.start, columns.end].map(|x| mosaic.sensor.format.row_bytes(x) as u32);
+        mosaic.bytes().part(&self.gpu, Rect::from_ranges(left..right, region.window.rows()))
     }
-}
-
-/// The least binding of `buffer` that holds the bytes `left..right` of `rows`, placed in elements
-/// of `unit` bytes.
-fn part<'a>(
-    gpu: &Gpu,
-    buffer: &'a wgpu::Buffer,
-    stride: u64,
-    [left, right]: [u64; 2],
-    rows: &Range<u32>,
-    unit: u64,
-) -> Bound<'a> {
-    let (first, end) =
-        (u64::from(rows.start) * stride + left, u64::from(rows.end - 1) * stride + right);
-    let offset =
-        first - first % u64::from(gpu.limits().min_storage_buffer_offset_alignment).max(unit);
-    let size = NonZeroU64::new(end.next_multiple_of(4) - offset);
-    let placement =
-        Placement { start: ((first - offset) / unit) as u32, stride: (stride / unit) as u32 };
-    (wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size }), placement)
 }

@@ -1,5 +1,7 @@
 //! The uniform of one region, as `frame.wgsl` declares it.
 
+use twinpass_gpu_core::Placement;
+
 use super::regions::Region;
 use crate::plan::Plan;
 
@@ -27,24 +29,17 @@ pub(crate) struct Frame {
     map_scale: [f32; 2],
     map_offset: [f32; 2],
     map_size: [u32; 2],
+    offset: [f32; 3],
     picture_start: u32,
-    padding: [u32; 3],
-}
-
-/// Where a rectangle lies in a binding: its first element, and the elements from row to row.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Placement {
-    pub(crate) start: u32,
-    pub(crate) stride: u32,
 }
 
 impl Frame {
     /// `mosaic` places the region's window, in bytes, and `picture` its output, in pixels.
     pub(crate) fn new(plan: &Plan, region: &Region, mosaic: Placement, picture: Placement) -> Self {
         let finish = &plan.finish;
-        let (spans, window) = (region.spans.each_ref(), region.window.each_ref());
-        let before_window = (plan.sensor.format.row_bytes(window[0].start) as u32)
-            .wrapping_add(window[1].start.wrapping_mul(mosaic.stride));
+        let (spans, window) = (region.spans.each_ref(), region.window);
+        let before_window = (plan.sensor.format.row_bytes(window.x) as u32)
+            .wrapping_add(window.y.wrapping_mul(mosaic.stride));
 
         let (flips, steps) =
             (finish.orientation.flips(), finish.orientation.axes([1, picture.stride]));
@@ -72,15 +67,15 @@ impl Frame {
             noise_read: plan.noise.read,
             mosaic_stride: mosaic.stride,
             inverse_ceiling: plan.normalisation.ceiling.map(f32::recip),
-            padding: [0; 3],
+            offset: finish.offset,
             picture_start,
             matrix: [0, 1, 2].map(|column| [m[0][column], m[1][column], m[2][column], 0.0]),
             picture_step,
             skip: spans.map(|span| span.skip()),
             size: spans.map(|span| span.extent()),
             origin: spans.map(|span| span.origin),
-            window_start: window.map(|range| range.start as i32),
-            window_size: window.map(|range| range.len() as u32),
+            window_start: window.origin().map(|at| at as i32),
+            window_size: window.size(),
             sensor_size: plan.sensor.size,
             first_mirror: finish.axes.each_ref().map(|axis| axis.mirrors[0]),
             last_mirror: finish.axes.each_ref().map(|axis| axis.mirrors[1]),
@@ -118,6 +113,7 @@ fn frame_layout_matches_the_shader() {
             map_scale,
             map_offset,
             map_size,
+            offset,
             picture_start,
         }
     );

@@ -7,19 +7,21 @@ mod learned;
 mod pipeline;
 mod program;
 mod regions;
+mod resample;
 mod resident;
 mod run;
+mod schedule;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use twinpass_gpu_core::{Buffer, Gpu};
 
-use self::pipeline::{Loaded, Pipeline};
+use self::pipeline::Loaded;
 use self::regions::Memory;
-pub use self::resident::{MosaicBuffer, Target};
+pub use self::resident::MosaicBuffer;
+use self::schedule::{Request, Schedule};
 use crate::cfa::Layout;
-use crate::plan::Plan;
 use crate::{Error, Method};
 
 /// Interpolates and develops mosaics on a GPU.
@@ -63,7 +65,8 @@ impl Demosaicer {
     }
 
     #[cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
-    fn pipeline<'a>(&'a self, plan: &'a Plan, memory: Memory) -> Result<Pipeline<'a>, Error> {
+    fn schedule(&self, request: Request, memory: Memory<'_>) -> Result<Schedule<'_>, Error> {
+        let plan = &request.plan;
         let key @ (method, layout, noisy) =
             (plan.method, plan.sensor.cfa.layout, !plan.noise.is_zero());
         let mut programs = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
@@ -76,6 +79,6 @@ impl Demosaicer {
             }
         };
         drop(programs);
-        Ok(Pipeline::new(&self.gpu, plan, loaded, &self.no_gain_map, memory)?)
+        Schedule::new(&self.gpu, request, loaded, &self.no_gain_map, memory)
     }
 }

@@ -7,13 +7,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 #[cfg(not(target_family = "wasm"))]
 use rayon::prelude::*;
 use twinpass_gpu_core::wgpu::BindingResource;
-use twinpass_gpu_core::{Buffer, Dispatch, Error, Gpu, Kernel};
+use twinpass_gpu_core::{Buffer, Dispatch, Error, Gpu, Kernel, Placement};
 
-use super::frame::{Frame, Placement};
+use super::frame::Frame;
 use super::program::{Pass, Program, Slot};
-use super::regions::{Memory, Region, regions};
+use super::regions::Region;
+use crate::PixelFormat;
 use crate::cfa::Layout;
-use crate::plan::Plan;
+use crate::plan::{Finish, Plan};
 
 /// A program with its weights on the device.
 #[derive(Debug)]
@@ -43,26 +44,32 @@ impl Loaded {
 /// A binding, and where in it a region's rectangle lies.
 pub(crate) type Bound<'a> = (BindingResource<'a>, Placement);
 
-pub(crate) struct Pipeline<'a> {
-    gpu: &'a Gpu,
-    plan: &'a Plan,
-    loaded: Arc<Loaded>,
-    kernels: Vec<Kernel>,
-    gain_map: Buffer<[f32; 4]>,
-    scratch: Option<[Buffer<u8>; 2]>,
-    pub(crate) regions: Vec<Region>,
+/// The overrides of `develop.wgsl`, for a pass that stores pixels or, with `None`, one that does not.
+pub(crate) fn store_overrides(stores: Option<(&Finish, PixelFormat)>) -> [(&'static str, f64); 3] {
+    [
+        ("PIXEL_FORMAT", stores.map_or(0, |(_, format)| format as u8).into()),
+        ("DEVELOP", stores.is_some_and(|(finish, _)| finish.develop).into()),
+        ("CURVE", stores.is_some_and(|(finish, _)| finish.curve).into()),
+    ]
 }
 
-impl<'a> Pipeline<'a> {
-    /// `no_gain_map` is bound, and not read, when the plan has none.
+pub(crate) struct Pipeline {
+    loaded: Arc<Loaded>,
+    kernels: Vec<Kernel>,
+    pub(crate) gain_map: Buffer<[f32; 4]>,
+    scratch: Option<[Buffer<u8>; 2]>,
+}
+
+impl Pipeline {
+    /// For regions of up to `largest`. `no_gain_map` is bound, and not read, when the plan has none.
     pub(crate) fn new(
-        gpu: &'a Gpu,
-        plan: &'a Plan,
+        gpu: &Gpu,
+        plan: &Plan,
         loaded: Arc<Loaded>,
         no_gain_map: &Buffer<[f32; 4]>,
-        memory: Memory,
+        format: PixelFormat,
+        largest: [u32; 2],
     ) -> Result<Self, Error> {
-        let (regions, largest) = regions(gpu, plan, &loaded.program, memory)?;
         let finish = &plan.finish;
         let kernel = |pass: &Pass| {
             // A pass is specialised only for what it touches, so that formats share the others.
@@ -71,11 +78,10 @@ impl<'a> Pipeline<'a> {
             let mut overrides = vec![
                 ("XTRANS", f64::from(plan.sensor.cfa.layout == Layout::XTrans)),
                 ("SAMPLE_FORMAT", f64::from(u8::from(loads) * plan.sensor.format as u8)),
-                ("PIXEL_FORMAT", f64::from(u8::from(stores) * memory.format as u8)),
-                ("DEVELOP", f64::from(stores && finish.develop)),
                 ("HIGHLIGHTS", f64::from(loads && finish.saturation.is_some())),
                 ("GAIN_MAP", f64::from((loads || stores) && finish.gain_map.is_some())),
             ];
+            overrides.extend(store_overrides(stores.then_some((finish, format))));
             overrides.extend(&pass.constants);
             gpu.kernel(&pass.shader, &overrides)
         };
@@ -95,35 +101,34 @@ impl<'a> Pipeline<'a> {
             0 => None,
             bytes => Some([gpu.scratch(bytes)?, gpu.scratch(bytes)?]),
         };
-        Ok(Self { gpu, plan, loaded, kernels, gain_map, scratch, regions })
+        Ok(Self { loaded, kernels, gain_map, scratch })
     }
 
-    /// The dispatches that make `region`.
+    /// The dispatches that make `region` of `plan`, which differs from the pipeline's own at most in its crop.
     pub(crate) fn bind(
         &self,
+        gpu: &Gpu,
+        plan: &Plan,
         region: &Region,
-        mosaic: Bound<'_>,
-        picture: Bound<'_>,
+        [mosaic, picture]: [Bound<'_>; 2],
     ) -> Result<Vec<Dispatch>, Error> {
-        let frame = self.gpu.uniform(&Frame::new(self.plan, region, mosaic.1, picture.1))?;
+        let frame = gpu.uniform(&Frame::new(plan, region, mosaic.1, picture.1))?;
         let passes = self.loaded.program.passes.iter().zip(&self.kernels).enumerate();
         passes
             .map(|(index, (pass, kernel))| {
-                let mut bindings = vec![(0, frame.binding())];
-                if pass.slots.iter().any(|slot| matches!(slot, Slot::Mosaic | Slot::Picture)) {
-                    bindings.push((3, self.gain_map.binding()));
-                }
+                let mut bindings = vec![
+                    ("frame", frame.binding()),
+                    ("mosaic", mosaic.0.clone()),
+                    ("picture", picture.0.clone()),
+                    ("gain_map", self.gain_map.binding()),
+                ];
                 bindings.extend(
-                    self.loaded.weights[index].iter().map(|weights| (4, weights.binding())),
+                    self.loaded.weights[index].iter().map(|weights| ("weights", weights.binding())),
                 );
-                bindings.extend(pass.slots.iter().filter_map(|slot| match slot {
-                    Slot::Mosaic => Some((1, mosaic.0.clone())),
-                    Slot::Picture => Some((2, picture.0.clone())),
-                    Slot::Previous => {
-                        self.scratch.as_ref().map(|pair| (5, pair[1 - index % 2].binding()))
-                    }
-                    Slot::Next => self.scratch.as_ref().map(|pair| (6, pair[index % 2].binding())),
-                }));
+                if let Some(pair) = &self.scratch {
+                    bindings.push(("features_in", pair[1 - index % 2].binding()));
+                    bindings.push(("features_out", pair[index % 2].binding()));
+                }
                 let [x, y] = [0, 1]
                     .map(|i| (region.spans[i].extent() + 2 * pass.margin).div_ceil(pass.tile[i]));
                 kernel.bind(&bindings, [x, y, 1])

@@ -1,20 +1,13 @@
 //! Cuts a frame into regions that each fit the device's limits.
 
-use std::ops::Range;
-
-use twinpass_gpu_core::{Error, Gpu};
+use twinpass_gpu_core::{self as core, Demand, Error, Gpu, Planner, Rect, Rows};
 
 use super::program::Program;
 use crate::PixelFormat;
-use crate::plan::{Axis, Plan, Span};
+use crate::plan::{Axis, Finish, Plan, Span};
 
-/// The most in each of a method's two scratch buffers, and in the staging of a texture.
+/// The most in each of a method's scratch buffers, and in a region that is staged.
 const MAX_SCRATCH_BYTES: u64 = 32 << 20;
-
-/// Regions are whole rows of the picture until they would be thinner than this, or than their width
-/// over `MAX_ASPECT`. After that they are cut the other way too, or halos would be much of the work.
-const THIN: u32 = 192;
-const MAX_ASPECT: u32 = 16;
 
 /// A rectangle of the picture that one set of dispatches makes.
 #[derive(Clone, Debug)]
@@ -22,124 +15,135 @@ pub(crate) struct Region {
     /// Along the mosaic's columns and rows.
     pub(crate) spans: [Span; 2],
     /// The samples that it reads.
-    pub(crate) window: [Range<u32>; 2],
-    /// The columns and rows of the picture that it fills.
-    pub(crate) placed: [Range<u32>; 2],
+    pub(crate) window: Rect,
+    /// The pixels that it fills.
+    pub(crate) placed: Rect,
+}
+
+impl Region {
+    pub(crate) fn new(finish: &Finish, spans: [Span; 2], halo: u32) -> Self {
+        let [columns, rows] = [0, 1].map(|axis| finish.axes[axis].window(&spans[axis], halo));
+        let [across, down] =
+            finish.orientation.axes(spans.each_ref().map(|span| span.placed.clone()));
+        Self {
+            spans,
+            window: Rect::from_ranges(columns, rows),
+            placed: Rect::from_ranges(across, down),
+        }
+    }
+}
+
+/// The spans of each region of `step`, in the picture's reading order.
+pub(crate) fn cut(finish: &Finish, step: [u32; 2]) -> Vec<[Span; 2]> {
+    let [across, down] =
+        finish.orientation.axes([0, 1].map(|axis| finish.axes[axis].spans(step[axis])));
+    let pair = |column: &Span, row: &Span| finish.orientation.axes([column.clone(), row.clone()]);
+    down.iter().flat_map(|row| across.iter().map(move |column| pair(column, row))).collect()
 }
 
 /// Where a frame's samples and pixels are.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Memory {
-    /// The bytes from row to row of the caller's buffer, or `None` if each window is uploaded.
-    pub(crate) mosaic_stride: Option<u64>,
-    /// The same for the picture, or `None` if each region is staged.
-    pub(crate) picture_stride: Option<u64>,
+pub(crate) struct Memory<'a> {
+    /// The caller's bytes, or `None` if each window is uploaded.
+    pub(crate) mosaic: Option<Rows<'a>>,
+    /// The caller's pixels, or `None` if each region is staged.
+    pub(crate) picture: Option<Rows<'a>>,
     pub(crate) format: PixelFormat,
     pub(crate) max_pixels: u64,
 }
 
-/// A quantity that grows with a region, and how large it may be.
-struct Demand {
-    what: &'static str,
-    limit: &'static str,
-    needed: u64,
-    allowed: u64,
-    /// The only axis along which a cut helps, if there is just one.
-    axis: Option<usize>,
+/// What a region needs of a device. Its sizes are along the mosaic's axes, and a planner's along the picture's.
+pub(crate) struct Budget<'a> {
+    pub(crate) gpu: &'a Gpu,
+    pub(crate) plan: &'a Plan,
+    pub(crate) program: &'a Program,
+    pub(crate) memory: Memory<'a>,
 }
 
-/// The first demand of a region of `size` that cannot be met.
-fn excess(
-    gpu: &Gpu,
-    plan: &Plan,
-    program: &Program,
-    memory: Memory,
-    size: [u32; 2],
-) -> Option<Demand> {
-    const BINDING: &str = "max_storage_buffer_binding_size";
-    // Shaders count bytes in 32 bits.
-    let binding = gpu.max_binding_bytes().min(1 << 31);
-    let scratch = binding.min(MAX_SCRATCH_BYTES);
-    // A binding in the caller's buffer starts this much before the first byte that it needs.
-    let lead = u64::from(gpu.limits().min_storage_buffer_offset_alignment);
-    let orientation = plan.finish.orientation;
+impl Budget<'_> {
+    /// The largest step between regions of `finish` at which `demands` are met. Regions are a whole
+    /// number of `period`s, and large ones of `tile`s.
+    pub(crate) fn step(
+        finish: &Finish,
+        period: u32,
+        tile: [u32; 2],
+        demands: impl Fn([u32; 2]) -> Vec<Demand>,
+    ) -> Result<[u32; 2], Error> {
+        let turned = |pair: [u32; 2]| finish.orientation.axes(pair);
+        let whole = |size: [u32; 2]| turned(size).map(|length| length.next_multiple_of(period));
+        let planner = Planner::new(turned(finish.axes.each_ref().map(Axis::extent)));
+        planner
+            .period([period; 2])
+            .tile(turned(tile))
+            .step(|extent| demands(whole(extent.area)))
+            .map(turned)
+    }
 
-    let window =
-        [0, 1].map(|i| (size[i] + Axis::window_margin(program.halo)).min(plan.sensor.size[i]));
-    let (row, rows) = (plan.sensor.format.row_bytes(window[0]), u64::from(window[1]));
-    let mosaic = match memory.mosaic_stride {
-        Some(stride) => {
-            (stride.saturating_mul(rows - 1).saturating_add(row + lead + 4), binding, Some(1))
-        }
-        None => (row.next_multiple_of(16) * rows, binding, None),
-    };
-    let [width, height] = orientation.axes(size).map(u64::from);
-    let row = width * u64::from(memory.format.bytes());
-    let picture = match memory.picture_stride {
-        Some(stride) => {
-            let rows_axis = orientation.axes([0, 1])[1];
-            (stride.saturating_mul(height - 1).saturating_add(row + lead), binding, Some(rows_axis))
-        }
-        None => (row.next_multiple_of(256) * height, scratch, None),
-    };
-    let groups = |axis: usize| {
-        let counts = program
-            .passes
-            .iter()
-            .map(|pass| (size[axis] + 2 * pass.margin).div_ceil(pass.tile[axis]));
-        let allowed = gpu.limits().max_compute_workgroups_per_dimension;
-        (counts.max().unwrap_or(0).into(), allowed.into(), Some(axis))
-    };
-    [
-        ("a band of the mosaic", BINDING, mosaic),
-        ("a band of the picture", BINDING, picture),
-        ("the method's scratch", BINDING, (program.scratch_bytes(size), scratch, None)),
-        ("a band", "pixel budget", (width * height, memory.max_pixels, None)),
-        ("a band's width", "max_compute_workgroups_per_dimension", groups(0)),
-        ("a band's height", "max_compute_workgroups_per_dimension", groups(1)),
-    ]
-    .into_iter()
-    .map(|(what, limit, (needed, allowed, axis))| Demand { what, limit, needed, allowed, axis })
-    .find(|demand| demand.needed > demand.allowed)
-}
+    pub(crate) fn scratch(&self, what: &'static str, bytes: u64) -> Demand {
+        let allowed = self.gpu.max_binding_bytes().min(MAX_SCRATCH_BYTES);
+        Demand::new(what, "max_storage_buffer_binding_size", bytes, allowed)
+    }
 
-/// The regions of a frame in the picture's reading order, and the size of the largest.
-pub(crate) fn regions(
-    gpu: &Gpu,
-    plan: &Plan,
-    program: &Program,
-    memory: Memory,
-) -> Result<(Vec<Region>, [u32; 2]), Error> {
-    let (axes, orientation) = (&plan.finish.axes, plan.finish.orientation);
-    let period = plan.sensor.cfa.period();
-    let [columns_axis, rows_axis] = orientation.axes([0, 1]);
-    let mut parts = [1, 1];
-    let size = loop {
-        let size = [0, 1].map(|axis| {
-            let (share, tile) = (axes[axis].extent().div_ceil(parts[axis]), program.tile(axis));
-            // Whole tiles waste no work at a cut.
-            share.next_multiple_of(if parts[axis] > 1 && share > 2 * tile { tile } else { period })
-        });
-        let Some(Demand { what, limit, needed, allowed, axis }) =
-            excess(gpu, plan, program, memory, size)
-        else {
-            break size;
+    /// For interpolating `size` pixels, in a picture whose rows are the mosaic's columns if `transposes`.
+    pub(crate) fn method(&self, size: [u32; 2], transposes: bool) -> Vec<Demand> {
+        const WINDOW: &str = "a band of the mosaic";
+        let (gpu, program, sensor) = (self.gpu, self.program, &self.plan.sensor);
+        let [columns, rows] =
+            [0, 1].map(|i| (size[i] + Axis::window_margin(program.halo)).min(sensor.size[i]));
+        let row_bytes = sensor.format.row_bytes(columns);
+        let window = match self.memory.mosaic {
+            Some(bytes) => {
+                let down = if transposes { core::Axis::X } else { core::Axis::Y };
+                bytes.demand(gpu, WINDOW, [row_bytes as u32, rows]).along(down)
+            }
+            None => gpu.binding_demand(WINDOW, row_bytes.next_multiple_of(16) * u64::from(rows)),
         };
-        let thin =
-            size[rows_axis] <= THIN.min(size[columns_axis]).max(size[columns_axis] / MAX_ASPECT);
-        let axis = axis.unwrap_or(if thin { columns_axis } else { rows_axis });
-        if size[axis] == period {
-            return Err(Error::LimitExceeded { what, limit, needed, allowed });
+        let pixels = u64::from(size[0]) * u64::from(size[1]);
+        let mut demands = vec![
+            window,
+            self.scratch("the method's scratch", program.scratch_bytes(size)),
+            Demand::new("a band", "pixel budget", pixels, self.memory.max_pixels),
+        ];
+        for pass in &program.passes {
+            demands.extend(self.dispatch(
+                size.map(|length| length + 2 * pass.margin),
+                pass.tile,
+                transposes,
+            ));
         }
-        parts[axis] += parts[axis].div_ceil(8);
-    };
+        demands
+    }
 
-    let [across, down] = orientation.axes([0, 1].map(|axis| axes[axis].spans(size[axis])));
-    let region = |column: &Span, row: &Span| {
-        let spans = orientation.axes([column.clone(), row.clone()]);
-        let window = [0, 1].map(|axis| axes[axis].window(&spans[axis], program.halo));
-        Region { spans, window, placed: [column.placed.clone(), row.placed.clone()] }
-    };
-    let regions = down.iter().flat_map(|row| across.iter().map(move |column| region(column, row)));
-    Ok((regions.collect(), size))
+    pub(crate) fn dispatch(&self, size: [u32; 2], tile: [u32; 2], transposes: bool) -> [Demand; 2] {
+        let [size, tile] = [size, tile].map(|[x, y]| if transposes { [y, x] } else { [x, y] });
+        self.gpu.dispatch_demands("a band", size, tile)
+    }
+
+    /// For storing `size` pixels.
+    pub(crate) fn picture(&self, size: [u32; 2], transposes: bool) -> Demand {
+        const PIXELS: &str = "a band of the picture";
+        let [width, height] = if transposes { [size[1], size[0]] } else { size };
+        match self.memory.picture {
+            Some(pixels) => pixels.demand(self.gpu, PIXELS, [width, height]),
+            None => {
+                let row_bytes = u64::from(width) * u64::from(self.memory.format.bytes());
+                self.scratch(PIXELS, row_bytes.next_multiple_of(256) * u64::from(height))
+            }
+        }
+    }
+
+    /// The regions of a frame that is made in one stage, and the size of the largest.
+    pub(crate) fn regions(&self) -> Result<(Vec<Region>, [u32; 2]), Error> {
+        let (finish, program) = (&self.plan.finish, self.program);
+        let transposes = finish.orientation.transposes();
+        let step = Self::step(
+            finish,
+            self.plan.sensor.cfa.period(),
+            [program.tile(0), program.tile(1)],
+            |size| [self.method(size, transposes), vec![self.picture(size, transposes)]].concat(),
+        )?;
+        let regions =
+            cut(finish, step).into_iter().map(|spans| Region::new(finish, spans, program.halo));
+        Ok((regions.collect(), step))
+    }
 }

@@ -1,11 +1,11 @@
 //! Mosaics and pictures that stay on the device.
 
-use twinpass_gpu_core::wgpu::{self, BufferUsages, TextureFormat};
-use twinpass_gpu_core::{Buffer, Image};
+use twinpass_gpu_core::wgpu::{BufferUsages, TextureFormat, TextureUsages};
+use twinpass_gpu_core::{Accepts, Buffer, Image, Rows, Target};
 
 use crate::error::{check_rows, require};
 use crate::mosaic::Sensor;
-use crate::{Cfa, CoreError, Error, Levels, Pixel, PixelFormat, Sample, SampleFormat};
+use crate::{Cfa, Error, Levels, PixelFormat, Sample, SampleFormat, f16};
 
 /// A mosaic in a storage buffer: the device's counterpart of a [`Mosaic`](crate::Mosaic).
 #[derive(Clone, Debug)]
@@ -57,6 +57,10 @@ impl MosaicBuffer {
         self
     }
 
+    pub(crate) fn bytes(&self) -> Rows<'_> {
+        Rows { buffer: self.buffer.raw(), element_bytes: 1, stride_bytes: self.stride_bytes }
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         self.buffer.require("the mosaic's buffer", BufferUsages::STORAGE)?;
         let [width, height] = self.sensor.size;
@@ -71,75 +75,32 @@ impl MosaicBuffer {
     }
 }
 
-/// Where [`Demosaicer::encode`](crate::Demosaicer::encode) writes. Make one with `into()`, from:
-///
-/// - an [`Image`] of four-channel [`Pixel`]s in a `STORAGE` buffer, or
-/// - a 2D `COPY_DST` [`wgpu::Texture`] of the format `Rgba8Unorm`, `Rgba8UnormSrgb`, `Rgba16Uint`,
-///   `Rgba16Unorm`, `Rgba16Float` or `Rgba32Float`. Its first level and layer are written.
-#[derive(Clone, Copy, Debug)]
-pub struct Target<'a>(pub(crate) Destination<'a>);
+/// The textures that a picture is copied to, and the pixels of each.
+const TEXTURES: [(TextureFormat, PixelFormat); 6] = [
+    (TextureFormat::Rgba8Unorm, PixelFormat::Rgba8),
+    (TextureFormat::Rgba8UnormSrgb, PixelFormat::Rgba8),
+    (TextureFormat::Rgba16Uint, PixelFormat::Rgba16),
+    (TextureFormat::Rgba16Unorm, PixelFormat::Rgba16),
+    (TextureFormat::Rgba16Float, PixelFormat::Rgba16Float),
+    (TextureFormat::Rgba32Float, PixelFormat::Rgba32Float),
+];
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Destination<'a> {
-    Buffer { buffer: &'a wgpu::Buffer, size: [u32; 2], stride_bytes: u64, format: PixelFormat },
-    Texture(&'a wgpu::Texture),
-}
-
-impl<'a, T> From<&'a Image<[T; 4]>> for Target<'a>
-where
-    [T; 4]: Pixel,
-{
-    fn from(image: &'a Image<[T; 4]>) -> Self {
-        let format = <[T; 4]>::FORMAT;
-        let stride_bytes = (image.stride() as u64).saturating_mul(format.bytes().into());
-        Self(Destination::Buffer {
-            buffer: image.buffer().raw(),
-            size: image.size(),
-            stride_bytes,
-            format,
-        })
-    }
-}
-
-impl<'a> From<&'a wgpu::Texture> for Target<'a> {
-    fn from(texture: &'a wgpu::Texture) -> Self {
-        Self(Destination::Texture(texture))
-    }
-}
-
-impl Destination<'_> {
-    /// The size and pixel format, if `mosaic` can be developed into it.
-    pub(crate) fn validate(self, mosaic: &MosaicBuffer) -> Result<([u32; 2], PixelFormat), Error> {
-        let texture = match self {
-            Self::Buffer { buffer, size, format, .. } => {
-                Buffer::<u8>::wrap(buffer.clone())
-                    .require("the output's buffer", BufferUsages::STORAGE)?;
-                let apart = buffer != mosaic.buffer.raw();
-                require(apart, "the output's buffer", format_args!("the mosaic's"), "another one")?;
-                return Ok((size, format));
-            }
-            Self::Texture(texture) => texture,
-        };
-        if !texture.usage().contains(wgpu::TextureUsages::COPY_DST) {
-            let usage = "COPY_DST".to_owned();
-            return Err(CoreError::MissingUsage { what: "the output's texture", usage }.into());
-        }
-        let shape = (texture.dimension(), texture.sample_count());
-        let plain = shape == (wgpu::TextureDimension::D2, 1);
-        require(plain, "the texture's dimension and sample count", shape, "(D2, 1)")?;
-        let format = match texture.format() {
-            TextureFormat::Rgba8Unorm | TextureFormat::Rgba8UnormSrgb => PixelFormat::Rgba8,
-            TextureFormat::Rgba16Uint | TextureFormat::Rgba16Unorm => PixelFormat::Rgba16,
-            TextureFormat::Rgba16Float => PixelFormat::Rgba16Float,
-            TextureFormat::Rgba32Float => PixelFormat::Rgba32Float,
-            other => {
-                return Err(Error::Parameter {
-                    name: "the texture's format",
-                    value: format!("{other:?}"),
-                    expected: "Rgba8Unorm, Rgba8UnormSrgb, Rgba16Uint, Rgba16Unorm, Rgba16Float or Rgba32Float",
-                });
-            }
-        };
-        Ok(([texture.width(), texture.height()], format))
-    }
+/// The pixel format of `out`, if `mosaic` can be developed into it.
+pub(crate) fn check_target(out: Target<'_>, mosaic: &MosaicBuffer) -> Result<PixelFormat, Error> {
+    const OUT: &str = "the output";
+    out.check(
+        OUT,
+        Accepts::textures(&TEXTURES.map(|(format, _)| format), TextureUsages::COPY_DST),
+    )?;
+    let apart = out.rows().is_none_or(|rows| rows.buffer != mosaic.buffer.raw());
+    require(apart, "the output's buffer", format_args!("the mosaic's"), "another one")?;
+    let of_buffers = [
+        (out.holds::<[u8; 4]>(), PixelFormat::Rgba8),
+        (out.holds::<[u16; 4]>(), PixelFormat::Rgba16),
+        (out.holds::<[f16; 4]>(), PixelFormat::Rgba16Float),
+        (out.holds::<[f32; 4]>(), PixelFormat::Rgba32Float),
+    ];
+    let of_textures = TEXTURES.map(|(format, pixels)| (out.format() == Some(format), pixels));
+    let found = of_buffers.into_iter().chain(of_textures).find(|&(matches, _)| matches);
+    Ok(found.ok_or_else(|| out.unsupported(OUT, "of four u8, u16, f16 or f32"))?.1)
 }

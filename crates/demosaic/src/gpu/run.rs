@@ -1,26 +1,19 @@
 //! From host memory to host memory, in bands whose transfers overlap each other's kernels.
 
-use std::collections::VecDeque;
-
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use tracing::Instrument;
-use twinpass_gpu_core::{Download, Plane, PlaneMut};
+use twinpass_gpu_core::{Download, Job, Placement, Plane, PlaneMut};
 
 use super::Demosaicer;
-use super::frame::Placement;
-use super::pipeline::Pipeline;
 use super::regions::{Memory, Region};
+use super::schedule::{Request, Schedule};
 use crate::pixel::Canvas;
-use crate::plan::Plan;
 use crate::{Error, Mosaic, Options, Pixel};
 
 /// Large enough that a submission's fixed cost is lost in it, and small enough that the first
 /// upload and the last readback, which nothing overlaps, are short.
 const BAND_PIXELS: u64 = 3 << 20;
-
-/// Bands submitted and not yet read. While the host copies one out, the device has two to do.
-const BANDS_IN_FLIGHT: usize = 3;
 
 /// Bytes that one thread copies out at a time.
 const TASK_BYTES: usize = 128 << 10;
@@ -61,44 +54,33 @@ impl Demosaicer {
         mut canvas: Canvas<'_>,
         options: &Options,
     ) -> Result<(), Error> {
-        let plan = Plan::new(mosaic.sensor, options, canvas.size)?;
-        let memory = Memory {
-            mosaic_stride: None,
-            picture_stride: None,
-            format: canvas.format,
-            max_pixels: BAND_PIXELS,
-        };
-        let pipeline = self.pipeline(&plan, memory)?;
-        let mut waiting = pipeline.regions.iter();
-        let mut in_flight = VecDeque::new();
-        loop {
-            for region in waiting.by_ref().take(BANDS_IN_FLIGHT - in_flight.len()) {
-                in_flight.push_back((
-                    region,
-                    self.submit(&pipeline, mosaic, region, canvas.format.bytes())?,
-                ));
-            }
-            let Some((region, download)) = in_flight.pop_front() else { return Ok(()) };
+        let format = canvas.format;
+        let memory = Memory { mosaic: None, picture: None, format, max_pixels: BAND_PIXELS };
+        let schedule = self.schedule(Request::new(mosaic.sensor, options, canvas.size)?, memory)?;
+        let mut runner = self.gpu.runner(&schedule.regions);
+        while let Some((region, download)) = runner.advance(|job, region| {
+            self.record_band(job, &schedule, mosaic, region, format.bytes())
+        })? {
             download.read_plane(|band| copy_out(band, region, &mut canvas)).await?;
         }
+        Ok(())
     }
 
-    fn submit(
+    fn record_band(
         &self,
-        pipeline: &Pipeline<'_>,
+        job: &mut Job,
+        schedule: &Schedule<'_>,
         mosaic: &Mosaic<'_>,
         region: &Region,
         pixel_bytes: u32,
     ) -> Result<Download<u8>, Error> {
-        let mut job = self.gpu.job();
-        let [columns, rows] = &region.window;
-        let row_bytes = mosaic.span(rows.start, columns.clone()).len() as u32;
-        let samples = job.upload_rows::<u8>(row_bytes, rows.len() as u32, |y, mut row| {
-            row.copy_from_slice(mosaic.span(rows.start + y, columns.clone()));
+        let Region { window, placed, .. } = *region;
+        let row_bytes = mosaic.span(window.y, window.columns()).len() as u32;
+        let samples = job.upload_rows::<u8>(row_bytes, window.height, |y, mut row| {
+            row.copy_from_slice(mosaic.span(window.y + y, window.columns()));
         })?;
-        let [width, height] = region.placed.each_ref().map(|range| range.len() as u32);
-        let pixels = job.image::<u8>(width * pixel_bytes, height)?;
-        let dispatches = pipeline.bind(
+        let pixels = job.image::<u8>(placed.width * pixel_bytes, placed.height)?;
+        let dispatches = schedule.bind(
             region,
             (samples.binding(), Placement { start: 0, stride: samples.stride() as u32 }),
             (
@@ -107,15 +89,14 @@ impl Demosaicer {
             ),
         )?;
         self.gpu.record(job.encoder(), &dispatches);
-        let download = job.download_image(&pixels)?;
-        job.submit()?;
-        Ok(download)
+        Ok(job.download_image(&pixels)?)
     }
 }
 
 /// Copies a band's bytes to its place in the picture, without alpha if the picture has none.
 fn copy_out(band: Plane<'_, u8>, region: &Region, canvas: &mut Canvas<'_>) {
-    let ([columns, rows], pixel_bytes) = (&region.placed, canvas.pixel_bytes);
+    let (columns, rows, pixel_bytes) =
+        (region.placed.columns(), region.placed.rows(), canvas.pixel_bytes);
     let (has_alpha, level) = (pixel_bytes == canvas.format.bytes() as usize, Level::new());
     let rows = canvas.rows[rows.start as usize..rows.end as usize].par_iter_mut().enumerate();
     rows.with_min_len(TASK_BYTES.div_ceil(band.stride())).for_each(|(y, row)| {

@@ -33,6 +33,14 @@ const PURE_TEXTURE: f32 = 0.7;
 const EXPLAINED: f32 = 0.75;
 /// If no level looks more like white noise than this, the frame is all detail and shows no noise.
 const MAX_TEXTURE: f32 = 1.3;
+/// The same if neighbouring samples correlate more than this at every level. White noise gives -0.05
+/// once a block's means and slopes are taken off, the flattest level of a noisy photograph up to
+/// 0.05, and grains a sample and a half wide 0.16, each to within 0.025.
+const MAX_CORRELATION: f32 = 0.075;
+/// A line with a pedestal has one more unknown, and must come this much closer to the levels.
+const PEDESTAL_ADVANTAGE: f32 = 1.25;
+/// One block in this many may be darker than the pedestal, by chance or by a fault.
+const BLOCKS_PER_DARKER_ONE: usize = 200;
 /// Fewer than 25 electrons at white is a random pattern, not a sensor.
 const MAX_SHOT: f32 = 0.04;
 /// Several equal samples at the top of a block, above this share of the frame's brightest, are
@@ -51,11 +59,18 @@ struct Measure {
     variance: f32,
     /// The mean energy of the other patterns, apart from the colours' means.
     rest: f32,
+    /// Between adjacent samples, less the colours' means and a slope.
+    correlation: f32,
+    /// The energy of the block and of those on either side. Choosing by it hardly biases
+    /// `correlation`, as choosing by the block alone would.
+    surroundings: f32,
 }
 
 struct Block {
     measure: Measure,
     brightest: f32,
+    /// The least of the colours' means.
+    darkest: f32,
     /// Whether the brightest value occurs several times.
     flat_topped: bool,
 }
@@ -68,41 +83,75 @@ impl Measure {
 
     /// How much of the variance `noise` accounts for.
     fn share(&self, noise: Noise) -> f32 {
-        (noise.shot * self.level + noise.read) / self.variance
+        (noise.shot * (self.level - noise.pedestal) + noise.read) / self.variance
     }
 }
 
-pub(super) fn estimate(mosaic: &Mosaic<'_>) -> Noise {
-    let blocks = measure_blocks(mosaic);
-    let peak = blocks.iter().map(|block| block.brightest).fold(0.0, f32::max);
-    let saturated = |block: &Block| block.flat_topped && block.brightest > LOWEST_SATURATION * peak;
-    let mut blocks: Vec<Measure> =
-        blocks.iter().filter(|block| !saturated(block)).map(|block| block.measure).collect();
-    if blocks.len() < 2 * MIN_FLAT {
+/// What the flattest blocks of a frame show.
+struct Survey {
+    noise: Noise,
+    levels: Vec<Measure>,
+    mean: f32,
+    peak: f32,
+}
+
+/// The noise that is worth removing. Blocks with a sample over `ceiling` are left out.
+pub(crate) fn estimate(mosaic: &Mosaic<'_>, ceiling: f32) -> Noise {
+    let _span = tracing::info_span!("estimate noise").entered();
+    let Some(Survey { noise, levels, mean, peak }) = survey(mosaic, ceiling) else {
         return Noise::NONE;
-    }
-    let mean = (blocks.iter().map(|block| block.level).sum::<f32>() / blocks.len() as f32).max(0.0);
-    blocks.par_sort_unstable_by(|a, b| a.level.total_cmp(&b.level));
-    let count = (blocks.len() / (8 * MIN_FLAT)).clamp(1, LEVELS);
-    let share = blocks.len().div_ceil(count);
-    let levels: Vec<Measure> = blocks.par_chunks_mut(share).map(flattest).collect();
-    if levels.iter().any(|level| level.variance <= 0.0)
-        || levels.iter().all(|level| level.texture() > MAX_TEXTURE)
-    {
-        return Noise::NONE;
-    }
-    let noise = fit(&levels);
+    };
+    let (mean, peak) = ((mean - noise.pedestal).max(0.0), peak - noise.pedestal);
     let variance = noise.shot * mean + noise.read;
     let strong = variance > (CLEAN_SHOT * peak * mean).min((mean / CLEAN_SNR).powi(2));
     let plausible = variance < MAX_SHOT * mean.max(0.25);
     if plausible && (strong || speckles_shadows(noise, &levels)) { noise } else { Noise::NONE }
 }
 
+/// The variance that a surface at `level` would have, however faint the noise, judged from the
+/// blocks under `ceiling`. It is 0 if they show no noise.
+pub(crate) fn variance_at(mosaic: &Mosaic<'_>, ceiling: f32, level: f32) -> f32 {
+    survey(mosaic, ceiling)
+        .map_or(0.0, |Survey { noise, .. }| noise.shot * (level - noise.pedestal) + noise.read)
+}
+
+/// `None` if no part of the frame looks like white noise.
+fn survey(mosaic: &Mosaic<'_>, ceiling: f32) -> Option<Survey> {
+    let blocks = measure_blocks(mosaic);
+    let peak = blocks.iter().map(|block| block.brightest).fold(0.0, f32::max);
+    let unsaturated = |block: &&Block| {
+        block.brightest <= ceiling
+            && !(block.flat_topped && block.brightest > LOWEST_SATURATION * peak)
+    };
+    let (mut blocks, mut darkest): (Vec<Measure>, Vec<f32>) =
+        blocks.iter().filter(unsaturated).map(|block| (block.measure, block.darkest)).unzip();
+    if blocks.len() < 2 * MIN_FLAT {
+        return None;
+    }
+    let mean = (blocks.iter().map(|block| block.level).sum::<f32>() / blocks.len() as f32).max(0.0);
+    blocks.par_sort_by(|a, b| a.level.total_cmp(&b.level));
+    let count = (blocks.len() / (8 * MIN_FLAT)).clamp(1, LEVELS);
+    let share = blocks.len().div_ceil(count);
+    let levels: Vec<Measure> = blocks.par_chunks_mut(share).map(flattest).collect();
+    if levels.iter().any(|level| level.variance <= 0.0)
+        || levels.iter().all(|level| level.texture() > MAX_TEXTURE)
+        || levels.iter().all(|level| level.correlation > MAX_CORRELATION)
+    {
+        return None;
+    }
+    let darker = darkest.len() / BLOCKS_PER_DARKER_ONE;
+    let max_pedestal = match mosaic.sensor.levels.black == [0.0; 4] {
+        true => *darkest.select_nth_unstable_by(darker, f32::total_cmp).1,
+        false => 0.0,
+    };
+    Some(Survey { noise: fit(&levels, max_pedestal), levels, mean, peak })
+}
+
 /// Whether faint noise is unmistakably a sensor's, and strong enough to see in the shadows.
 fn speckles_shadows(noise: Noise, levels: &[Measure]) -> bool {
     let pure = |level: &&Measure| level.texture() < PURE_TEXTURE && level.share(noise) > EXPLAINED;
     levels.iter().filter(pure).count() >= LEVELS * 3 / 4
-        && levels[0].variance > (levels[0].level / CLEAN_SNR).powi(2)
+        && levels[0].variance > ((levels[0].level - noise.pedestal) / CLEAN_SNR).powi(2)
 }
 
 fn measure_blocks(mosaic: &Mosaic<'_>) -> Vec<Block> {
@@ -128,7 +177,16 @@ fn measure_blocks(mosaic: &Mosaic<'_>) -> Vec<Block> {
                 block.as_chunks_mut().0[dy] = *run;
             }
         }
-        blocks.into_iter().filter_map(|block| measure(block, layout, probes, &weights))
+        let mut blocks: Vec<Block> = blocks
+            .into_iter()
+            .filter_map(|block| measure(block, layout, probes, &weights))
+            .collect();
+        let own: Vec<f32> = blocks.iter().map(|block| block.measure.surroundings).collect();
+        for (i, block) in blocks.iter_mut().enumerate() {
+            let beside = [i + own.len() - 1, i + 1].map(|i| own[i % own.len()]);
+            block.measure.surroundings += beside[0] + beside[1];
+        }
+        blocks
     };
     (0..sampled).into_par_iter().flat_map_iter(measure_row).collect()
 }
@@ -140,13 +198,6 @@ fn measure(
     probes: &[[f32; SITES]; PROBES],
     weights: &[f32; SITES],
 ) -> Option<Block> {
-    // Four running sums, which the compiler may keep in one vector.
-    let dot = |a: &[f32; SITES], b: &[f32; SITES]| {
-        let pairs = a.as_chunks::<4>().0.iter().zip(b.as_chunks::<4>().0);
-        let sums =
-            pairs.fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
-        sums.iter().sum::<f32>()
-    };
     let (low, high) =
         block.iter().fold((f32::MAX, f32::MIN), |(low, high), &v| (low.min(v), high.max(v)));
     let ties = |value: f32| block.iter().filter(|&&sample| sample == value).count();
@@ -164,9 +215,43 @@ fn measure(
     let means: [f32; 3] = std::array::from_fn(|c| level + sums[c] / counts[c]);
     block.iter_mut().enumerate().for_each(|(i, sample)| *sample -= means[colour(i)]);
     let probed: f32 = probes.iter().map(|probe| dot(probe, &block).powi(2)).sum();
-    let rest = (dot(&block, &block) - probed) / (SITES - PROBES - means.len()) as f32;
-    let measure = Measure { level, variance: probed / PROBES as f32, rest };
-    Some(Block { measure, brightest: high, flat_topped })
+    let energy = dot(&block, &block);
+    let measure = Measure {
+        level,
+        variance: probed / PROBES as f32,
+        rest: (energy - probed) / (SITES - PROBES - means.len()) as f32,
+        correlation: correlation(block),
+        surroundings: energy,
+    };
+    let darkest = means[0].min(means[1]).min(means[2]);
+    Some(Block { measure, brightest: high, darkest, flat_topped })
+}
+
+/// The correlation of adjacent samples of a block without means, after its slopes are taken off.
+fn correlation(mut block: [f32; SITES]) -> f32 {
+    let from_middle = |at: usize| at as f32 - (SIDE - 1) as f32 / 2.0;
+    let slopes: [[f32; SITES]; 2] = [
+        std::array::from_fn(|i| from_middle(i % SIDE)),
+        std::array::from_fn(|i| from_middle(i / SIDE)),
+    ];
+    for slope in &slopes {
+        let amount = dot(&block, slope) / dot(slope, slope);
+        block.iter_mut().zip(slope).for_each(|(sample, slope)| *sample -= amount * slope);
+    }
+    let adjacent: [f32; SITES] = std::array::from_fn(|i| {
+        let right = if (i + 1) % SIDE == 0 { 0.0 } else { block[i + 1] };
+        right + block.get(i + SIDE).unwrap_or(&0.0)
+    });
+    let pairs = 2 * SIDE * (SIDE - 1);
+    dot(&block, &adjacent) / (dot(&block, &block) + f32::MIN_POSITIVE) * SITES as f32 / pairs as f32
+}
+
+/// Four running sums, which the compiler may keep in one vector.
+#[inline]
+fn dot(a: &[f32; SITES], b: &[f32; SITES]) -> f32 {
+    let pairs = a.as_chunks::<4>().0.iter().zip(b.as_chunks::<4>().0);
+    let sums = pairs.fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+    sums.iter().sum()
 }
 
 /// The mean of the flattest of `blocks`, which are in order of level.
@@ -174,38 +259,51 @@ fn flattest(blocks: &mut [Measure]) -> Measure {
     // Brighter blocks are noisier, and would otherwise never be chosen.
     let floor =
         0.1 * blocks[0].level.abs().max(blocks[blocks.len() - 1].level.abs()) + f32::MIN_POSITIVE;
-    let roughness = |block: &Measure| block.rest / (block.level.max(0.0) + floor);
     let count = (blocks.len() / FLAT_SHARE).max(MIN_FLAT).min(blocks.len());
-    blocks.select_nth_unstable_by(count - 1, |a, b| roughness(a).total_cmp(&roughness(b)));
-    let mean = |of: fn(&Measure) -> f32| blocks[..count].iter().map(of).sum::<f32>() / count as f32;
+    let mut choose = |energy: fn(&Measure) -> f32| {
+        let roughness = |block: &Measure| energy(block) / (block.level.max(0.0) + floor);
+        blocks.select_nth_unstable_by(count - 1, |a, b| roughness(a).total_cmp(&roughness(b)));
+        blocks[..count].to_vec()
+    };
+    let (flat, calm) = (choose(|block| block.rest), choose(|block| block.surroundings));
+    let mean = |blocks: &[Measure], of: fn(&Measure) -> f32| {
+        blocks.iter().map(of).sum::<f32>() / count as f32
+    };
     Measure {
-        level: mean(|block| block.level).max(0.0),
-        variance: mean(|block| block.variance),
-        rest: mean(|block| block.rest),
+        level: mean(&flat, |block| block.level).max(0.0),
+        variance: mean(&flat, |block| block.variance),
+        rest: mean(&flat, |block| block.rest),
+        correlation: mean(&calm, |block| block.correlation),
+        surroundings: mean(&calm, |block| block.surroundings),
     }
 }
 
 /// Detail only adds variance, so the noise is a line that no level lies below: of those, the one
-/// that comes closest to the levels that look like white noise.
-fn fit(levels: &[Measure]) -> Noise {
+/// that comes closest to the levels that look like white noise. A line that reaches zero above
+/// black has its pedestal there, which is at most `max_pedestal`.
+fn fit(levels: &[Measure], max_pedestal: f32) -> Noise {
     let pairs = levels.iter().flat_map(|a| levels.iter().map(move |b| (a, b)));
-    let through_two = pairs.filter(|(a, b)| a.level < b.level).map(|(a, b)| {
+    let through_two = pairs.filter(|(a, b)| a.level < b.level).filter_map(|(a, b)| {
         let shot = (b.variance - a.variance) / (b.level - a.level);
-        Noise::new(shot, a.variance - shot * a.level)
+        let read = a.variance - shot * a.level;
+        let white = a.correlation.max(b.correlation) <= MAX_CORRELATION;
+        if read >= 0.0 {
+            return (shot >= 0.0).then_some(Noise::new(shot, read));
+        }
+        let pedestal = (-read / shot).min(max_pedestal);
+        (white && pedestal > 0.0).then_some(Noise { shot, read: 0.0, pedestal })
     });
     let lower = |noise: Noise| {
         let excess =
             levels.iter().map(|level| level.share(noise)).fold(f32::MIN_POSITIVE, f32::max);
-        Noise::new(noise.shot / excess, noise.read / excess)
+        Noise { shot: noise.shot / excess, read: noise.read / excess, ..noise }
     };
     let closeness = |noise: &Noise| {
-        let noise = Noise::new(noise.shot, noise.read * READ_DISCOUNT);
-        levels
-            .iter()
-            .map(|level| level.share(noise) / level.texture().max(0.8).powi(4))
-            .sum::<f32>()
+        let noise = Noise { read: noise.read * READ_DISCOUNT, ..*noise };
+        let shares =
+            levels.iter().map(|level| level.share(noise) / level.texture().max(0.8).powi(4));
+        shares.sum::<f32>() / if noise.pedestal > 0.0 { PEDESTAL_ADVANTAGE } else { 1.0 }
     };
-    let lines = through_two.filter(|noise| noise.shot >= 0.0 && noise.read >= 0.0);
-    let lines = lines.chain([Noise::new(1.0, 0.0), Noise::new(0.0, 1.0)]).map(lower);
+    let lines = through_two.chain([Noise::new(1.0, 0.0), Noise::new(0.0, 1.0)]).map(lower);
     lines.max_by(|a, b| closeness(a).total_cmp(&closeness(b))).unwrap_or_default()
 }

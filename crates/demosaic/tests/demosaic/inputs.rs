@@ -86,3 +86,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn patterns_parse_from_the_names_of_camera_interfaces() {
+    for (name, cfa) in [
+        ("BayerRG8", Cfa::RGGB),
+        ("BayerGB12Packed", Cfa::GBRG),
+        ("SBGGR10_CSI2P", Cfa::BGGR),
+        ("V4L2_PIX_FMT_SGRBG12P", Cfa::GRBG),
+        ("bayer_gbrg16", Cfa::GBRG),
+        ("X-Trans", Cfa::XTRANS),
+    ] {
+        assert_eq!(name.parse(), Ok(cfa), "{name}");
+    }
+    assert!("BayerRGB8".parse::<Cfa>().is_err());
+}

@@ -1,8 +1,8 @@
 //! The noise estimate.
 
-use twinpass_demosaic::{Cfa, Noise};
+use twinpass_demosaic::{Cfa, Levels, Method, Noise};
 
-use crate::support::{Frame, Random, scene};
+use crate::support::{Backend, Frame, Random, scene, with_method, worst};
 
 const PATTERNS: [Cfa; 2] = [Cfa::GRBG, Cfa::XTRANS.shifted(2, 1)];
 
@@ -112,5 +112,56 @@ fn detail_is_not_noise() {
                 "{width}x{height}"
             );
         }
+    }
+}
+
+#[test]
+fn grain_that_fills_the_frame_is_not_noise() {
+    // White noise under a blur of about half a sample, in one hue: sand.
+    const BLUR: [f32; 3] = [0.14, 0.72, 0.14];
+    for (cfa, seed) in PATTERNS.into_iter().zip(7..) {
+        let mut random = Random(seed);
+        let white: Vec<f32> = (0..402 * 322).map(|_| random.normal()).collect();
+        let sand = |x: u32, y: u32| {
+            let tap = |i: usize| {
+                BLUR[i / 3] * BLUR[i % 3] * white[(y as usize + i / 3) * 402 + x as usize + i % 3]
+            };
+            [1.0, 0.8, 0.6].map(|hue| hue * 0.25 * (0.54 * (0..9).map(tap).sum::<f32>()).exp())
+        };
+        assert_eq!(estimate(cfa, Noise::new(3e-5, 1e-8), [0.0, 1.0], sand), Noise::NONE, "{cfa}");
+    }
+}
+
+#[test]
+fn a_pedestal_is_found_unless_the_black_level_is_known() {
+    let (truth, pedestal) = (Noise::new(6e-5, 0.0), 0.0625);
+    for cfa in PATTERNS {
+        let mut random = Random(3);
+        let mut expose =
+            |light: f32| pedestal + light + (truth.shot * light).sqrt() * random.normal();
+        let frame = Frame::new(cfa, 400, 320, |_, y| {
+            [0.0005 + 0.001 * (y / 40) as f32; 3].map(&mut expose)
+        });
+        let found = Noise::estimate(&frame.mosaic()).unwrap();
+        assert!((found.pedestal - pedestal).abs() < 0.0005, "{found:?}");
+        assert_close(found, truth, &[0.004]);
+        let told =
+            Noise::estimate(&frame.mosaic().with_levels(Levels::uniform(pedestal, 1.0))).unwrap();
+        assert!(told.pedestal == 0.0 && told.shot > 0.0, "{told:?}");
+    }
+}
+
+#[test]
+fn a_pedestal_only_lifts_the_picture() {
+    let frame = |lift: f32| {
+        Frame::new(Cfa::GRBG, 40, 30, |x, y| scene(x, y).map(|light| lift + 0.5 * light))
+    };
+    for backend in Backend::all() {
+        let mut options = with_method(Method::EdgeAware);
+        options.noise = Noise::new(4e-3, 1e-5);
+        let mut expected = backend.rgb(&frame(0.0), &options);
+        expected.as_flattened_mut().iter_mut().for_each(|value| *value += 0.25);
+        options.noise.pedestal = 0.25;
+        assert!(worst(&backend.rgb(&frame(0.25), &options), &expected) < 1e-5, "{backend:?}");
     }
 }

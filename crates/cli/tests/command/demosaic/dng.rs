@@ -15,7 +15,7 @@ pub(super) const BLACK: f32 = 512.0;
 pub(super) const WHITE: f32 = 16383.0;
 /// The camera has sRGB's primaries, and this response to white.
 pub(super) const NEUTRAL: [f32; 3] = [0.5, 1.0, 0.625];
-const XYZ_TO_SRGB: [f32; 9] =
+pub(super) const XYZ_TO_SRGB: [f32; 9] =
     [3.2405, -1.5371, -0.4985, -0.9693, 1.876, 0.0416, 0.0556, -0.204, 1.0572];
 
 /// Each tag's type, count and little-endian value.
@@ -32,6 +32,10 @@ impl Directory {
     ) -> &mut Self {
         self.0.insert(tag, (kind, count as u32, bytes.into_iter().collect()));
         self
+    }
+
+    pub(super) fn bytes(&mut self, tag: u16, values: &[u8]) -> &mut Self {
+        self.set(tag, BYTE, values.len(), values.iter().copied())
     }
 
     pub(super) fn shorts(&mut self, tag: u16, values: &[u16]) -> &mut Self {
@@ -56,12 +60,22 @@ impl Directory {
         self.set(tag, ASCII, value.len() + 1, value.bytes().chain([0]))
     }
 
-    /// An opcode list from each opcode's number and parameters.
+    /// A list of required opcodes, from each one's number and parameters.
     pub(super) fn opcodes(&mut self, tag: u16, opcodes: &[(u32, Vec<u8>)]) -> &mut Self {
+        self.opcodes_with(tag, [0x0103_0000, 0], opcodes)
+    }
+
+    /// The same with another version and other flags.
+    pub(super) fn opcodes_with(
+        &mut self,
+        tag: u16,
+        [version, flags]: [u32; 2],
+        opcodes: &[(u32, Vec<u8>)],
+    ) -> &mut Self {
         let mut bytes = (opcodes.len() as u32).to_be_bytes().to_vec();
         for (id, parameters) in opcodes {
             bytes.extend(
-                [*id, 0x0103_0000, 1, parameters.len() as u32].map(u32::to_be_bytes).as_flattened(),
+                [*id, version, flags, parameters.len() as u32].map(u32::to_be_bytes).as_flattened(),
             );
             bytes.extend(parameters);
         }
@@ -163,18 +177,25 @@ impl Dng {
 
     /// The file. Its samples come last, so that cutting it short loses them first.
     pub(super) fn bytes(&self) -> Vec<u8> {
+        self.with_strips(&[self.samples.iter().flat_map(|sample| sample.to_le_bytes()).collect()])
+    }
+
+    /// The file with these strips in place of its samples.
+    pub(super) fn with_strips(&self, strips: &[Vec<u8>]) -> Vec<u8> {
         const SAMPLES_OFFSET: usize = 2048;
         let mut file = b"II*\0\0\0\0\0".to_vec();
         let mut exif = Directory::default();
         exif.ratios(0x829A, &[0.004]).shorts(0x8827, &[800]).text(0x9003, "2024:05:31 14:02:09");
         let mut tags = self.tags.clone();
         tags.longs(34665, &[exif.append(&mut file)]);
-        tags.longs(273, &[SAMPLES_OFFSET as u32]).longs(279, &[2 * self.samples.len() as u32]);
+        let lengths: Vec<u32> = strips.iter().map(|strip| strip.len() as u32).collect();
+        let offset = |i: usize| SAMPLES_OFFSET as u32 + lengths[..i].iter().sum::<u32>();
+        tags.longs(273, &(0..strips.len()).map(offset).collect::<Vec<_>>()).longs(279, &lengths);
         let offset = tags.append(&mut file);
         file[4..8].copy_from_slice(&offset.to_le_bytes());
         assert!(file.len() <= SAMPLES_OFFSET);
         file.resize(SAMPLES_OFFSET, 0);
-        file.extend(self.samples.iter().flat_map(|sample| sample.to_le_bytes()));
+        file.extend(strips.concat());
         file
     }
 }
@@ -191,4 +212,18 @@ pub(super) fn gain_map(area: [u32; 4], pitch: u32, right: f32) -> (u32, Vec<u8>)
 /// A `FixVignetteRadial` opcode whose gain is `1 + k * r^2` about the centre.
 pub(super) fn vignette(k: f64) -> (u32, Vec<u8>) {
     (3, [k, 0.0, 0.0, 0.0, 0.0, 0.5, 0.5].into_iter().flat_map(f64::to_be_bytes).collect())
+}
+
+/// A `WarpRectilinear` opcode about the centre, with `kr0` and `kr1` for each plane.
+pub(super) fn warp(planes: &[[f64; 2]]) -> (u32, Vec<u8>) {
+    let numbers =
+        planes.iter().flat_map(|&[kr0, kr1]| [kr0, kr1, 0.0, 0.0, 0.0, 0.0]).chain([0.5; 2]);
+    (
+        1,
+        (planes.len() as u32)
+            .to_be_bytes()
+            .into_iter()
+            .chain(numbers.flat_map(f64::to_be_bytes))
+            .collect(),
+    )
 }

@@ -6,23 +6,23 @@ use image::ImageDecoder;
 use proptest::prelude::*;
 use tiff::tags::Tag;
 
-use super::dng::{Dng, Sensor, gain_map, vignette};
+use super::dng::{Dng, Sensor, gain_map, vignette, warp};
 use super::{XTRANS, linear_exr};
 use crate::harness::{Folder, backends};
 
-const BAYER: Sensor = Sensor::Mosaic("GRBG");
+pub(super) const BAYER: Sensor = Sensor::Mosaic("GRBG");
 /// Linear sRGB, and its 8-bit codes.
-const ORANGE: [f32; 3] = [0.6, 0.25, 0.05];
+pub(super) const ORANGE: [f32; 3] = [0.6, 0.25, 0.05];
 const ORANGE_CODES: [u8; 3] = [203, 137, 63];
-const BLUE: [f32; 3] = [0.05, 0.1, 0.5];
+pub(super) const BLUE: [f32; 3] = [0.05, 0.1, 0.5];
 const BLUE_CODES: [u8; 3] = [63, 89, 188];
 
-fn orange(sensor: Sensor) -> Dng {
+pub(super) fn orange(sensor: Sensor) -> Dng {
     Dng::new(sensor, 48, 36, |_, _| ORANGE)
 }
 
 #[track_caller]
-fn assert_orange(dng: &Dng, arguments: &str) {
+pub(super) fn assert_orange(dng: &Dng, arguments: &str) {
     let folder = Folder::new();
     folder.write("a.dng", dng.bytes());
     let outcome =
@@ -120,16 +120,6 @@ fn shading_opcodes_even_out_the_frame() {
     let mut partial = shaded(&|x, y| if y < 10 { ramp(x, 2.0) } else { 1.0 });
     partial.tags.opcodes(51009, &[gain_map([0, 0, 10, 480], 1, 2.0)]);
     assert_orange(&partial, "");
-}
-
-#[test]
-fn the_daylight_matrix_is_used_whichever_comes_first() {
-    let mut dng = orange(BAYER);
-    dng.tags
-        .ratios(50722, &[1.0, -0.2, 0.1, -0.4, 1.2, 0.2, 0.0, 0.1, 0.7])
-        .shorts(50779, &[17])
-        .shorts(50778, &[20]);
-    assert_orange(&dng, "");
 }
 
 #[test]
@@ -247,12 +237,13 @@ proptest! {
     #[test]
     fn a_damaged_raw_never_crashes_the_command(
         sensor in 0..4usize,
-        damage in prop::collection::vec((0..900usize, any::<u8>()), 1..4),
+        damage in prop::collection::vec((0..1100usize, any::<u8>()), 1..4),
         length in prop_oneof![4 => Just(usize::MAX), 1 => 0..5000usize],
     ) {
         let mut dng = orange([BAYER, Sensor::Mosaic(XTRANS), Sensor::Monochrome, Sensor::Rgb][sensor]);
         dng.tags.longs(50829, &[0, 0, 36, 48]).longs(50719, &[2, 2]).longs(50720, &[40, 30]);
-        dng.tags.opcodes(51009, &[gain_map([0, 0, 36, 48], 1, 1.5)]).opcodes(51022, &[vignette(0.2)]);
+        dng.tags.opcodes(51009, &[gain_map([0, 0, 36, 48], 1, 1.5)]).opcodes(51022, &[warp(&[[1.0, -0.1]]), vignette(0.2)]);
+        dng.tags.ratios(50718, &[1.0, 1.5]).shorts(50975, &[2]).ratios(50730, &[0.5]);
         let mut bytes = dng.bytes();
         damage.into_iter().for_each(|(at, value)| bytes[at] = value);
         bytes.truncate(length);
@@ -281,6 +272,9 @@ fn a_staggered_sensor_is_refused_and_unused_noise_is_reported() {
     folder.fails("demosaic a.dng -o a.png", 1, &["a.dng", "staggered"]);
     folder.write("b.dng", orange(Sensor::Rgb).bytes());
     assert!(
-        folder.succeeds("demosaic b.dng -o b.png --noise 1e-3,1e-5").stderr.contains("--noise")
+        folder
+            .succeeds("demosaic b.dng -o b.png --noise 1e-3,1e-5")
+            .stderr
+            .contains("no noise is removed")
     );
 }

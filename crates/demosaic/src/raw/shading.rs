@@ -1,22 +1,17 @@
-//! A DNG's opcode lists 2 and 3. Shading corrections become one gain map, which the kernel applies.
-//! FlashRaw has applied list 1, which mends stored values, while decoding.
+//! Merges a DNG's shading corrections into one gain map, which the kernel applies.
 
 use flashraw::FrameInfo;
-use flashraw::low_level::codecs::dng_opcodes::{self, Opcode, PlaneImage, Region};
-use twinpass_demosaic::{Cfa, GainMap};
+use flashraw::low_level::codecs::dng_opcodes::{Opcode, Region};
 
-use super::raw::channel;
+use crate::warp::Lens;
+use crate::{Cfa, Error, GainMap, Warp};
 
 /// Nodes along each side of a map that merges corrections on different grids. A radial falloff of
 /// two stops is then interpolated to within 0.1%.
 const MERGED_NODES: u32 = 129;
 
-#[derive(Default)]
-pub(super) struct Opcodes {
-    pub(super) gain_map: Option<GainMap>,
-    /// List 2, if any of it is more than a smooth gain.
-    on_host: Vec<Opcode>,
-}
+/// A warp is undone by this many steps, each of which leaves the share by which it stretches.
+const UNWARP_STEPS: usize = 12;
 
 /// Nodes across and down, as fractions of the active area.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,70 +22,26 @@ struct Grid {
 }
 
 /// An opcode that multiplies by a smooth function, and the plane of it that each channel takes.
-struct Shading<'a> {
+pub(super) struct Shading<'a> {
     opcode: &'a Opcode,
     planes: [Option<usize>; 4],
-}
-
-impl Opcodes {
-    pub(super) fn new(
-        info: &FrameInfo,
-        cfa: Option<Cfa>,
-        warnings: &mut Vec<String>,
-    ) -> anyhow::Result<Self> {
-        let Some(stored) = &info.opcodes else { return Ok(Self::default()) };
-        let [mut before, after] = [1, 2].map(|list| match &stored.lists[list] {
-            bytes if bytes.is_empty() => Vec::new(),
-            bytes => dng_opcodes::parse(bytes).unwrap_or_else(|error| {
-                warnings.push(format!("OpcodeList{} is not applied: {error}", list + 1));
-                Vec::new()
-            }),
-        });
-        let mut skipped: Vec<_> =
-            before.extract_if(.., |op| !op.is_pixel_opcode()).map(|op| op.name()).collect();
-        let fused: Option<Vec<_>> =
-            before.iter().map(|opcode| Shading::new(opcode, info, cfa)).collect();
-        let on_host = if fused.is_some() { Vec::new() } else { before.clone() };
-        let mut shadings = fused.unwrap_or_default();
-        for opcode in &after {
-            match Shading::new(opcode, info, None) {
-                Some(shading) => shadings.push(shading),
-                None => skipped.push(opcode.name()),
-            }
-        }
-        skipped.dedup();
-        if !skipped.is_empty() {
-            warnings.push(format!("the DNG opcodes {} are not applied", skipped.join(", ")));
-        }
-        let size = [info.active_area.width, info.active_area.height].map(f64::from);
-        let gain_map = if shadings.is_empty() { None } else { Some(merge(&shadings, size)?) };
-        Ok(Self { gain_map, on_host })
-    }
-
-    pub(super) fn needs_host(&self) -> bool {
-        !self.on_host.is_empty()
-    }
-
-    /// Applies what the gain map could not take to the active area, scaled from 0 to 1.
-    pub(super) fn apply_on_host(&self, values: &mut [f32], info: &FrameInfo) {
-        let area = info.active_area;
-        let mut image =
-            PlaneImage::new(values, area.width as usize, area.height as usize, info.cpp as usize);
-        dng_opcodes::apply(
-            &self.on_host,
-            &mut image,
-            info.cfa.map_or(1, |cfa| cfa.width()),
-            65535.0,
-            true,
-        );
-    }
+    /// The number of warps that come before it.
+    warps: usize,
 }
 
 impl<'a> Shading<'a> {
-    /// `cfa` is the pattern if the opcode works on a mosaic, and `None` if on whole pixels.
-    fn new(opcode: &'a Opcode, info: &FrameInfo, cfa: Option<Cfa>) -> Option<Self> {
+    /// `cfa` is the pattern if the opcode works on a mosaic, and `None` if on whole pixels, whose red,
+    /// green and blue are the planes in `order`.
+    pub(super) fn new(
+        opcode: &'a Opcode,
+        info: &FrameInfo,
+        cfa: Option<Cfa>,
+        order: [usize; 3],
+    ) -> Option<Self> {
         let (region, map_planes) = match opcode {
-            Opcode::FixVignetteRadial { .. } => return Some(Self { opcode, planes: [Some(0); 4] }),
+            Opcode::FixVignetteRadial { .. } => {
+                return Some(Self { opcode, planes: [Some(0); 4], warps: 0 });
+            }
             Opcode::GainMap { region, map_planes, points_h, points_v, gains, .. } => {
                 let count = u64::from(*points_h) * u64::from(*points_v);
                 let whole = !gains.is_empty()
@@ -119,15 +70,21 @@ impl<'a> Shading<'a> {
                 let mut planes = [None; 4];
                 for y in (top..2).step_by(row_pitch as usize) {
                     for x in (left..2).step_by(col_pitch as usize) {
-                        planes[channel(cfa, x, y)] = plane_of(0);
+                        planes[cfa.channel(x, y)] = plane_of(0);
                     }
                 }
                 planes
             }
-            None if info.cfa.is_some() || info.cpp == 3 => [0, 1, 1, 2].map(plane_of),
+            None if info.cfa.is_some() || info.cpp == 3 => {
+                [0, 1, 1, 2].map(|colour| plane_of(order[colour] as u32))
+            }
             _ => [plane_of(0); 4],
         };
-        Some(Self { opcode, planes })
+        Some(Self { opcode, planes, warps: 0 })
+    }
+
+    pub(super) fn after(self, warps: usize) -> Self {
+        Self { warps, ..self }
     }
 
     fn grid(&self) -> Option<Grid> {
@@ -173,17 +130,30 @@ impl<'a> Shading<'a> {
 }
 
 /// The product of `shadings`: on their own grid if they share one, which is then exact.
-fn merge(shadings: &[Shading<'_>], size: [f64; 2]) -> anyhow::Result<GainMap> {
-    let shared =
-        shadings[0].grid().filter(|&grid| shadings.iter().all(|other| other.grid() == Some(grid)));
+pub(super) fn merge(
+    shadings: &[Shading<'_>],
+    warps: &[Warp],
+    size: [u32; 2],
+) -> Result<GainMap, Error> {
+    let lenses: Vec<Lens> = warps.iter().map(|warp| Lens::new(warp, size)).collect();
+    let size = size.map(f64::from);
+    let is_on =
+        |grid: Grid| shadings.iter().all(|other| other.grid() == Some(grid) && other.warps == 0);
+    let shared = shadings[0].grid().filter(|&grid| is_on(grid));
     let spacing = [1.0 / f64::from(MERGED_NODES - 1); 2];
     let grid = shared.unwrap_or(Grid { size: [MERGED_NODES; 2], origin: [0.0; 2], spacing });
     let node = |x: u32, y: u32| {
         let at =
             [0, 1].map(|axis| grid.origin[axis] + f64::from([x, y][axis]) * grid.spacing[axis]);
+        // The map is applied on the sensor, ahead of every warp.
+        let mut places = vec![at];
+        for (i, lens) in lenses.iter().enumerate().take(shadings[shadings.len() - 1].warps) {
+            places.push(corrected(lens, places[i], size));
+        }
         std::array::from_fn(|channel| {
-            let gain =
-                |shading: &Shading<'_>| Some(shading.gain(shading.planes[channel]?, at, size));
+            let gain = |shading: &Shading<'_>| {
+                Some(shading.gain(shading.planes[channel]?, places[shading.warps], size))
+            };
             shadings.iter().filter_map(gain).product::<f64>() as f32
         })
     };
@@ -191,5 +161,17 @@ fn merge(shadings: &[Shading<'_>], size: [f64; 2]) -> anyhow::Result<GainMap> {
     let gains: Vec<[f32; 4]> =
         (0..rows).flat_map(|y| (0..columns).map(move |x| node(x, y))).collect();
     let narrow = |pair: [f64; 2]| pair.map(|value| value as f32);
-    Ok(GainMap::new(columns, rows, &gains)?.with_grid(narrow(grid.origin), narrow(grid.spacing))?)
+    GainMap::new(columns, rows, &gains)?.with_grid(narrow(grid.origin), narrow(grid.spacing))
+}
+
+/// Where `lens` moves the point `at` to, within the picture. Both are fractions of an area of `size`.
+fn corrected(lens: &Lens, at: [f64; 2], size: [f64; 2]) -> [f64; 2] {
+    let source = [0, 1].map(|axis| (at[axis] * size[axis] - 0.5) as f32);
+    let place = (0..UNWARP_STEPS).fold(source, |guess, _| {
+        let reached = lens.source(1, guess);
+        [0, 1].map(|axis| {
+            (guess[axis] + source[axis] - reached[axis]).clamp(-0.5, size[axis] as f32 - 0.5)
+        })
+    });
+    [0, 1].map(|axis| (f64::from(place[axis]) + 0.5) / size[axis])
 }
