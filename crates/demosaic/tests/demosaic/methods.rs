@@ -125,12 +125,14 @@ fn the_gpu_matches_the_twin_whole_and_in_bands() {
     use twinpass_demosaic::{Method, Orientation, wgpu};
     use twinpass_gpu_core::testing;
 
-    let small = testing::open(|request| {
-        request.features = wgpu::Features::empty();
-        request.limits.max_storage_buffer_binding_size = 384 << 10;
-        request.limits.max_buffer_size = 384 << 10;
+    // Both force regions. The scratch of `best` with its halo needs the larger.
+    let small = [384 << 10, 768 << 10].map(|bytes| {
+        testing::open(|request| {
+            request.features = wgpu::Features::empty();
+            request.limits.max_storage_buffer_binding_size = bytes;
+            request.limits.max_buffer_size = bytes;
+        })
     });
-    let backends: Vec<_> = testing::gpu().into_iter().chain(&small).map(Backend::on).collect();
     let software =
         testing::gpu().is_some_and(|gpu| gpu.info().device_type == wgpu::DeviceType::Cpu);
     for (method, cfa) in methods() {
@@ -148,10 +150,12 @@ fn the_gpu_matches_the_twin_whole_and_in_bands() {
             let mut options = with_method(method);
             (options.noise, options.orientation) = (noise, orientation);
             let twin = Backend::Cpu.rgb(&frame, &options);
-            for (device, backend) in backends.iter().enumerate().take(devices) {
-                let error = worst(&backend.rgb(&frame, &options), &twin);
+            let gpus =
+                testing::gpu().into_iter().chain(&small[usize::from(method == Method::Best)]);
+            for (device, gpu) in gpus.enumerate().take(devices) {
+                let error = worst(&Backend::on(gpu).rgb(&frame, &options), &twin);
                 assert!(
-                    error <= crate::support::tolerance(method),
+                    error <= crate::support::tolerance(method, gpu),
                     "{method}, {cfa}, {noise:?}, device {device}: {error}"
                 );
             }

@@ -7,14 +7,17 @@ use twinpass_demosaic::{Cfa, Error, Method, Mosaic, Options, Pixel, Plane, Plane
 /// The most by which a method's GPU result may differ from its twin's at any pixel, where the scene
 /// spans 0 to 1.
 #[cfg(feature = "gpu")]
-pub(crate) fn tolerance(method: Method) -> f32 {
+pub(crate) fn tolerance(method: Method, gpu: &twinpass_demosaic::Gpu) -> f32 {
+    use twinpass_gpu_core::{Tier, wgpu::DeviceType};
+
     match method {
         // Only the order of the sums differs.
         Method::Bilinear => 1e-6,
         // Approximate reciprocals and square roots in the weights.
         Method::Ahd | Method::EdgeAware => 1e-4,
         // Half-precision activations.
-        _ => 0.02,
+        _ if gpu.has(Tier::F16) && gpu.info().device_type != DeviceType::Cpu => 0.015,
+        _ => 1e-4,
     }
 }
 
