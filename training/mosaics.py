@@ -50,6 +50,18 @@ class Layout:
         steps = (torch.arange(side, device=device) - MARGIN) % len(table)
         return table[steps[:, None], steps]
 
+    def swapped(self, cells: int, device: torch.device) -> Tensor:
+        """Which cells of a square have red and blue swapped, as [rows, columns, 1]."""
+        steps = torch.arange(cells, device=device)
+        return ((steps[:, None] + steps) % 2 == 1)[..., None] & (len(self.pattern) > self.cell)
+
+    def by_site(self, pictures: Tensor) -> Tensor:
+        """Pictures without their margins, as [n, rows, columns, site, colour] in each cell's own colours."""
+        cells = (pictures.shape[-1] - 2 * MARGIN) // self.cell
+        sites = pictures[..., MARGIN:-MARGIN, MARGIN:-MARGIN].reshape(-1, 3, cells, self.cell, cells, self.cell)
+        sites = sites.permute(0, 2, 4, 3, 5, 1).flatten(3, 4)
+        return torch.where(self.swapped(cells, pictures.device)[..., None], sites.flip(-1), sites)
+
 
 BAYER = Layout("bayer", ("RG", "GB"), 2)
 XTRANS = Layout("xtrans", ("GGRGGB", "GGBGGR", "BRGRBG", "GGBGGR", "GGRGGB", "RBGBRG"), 3)
@@ -79,22 +91,37 @@ class Examples(NamedTuple):
     curve: Tensor
 
 
-def record(srgb: Tensor, linear: Tensor, shot: Tensor, read: Tensor) -> Capture:
-    light = torch.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
-    truth = torch.where(linear, light, srgb)
-    return Capture(truth, truth + torch.randn_like(truth) * (shot * truth + read).sqrt(), linear, shot, read)
+def decode(srgb: Tensor) -> Tensor:
+    return torch.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 
 
-def record_at_random(srgb: Tensor) -> Capture:
-    """A fifth noisy, the rest clean and as often gamma-encoded as linear: a network is not told which."""
-    noisy = chance(srgb, 0.2)
-    gains = 1 + uniform(srgb, 0, 1.4, 3) * chance(srgb, 0.6) * (torch.arange(3, device=srgb.device) != 1).view(3, 1, 1)
-    shot = 10 ** uniform(srgb, -4.3, -1.9)
-    read = (shot * 10 ** uniform(srgb, -0.1, 0.8)).clamp_max(0.02) ** 2
-    capture = record(srgb, noisy | chance(srgb, 0.45), noisy * shot * gains, noisy * read * gains**2)
+def record(truth: Tensor, linear: Tensor, shot: Tensor, read: Tensor) -> Capture:
+    """Counts photons worth `shot` each, if that is not 0, and adds read noise of variance `read`."""
+    counted = torch.where(shot > 0, torch.poisson(truth / torch.where(shot > 0, shot, 1)) * shot, truth)
+    return Capture(truth, counted + torch.randn_like(truth) * read.sqrt(), linear, shot, read)
+
+
+def record_clean(srgb: Tensor) -> Capture:
+    """As often gamma-encoded as linear: a network is not told which."""
+    linear, none = chance(srgb, 0.45), uniform(srgb, 0, 0, 3)
+    truth = torch.where(linear, decode(srgb), srgb)
+    return Capture(truth, truth, linear, none, none)
+
+
+def record_noisy(light: Tensor, shot: Tensor) -> Capture:
+    """With read noise to match `shot`, and often with white balance gains on both."""
+    not_green = (torch.arange(3, device=light.device) != 1).view(3, 1, 1)
+    gains = 1 + uniform(light, 0, 1.4, 3) * chance(light, 0.55) * not_green
+    read = (shot * 10 ** uniform(light, -0.1, 0.8)).clamp_max(0.025) ** 2
+    capture = record(light, chance(light, 1), shot * gains, read * gains**2)
     # Noise is estimated, so the network is told it only roughly.
-    error = uniform(srgb, -0.3, 0.45).exp()
+    error = (uniform(light, -0.17, 0.22) + uniform(light, -0.17, 0.22)).exp()
     return capture._replace(shot=capture.shot * error, read=capture.read * error)
+
+
+def record_at_any_iso(srgb: Tensor) -> Capture:
+    """`shot` from 0.00005 to 0.02, and more often high, where there is more to learn."""
+    return record_noisy(decode(srgb), 10 ** (-4.3 + 2.6 * uniform(srgb, 0, 1) ** 0.7))
 
 
 def examples(capture: Capture, layout: Layout, dtype: torch.dtype) -> Examples:
@@ -102,8 +129,7 @@ def examples(capture: Capture, layout: Layout, dtype: torch.dtype) -> Examples:
     n, _, side, _ = capture.truth.shape
     cell, device = layout.cell, capture.truth.device
     cells = (side - 2 * MARGIN) // cell
-    steps = torch.arange(cells, device=device)
-    swapped = ((steps[:, None] + steps) % 2 == 1)[..., None] & (layout is XTRANS)
+    swapped = layout.swapped(cells, device)
 
     def by_cell(per_colour: Tensor) -> Tensor:
         per_colour = per_colour.view(n, 1, 1, 3)
@@ -130,9 +156,7 @@ def examples(capture: Capture, layout: Layout, dtype: torch.dtype) -> Examples:
     inputs = torch.cat([detail, activity * torch.cat(ratios, -1)], -1) / scale
 
     # From here on: [n, rows, columns, site, colour].
-    truth = capture.truth[..., MARGIN:-MARGIN, MARGIN:-MARGIN].reshape(n, 3, cells, cell, cells, cell)
-    truth = truth.permute(0, 2, 4, 3, 5, 1).flatten(3, 4)
-    truth = torch.where(swapped[..., None], truth.flip(-1), truth)
+    truth = layout.by_site(capture.truth)
     lift = REMOVED_VARIANCE * variance * (1.5 * activity / (sigma + TINY)).clamp_max(1)
     target = (truth + (pedestal - lift)[..., None, :]).relu().sqrt()
     inner = slice(MARGIN, -MARGIN)

@@ -19,7 +19,7 @@ TILE_STEP = 32
 HELD_OUT = 124
 SUPERSAMPLING = 3
 LABELS = 256
-SYNTHETIC_SHARE = 0.4
+SYNTHETIC_SHARE = 0.35
 LUMA = (0.299, 0.587, 0.114)
 
 
@@ -168,7 +168,7 @@ def cut(tiles: Tensor, count: int, side: int) -> Tensor:
 
 
 def vary(rgb: Tensor) -> Tensor:
-    """Changes colour, tone, sharpness and grain, so that a dozen photographs stand for many cameras."""
+    """Changes colour, tone, sharpness and grain, so that a few dozen photographs stand for many cameras."""
     order = torch.rand(len(rgb), 3, 1, 1, device=rgb.device).argsort(1).expand_as(rgb)
     rgb = torch.where(chance(rgb, 0.35), rgb.gather(1, order), rgb)
     rgb = rgb * (uniform(rgb, -0.25, 0.25, 3) * chance(rgb, 0.5) + uniform(rgb, -0.2, 0.2)).exp()

@@ -154,7 +154,10 @@ class Score:
 
         def loss(weights: Vector) -> tuple[float, Vector]:
             credit, cost, weight = self.parts(weights)
-            (credits, credit_hidden), (logs, cost_hidden) = self.credit.forward(credit, summaries), self.cost.forward(cost, regions)
+            (credits, credit_hidden), (logs, cost_hidden) = (
+                self.credit.forward(credit, summaries),
+                self.cost.forward(cost, regions),
+            )
             costs = counts * np.exp(np.minimum(logs, 50).astype(np.float64))
             total = 1 + np.bincount(owners, costs, len(summaries))
             odds = np.exp(np.clip(credits - weight * np.log(total), -200, 200))
@@ -163,7 +166,10 @@ class Score:
             others = np.where(is_true, -(usual / (right + has_none))[pair], (decoy / (1 + wrong))[pair])
             slope = odds * ((usual / (1 + right + wrong))[pair] + others)
             # Tiny slopes would be denormal in single precision, which is slow.
-            slopes = [np.where(abs(s) > 1e-12, s, 0).astype(np.float32) for s in (slope, -weight * (slope / total)[owners] * costs)]
+            slopes = [
+                np.where(abs(s) > 1e-12, s, 0).astype(np.float32)
+                for s in (slope, -weight * (slope / total)[owners] * costs)
+            ]
             gradient = np.r_[
                 self.credit.backward(credit, summaries, credit_hidden, slopes[0]),
                 self.cost.backward(cost, regions, cost_hidden, slopes[1]),
@@ -221,7 +227,9 @@ def report(examples: list[Example], found: list[tuple[Hypothesis, float]], verbo
     for accept in (0.5, 0.7, ACCEPT, 0.95):
         print(f"accepting {accept}: {dict(Counter(verdict(e, *f, accept) for e, f in zip(examples, found)))}")
     for kind in sorted({e.tags[0] for e in examples}):
-        print(f"  {kind}: {dict(Counter(verdict(e, *f, ACCEPT) for e, f in zip(examples, found) if e.tags[0] == kind))}")
+        print(
+            f"  {kind}: {dict(Counter(verdict(e, *f, ACCEPT) for e, f in zip(examples, found) if e.tags[0] == kind))}"
+        )
     for e, (best, probability) in zip(examples, found) if verbose else ():
         if verdict(e, best, probability, ACCEPT) == "wrong":
             print(f"wrong: {best.shift} at {probability:.3f} for {e.shift}: {' '.join(e.tags)}")
@@ -243,7 +251,9 @@ def main() -> None:
     if args.out:
         moved, still = fit(examples)
         head = f"//! Written by `training/align/fit.py`, from {len(examples):,} pairs.\n\n#![allow(clippy::approx_constant)]\n\n"
-        args.out.write_text(f"{head}use super::score::{{Network, Score, Unit}};\n\n{moved.rust('MOVED')}\n{still.rust('STILL')}")
+        args.out.write_text(
+            f"{head}use super::score::{{Network, Score, Unit}};\n\n{moved.rust('MOVED')}\n{still.rust('STILL')}"
+        )
 
 
 if __name__ == "__main__":

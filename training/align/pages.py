@@ -117,7 +117,9 @@ def chat(dice: Random) -> Grey:
     page, y = np.full((HEIGHT, WIDTH), pen.paper, np.uint8), 8
     while y < HEIGHT:
         short = dice.random() < 0.35
-        lines = [dice.choice(WORDS[:3])] if short else [words(dice, dice.randint(5, 22)) for _ in range(dice.randint(1, 3))]
+        lines = (
+            [dice.choice(WORDS[:3])] if short else [words(dice, dice.randint(5, 22)) for _ in range(dice.randint(1, 3))]
+        )
         x, width = dice.choice([10, 10, 180]), int(max(map(len, lines)) * pen.size * 0.62) + 20
         page[y : y + len(lines) * pen.line + 12, x : x + width] = shade(pen.paper, 20 if x == 10 else 45)
         for i, line in enumerate(lines):

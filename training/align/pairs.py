@@ -163,7 +163,9 @@ def cut(dice: Random, page: Grey, group: str, kind: str) -> Pair | None:
         return None
     if motion == "repeat":
         # The second frame starts with a later copy of the first one's end.
-        if not misprint(dice, [frames[0][dy:], frames[1][: height - dy]], range(top + 8, height - bottom - dy - 8) or range(1)):
+        if not misprint(
+            dice, [frames[0][dy:], frames[1][: height - dy]], range(top + 8, height - bottom - dy - 8) or range(1)
+        ):
             return None
         dy = height + dice.randint(0, 40)
     elif motion != "still" and dice.random() < 0.08:
@@ -185,7 +187,11 @@ def dress(dice: Random, pair: Pair, is_photo: bool, top: int, bottom: int) -> No
         # Nothing may hide the misprint.
         apply(dice, pair, [(screens.pointer, 0.05)])
     elif is_photo:
-        apply(dice, pair, AT_REST if is_still else [(screens.subtitles, 0.25), (screens.notice, 0.2), (screens.pointer, 0.1)])
+        apply(
+            dice,
+            pair,
+            AT_REST if is_still else [(screens.subtitles, 0.25), (screens.notice, 0.2), (screens.pointer, 0.1)],
+        )
     else:
         apply(dice, pair, [(screens.wallpaper, 0.04)] + (AT_REST if is_still else OVERLAYS))
     if top or bottom:

@@ -109,7 +109,10 @@ def notice(dice: Random, pair: Pair) -> None:
     """A box over both frames, or a toast over one."""
     width, height = pair.size
     box = panel(dice, int(width * dice.uniform(0.2, 0.9)), int(height * dice.uniform(0.05, 0.18)), pair.paper)
-    x, y = dice.randint(0, max(width - box.shape[1], 0)), int((height - len(box)) * dice.choice([0.02, 0.97, dice.random()]))
+    x, y = (
+        dice.randint(0, max(width - box.shape[1], 0)),
+        int((height - len(box)) * dice.choice([0.02, 0.97, dice.random()])),
+    )
     for frame in dice.choice([pair.frames, pair.frames, pair.frames[:1], pair.frames[1:]]):
         paste(frame, box, x, y)
 
@@ -133,7 +136,10 @@ def changing_box(dice: Random, pair: Pair) -> None:
     """A video, an advertisement, or pictures that load in place of their placeholders."""
     (width, height), spots = pair.size, pair.spot(dice)
     style = dice.choice(["video", "video", "video", "loading", "loading", "advertisement"])
-    w, h = int(width * dice.uniform(0.15, 0.5 if style == "advertisement" else 0.95)), int(height * dice.uniform(0.08, 0.4))
+    w, h = (
+        int(width * dice.uniform(0.15, 0.5 if style == "advertisement" else 0.95)),
+        int(height * dice.uniform(0.08, 0.4)),
+    )
     pair.tags.append(style)
     placeholder, soft = dice.choice([pair.paper, shade(pair.paper, 20), dice.randint(60, 200)]), dice.random() < 0.5
     for i, (frame, (x, y)) in enumerate(zip(pair.frames, spots)):
@@ -196,7 +202,10 @@ def window(dice: Random, pair: Pair) -> None:
 
 def rescale(dice: Random, pair: Pair) -> None:
     """Scaled down, which leaves a fraction of a pixel in the shift."""
-    scale, method = dice.choice([0.5, dice.uniform(0.4, 0.95)]), dice.choice([cv2.INTER_AREA, cv2.INTER_AREA, cv2.INTER_LINEAR])
+    scale, method = (
+        dice.choice([0.5, dice.uniform(0.4, 0.95)]),
+        dice.choice([cv2.INTER_AREA, cv2.INTER_AREA, cv2.INTER_LINEAR]),
+    )
     scale = max(scale, 0.6) if method == cv2.INTER_LINEAR else scale
     pair.frames = [cv2.resize(frame, None, fx=scale, fy=scale, interpolation=method) for frame in pair.frames]
     pair.shift = (pair.shift[0] * scale, pair.shift[1] * scale)

@@ -6,7 +6,7 @@
 
 // Each 3x3 layer keeps its result at the top left of its taps, so all share the first one's grid.
 fn grid_size() -> vec2<u32> {
-    let cells = (frame.size + CELL - 1u) / CELL + 2u * LAYERS;
+    let cells = (frame.size + CELL - 1u) / CELL + 2u * SPREAD;
     // Rows start on a 32-byte sector.
     return vec2((cells.x + 3u) & ~3u, cells.y);
 }
@@ -14,6 +14,14 @@ fn grid_size() -> vec2<u32> {
 fn feature_index(cell: vec2<u32>, quad: u32) -> u32 {
     let size = grid_size();
     return (((quad / RUN) * size.y + cell.y) * size.x + cell.x) * RUN + quad % RUN;
+}
+
+// The cells from one tap of a 3x3 layer to the next.
+override DILATION: u32 = 1u;
+
+// Rows are made in fours that lie `DILATION` apart, and so share their taps. This is the first row of one.
+fn first_of_four(index: u32) -> u32 {
+    return index / DILATION * 4u * DILATION + index % DILATION;
 }
 
 fn read_features(cell: vec2<u32>) -> array<Quad, QUADS> {

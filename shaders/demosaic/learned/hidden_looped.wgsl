@@ -7,14 +7,14 @@
 
 @compute @workgroup_size(32, 4)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let top = vec2(id.x, id.y * 4u);
+    let top = vec2(id.x, first_of_four(id.y));
     var next = 0u;
     for (var first = 0u; first < QUADS; first += BATCH) {
         var sums = array<array<Quad, BATCH>, 4>();
         for (var step = 0u; step < 3u * QUADS; step++) {
             var column: array<Quad, 6>;
             for (var y = 0u; y < 6u; y++) {
-                column[y] = features_in[feature_index(top + vec2(step / QUADS, y), step % QUADS)];
+                column[y] = features_in[feature_index(top + DILATION * vec2(step / QUADS, y), step % QUADS)];
             }
             for (var tap = 0u; tap < 3u; tap++) {
                 for (var quad = 0u; quad < BATCH; quad++) {
@@ -28,9 +28,9 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             next += 3u * BATCH;
         }
         for (var y = 0u; y < 4u; y++) {
-            if all(top + vec2(0u, y) < grid_size()) {
+            if all(top + vec2(0u, DILATION * y) < grid_size()) {
                 for (var quad = 0u; quad < BATCH; quad++) {
-                    features_out[feature_index(top + vec2(0u, y), first + quad)] = max(sums[y][quad], Quad());
+                    features_out[feature_index(top + vec2(0u, DILATION * y), first + quad)] = max(sums[y][quad], Quad());
                 }
             }
         }

@@ -19,12 +19,15 @@ fn main(
     @builtin(subgroup_id) subgroup: u32,
     @builtin(subgroup_invocation_id) lane: u32,
 ) {
-    let top = (2u * group.xy + vec2(subgroup % 2u, subgroup / 2u)) * vec2(16u, 4u);
+    // The four subgroups lie two by two, or one under another where their rows interleave so far.
+    let down = max(DILATION, 2u);
+    let across = 4u / down;
+    let top = vec2(16u * (across * group.x + subgroup % across), first_of_four(down * group.y + subgroup / across));
     var sums = array<coop_mat16x16<f16, C>, 4u * RUNS>();
     for (var step = 0u; step < 3u * RUNS; step++) {
         var column: array<coop_mat16x16<f16, A>, 6>;
         for (var y = 0u; y < 6u; y++) {
-            let index = feature_index(top + vec2(step % 3u, y), step / 3u * RUN);
+            let index = feature_index(top + DILATION * vec2(step % 3u, y), step / 3u * RUN);
             column[y] = coopLoadT<coop_mat16x16<f16, A>>(&features_in[index], RUN);
         }
         for (var run = 0u; run < RUNS; run++) {
@@ -44,7 +47,7 @@ fn main(
         }
         workgroupBarrier();
         for (var turn = 0u; turn < 8u; turn++) {
-            let cell = top + vec2(turn % 2u * 8u + lane / RUN, turn / 2u);
+            let cell = top + vec2(turn % 2u * 8u + lane / RUN, DILATION * (turn / 2u));
             if all(cell < grid_size()) {
                 let sum = sh_sums[staged + 32u * turn + lane];
                 features_out[feature_index(cell, RUN * run + lane % RUN)] = max(sum, Quad());

@@ -50,7 +50,8 @@ macro_rules! stages {
                 .needs(TIERS)
                 .with_variants(NOISE[$index / 3]),
             hidden: Shader::generated(concat!("demosaic/", $name, "/hidden"), || hidden($index, Form::$form))
-                .needs(TIERS),
+                .needs(TIERS)
+                .with_variants(if $index == 2 { DILATIONS } else { &[&[]] }),
             back: Shader::generated(concat!("demosaic/", $name, "/back"), || back($index, Form::$form))
                 .needs(TIERS)
                 .with_variants(NOISE[$index / 3]),
@@ -77,6 +78,9 @@ macro_rules! forms {
 /// With and without noise, for Bayer and for X-Trans.
 const NOISE: [&[Overrides<'static>]; 2] =
     [&[&[], &[("NOISY", 0.0)]], &[&[("XTRANS", 1.0)], &[("XTRANS", 1.0), ("NOISY", 0.0)]]];
+
+/// Those of Bayer `best`.
+const DILATIONS: &[Overrides<'static>] = &[&[], &[("DILATION", 2.0)], &[("DILATION", 4.0)]];
 
 /// In the order of [`NETWORKS`], and of [`Form`].
 pub static SHADERS: [[Stages; 4]; 6] = [

@@ -46,6 +46,8 @@ pub struct Network {
     pub front: Matrix,
     /// Each from the features of 3x3 cells, row by row, to those of the middle one.
     pub hidden: Vec<Matrix>,
+    /// For each of those, the cells from one tap to the next: 1, 2 or 4.
+    pub dilations: Vec<usize>,
     /// Linear filters of a cell's inputs.
     pub bank: Matrix,
     /// From the last features, and a 1, to a gain for each filter.
@@ -55,10 +57,11 @@ pub struct Network {
 }
 
 impl Network {
-    /// Channels, layers and filters as `u16`, then the matrices as `f16`, all little-endian.
+    /// Channels, layers, filters and the dilations as `u16`, then the matrices as `f16`, all little-endian.
     fn read(cell: usize, file: &[u8]) -> Self {
         let mut words = file.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes));
         let [channels, layers, filters] = [(); 3].map(|()| words.next().map_or(0, usize::from));
+        let dilations = words.by_ref().take(layers).map(usize::from).collect();
         let mut matrix = |outputs: usize, inputs: usize| {
             let values = words.by_ref().take(outputs * inputs).map(|w| f16::from_bits(w).to_f32());
             Matrix { inputs, values: values.collect() }
@@ -68,6 +71,7 @@ impl Network {
             cell,
             front: matrix(channels, inputs),
             hidden: (0..layers).map(|_| matrix(channels, 9 * channels)).collect(),
+            dilations,
             bank: matrix(filters, inputs),
             gates: matrix(filters, channels + 1),
             mix: matrix(3 * cell * cell, filters + channels),
@@ -78,14 +82,27 @@ impl Network {
         self.front.outputs()
     }
 
-    /// The samples read beyond a whole number of cells: a cell for each layer, and the windows'.
-    pub fn halo(&self) -> usize {
-        self.cell * (self.hidden.len() + 1)
+    /// The cells that the 3x3 layers together read beyond a cell.
+    pub fn spread(&self) -> usize {
+        self.dilations.iter().sum()
     }
 
-    /// Whether a 3x3 layer compiles quickly with its weights as literals.
+    /// Each 3x3 layer with its dilation, and the spread of those after it.
+    pub fn layers(&self) -> impl Iterator<Item = (&Matrix, usize, usize)> {
+        let layers = self.hidden.iter().zip(&self.dilations).enumerate();
+        layers
+            .map(|(i, (layer, &dilation))| (layer, dilation, self.dilations[i + 1..].iter().sum()))
+    }
+
+    /// The samples read beyond a whole number of cells: the layers' spread, and the windows'.
+    pub fn halo(&self) -> usize {
+        self.cell * (self.spread() + 1)
+    }
+
+    /// Whether a 3x3 layer compiles quickly with its weights as literals, in shaders that take
+    /// neighbouring cells only.
     pub fn is_narrow(&self) -> bool {
-        self.channels() <= 16
+        self.channels() <= 16 && self.spread() == self.hidden.len()
     }
 
     /// Whether 3x3 layers gain from passes of their own on 16x16 cooperative matrices.

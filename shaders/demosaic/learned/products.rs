@@ -3,13 +3,14 @@
 use super::network::{FLAT, LEASH, MARGIN, Matrix, Network, PEDESTAL, REMOVED_VARIANCE, TINY};
 
 /// The sizes that the stages are written in terms of. Loops over them are unrolled.
-pub(super) fn counts(network: &Network) -> [(&'static str, usize); 10] {
+pub(super) fn counts(network: &Network) -> [(&'static str, usize); 11] {
     [
         ("CELL", network.cell),
         ("SITES", network.cell.pow(2)),
         ("MARGIN", MARGIN),
         ("WINDOW", network.cell + 2 * MARGIN),
         ("LAYERS", network.hidden.len()),
+        ("SPREAD", network.spread()),
         ("QUADS", network.channels() / 4),
         ("RUNS", network.channels() / 16),
         ("BATCH", network.channels().min(16) / 4),

@@ -56,8 +56,12 @@ pub(crate) fn twin(method: Method, layout: Layout) -> Twin {
     let index = method.network(layout);
     let network = &NETWORKS[index];
     // A narrow network's planes stay in L2. A wide one is bound by arithmetic, and its deep halo
-    // wastes less on a taller tile.
-    let cells = if network.is_narrow() { [3 * BLOCK, 40] } else { [3 * BLOCK, 96] };
+    // wastes less on a larger tile.
+    let cells = match network.spread() {
+        _ if network.is_narrow() => [3 * BLOCK, 40],
+        ..8 => [3 * BLOCK, 96],
+        _ => [6 * BLOCK, 128],
+    };
     Twin {
         halo: network.halo(),
         tile: cells.map(|count| count * network.cell),
@@ -87,7 +91,7 @@ fn layers<S: Simd, const CELL: usize>(
     scratch: &mut Vec<f32>,
     rgb: &mut Rgb<'_>,
 ) {
-    let (channels, depth) = (weights.network.channels(), weights.hidden.len());
+    let (channels, depth) = (weights.network.channels(), weights.network.spread());
     let (columns, rows) = (tile.width / CELL, tile.height / CELL);
     let pitch = columns + 2 * (depth + 1);
     let grid = Grid {
@@ -112,12 +116,13 @@ fn layers<S: Simd, const CELL: usize>(
         weights.front.apply(simd, inputs, 0.0, (&mut features[first..], grid.plane));
     }
 
-    let start = |input: usize| {
-        let (tap, channel) = (input / channels, input % channels);
-        (channel * grid.plane + tap / 3 * pitch + tap % 3) as u32
-    };
-    let starts: Vec<u32> = (0..9 * channels).map(start).collect();
-    for (layer, left) in weights.hidden.iter().zip((0..depth).rev()) {
+    let mut starts = vec![0; 9 * channels];
+    for (layer, (_, dilation, left)) in weights.hidden.iter().zip(weights.network.layers()) {
+        for (tap, starts) in starts.chunks_exact_mut(channels).enumerate() {
+            for (channel, start) in starts.iter_mut().enumerate() {
+                *start = (channel * grid.plane + dilation * (tap / 3 * pitch + tap % 3)) as u32;
+            }
+        }
         for first in (0..(rows + 2 * left) * pitch).step_by(BLOCK) {
             layer.apply(simd, (&features[first..], &starts), 0.0, (&mut next[first..], grid.plane));
         }

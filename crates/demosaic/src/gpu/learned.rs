@@ -9,9 +9,11 @@ use super::program::{Pass, Program, Slot};
 use crate::Method;
 use crate::cfa::Layout;
 
-/// The cells that a workgroup makes: in most passes, and in `hidden_looped.wgsl`.
+/// The cells that a workgroup makes: in most passes, in `hidden_looped.wgsl`, and in
+/// `hidden_matrix.wgsl` at a dilation of 4.
 const TILE: [u32; 2] = [32, 8];
 const TALL_TILE: [u32; 2] = [32, 16];
+const NARROW_TILE: [u32; 2] = [16, 16];
 /// The columns that a workgroup of the single pass reads, and the rows that it makes.
 const STRIP: [u32; 2] = [128, 32];
 
@@ -32,7 +34,7 @@ pub(super) fn program(gpu: &Gpu, method: Method, layout: Layout, noisy: bool) ->
 fn program_in(form: Form, index: usize, noisy: bool) -> Program {
     use Slot::{Mosaic, Next, Picture, Previous};
     let (network, stages) = (&NETWORKS[index], &SHADERS[index][form as usize]);
-    let (cell, depth) = (network.cell as u32, network.hidden.len() as u32);
+    let (cell, depth) = (network.cell as u32, network.spread() as u32);
     let noise = Some(("NOISY", f64::from(noisy || form == Form::Looped)));
     if index == 0 && form == Form::Half {
         let strip = [STRIP[0] - 2 * (depth + 1), STRIP[1]].map(|cells| cells * cell);
@@ -40,7 +42,7 @@ fn program_in(form: Form, index: usize, noisy: bool) -> Program {
         return Program::single(network.halo() as u32, pass);
     }
     let pass =
-        |shader, constant: Option<_>, tile: [u32; 2], layers_left, slots, values: Vec<f32>| {
+        |shader, constant: Option<_>, tile: [u32; 2], cells_left, slots, values: Vec<f32>| {
             let weights = if form.is_half() {
                 values.into_iter().flat_map(|value| f16::from_f32(value).to_le_bytes()).collect()
             } else {
@@ -48,7 +50,7 @@ fn program_in(form: Form, index: usize, noisy: bool) -> Program {
             };
             Pass {
                 constants: constant.into_iter().collect(),
-                margin: layers_left * cell,
+                margin: cells_left * cell,
                 slots,
                 weights,
                 ..Pass::new(shader, tile.map(|cells| cells * cell))
@@ -64,29 +66,18 @@ fn program_in(form: Form, index: usize, noisy: bool) -> Program {
 
     let mut passes =
         vec![pass(stages.front, noise, TILE, depth, &[Mosaic, Next], looped(&[&network.front]))];
-    for (layer, left) in network.hidden.iter().zip((0..depth).rev()) {
-        if form == Form::Matrices {
-            passes.push(pass(
-                stages.hidden,
-                None,
-                TILE,
-                left,
-                &[Previous, Next],
-                matrix_order(layer),
-            ));
+    for (index, (layer, dilation, left)) in network.layers().enumerate() {
+        let dilated = Some(("DILATION", dilation as f64));
+        let (constant, tile, weights) = if form == Form::Matrices {
+            (dilated, if dilation > 2 { NARROW_TILE } else { TILE }, matrix_order(layer))
         } else if !form.fuses(network) {
-            passes.push(pass(
-                stages.hidden,
-                None,
-                TALL_TILE,
-                left,
-                &[Previous, Next],
-                looped_order(layer),
-            ));
+            (dilated, TALL_TILE, looped_order(layer))
         } else if left > 0 {
-            let which = Some(("LAYER", f64::from(depth - 1 - left)));
-            passes.push(pass(stages.hidden, which, TILE, left, &[Previous, Next], Vec::new()));
-        }
+            (Some(("LAYER", index as f64)), TILE, Vec::new())
+        } else {
+            break;
+        };
+        passes.push(pass(stages.hidden, constant, tile, left as u32, &[Previous, Next], weights));
     }
     let last = looped(&[&network.bank, &network.gates, &network.mix]);
     passes.push(pass(stages.back, noise, TILE, 0, &[Mosaic, Previous, Picture], last));
@@ -158,7 +149,7 @@ mod tests {
     use crate::{Cfa, Demosaicer, Mosaic, Noise, Options, Plane, PlaneMut, demosaic};
 
     /// A device picks one form, so the others are forced here. A software driver, which takes
-    /// seconds to compile literal weights, tries one network.
+    /// seconds to compile literal weights, tries Bayer `fast` and the default method.
     #[test]
     fn every_form_that_the_device_can_run_matches_the_twin() {
         let Some(gpu) = testing::gpu() else { return };
@@ -170,7 +161,10 @@ mod tests {
                 + (i.wrapping_mul(2_654_435_761) >> 24) as f32 / 4e3
         };
         let samples: Vec<f32> = (0..width * height).map(sample).collect();
-        for (index, network) in NETWORKS.iter().enumerate().take(if software { 1 } else { 6 }) {
+        for (index, network) in NETWORKS.iter().enumerate() {
+            if software && ![0, 1, 4].contains(&index) {
+                continue;
+            }
             let cfa = [Cfa::RGGB, Cfa::XTRANS][index / 3];
             let method = [Method::Fast, Method::Balanced, Method::Best][index % 3];
             let noisy = index % 2 == 0;
@@ -183,6 +177,7 @@ mod tests {
 
             // f16 has 11 bits, and its roundings add up over the layers.
             let forms = [
+                (Form::Looped, true, 1e-4),
                 (Form::Single, true, 1e-4),
                 (Form::Half, gpu.has(Tier::F16), 0.015),
                 (Form::Matrices, has_matrices(gpu) && network.suits_matrices(), 0.015),

@@ -93,21 +93,24 @@ impl Reference<'_> {
     }
 
     fn features(&self, [column, row]: [usize; 2]) -> Vec<f64> {
-        let depth = self.network.hidden.len();
+        let depth = self.network.spread();
         let mut side = 2 * depth + 1;
         let mut features: Vec<_> = (0..side * side)
             .map(|i| self.window([column + i % side - depth, row + i / side - depth]))
             .map(|window| rectified(times(&self.network.front, &window.inputs)))
             .collect();
-        for layer in &self.network.hidden {
+        for (layer, step, _) in self.network.layers() {
             let taps = |x: usize, y: usize| -> Vec<f64> {
                 (0..9)
-                    .flat_map(|tap| features[(y + tap / 3) * side + x + tap % 3].clone())
+                    .flat_map(|tap| {
+                        features[(y + tap / 3 * step) * side + x + tap % 3 * step].clone()
+                    })
                     .collect()
             };
-            let cells = (0..side - 2).flat_map(|y| (0..side - 2).map(move |x| (x, y)));
+            let smaller = side - 2 * step;
+            let cells = (0..smaller).flat_map(|y| (0..smaller).map(move |x| (x, y)));
             features = cells.map(|(x, y)| rectified(times(layer, &taps(x, y)))).collect();
-            side -= 2;
+            side = smaller;
         }
         features.remove(0)
     }
@@ -167,9 +170,9 @@ proptest! {
         contrast in prop_oneof![Just(1e-3f32), 0.0..1.0f32],
         level in -0.05..0.6f32,
         noise in prop_oneof![Just([0.0, 0.0]), Just([1e-3, 0.0]), Just([0.0, 1e-4]), [0.0..1e-2f32, 0.0..1e-4f32]],
-        places in prop::collection::vec((24..84usize, 24..84usize), 4),
+        places in prop::collection::vec((36..84usize, 36..84usize), 4),
     ) {
-        const SIDE: u32 = 108;
+        const SIDE: u32 = 120;
         let (cfa, mut random) = (PATTERNS[index / 3], Random(seed));
         let frame = Frame::new(cfa, SIDE, SIDE, |_, _| [level + contrast * random.unit(); 3]);
         let pixels = interpolate(&frame, TIERS[index % 3], noise);
