@@ -23,6 +23,13 @@ const MIN_WINDOW: i64 = 32;
 /// lower resolution. That takes a blur with a standard deviation of some 200 pixels, over something as large.
 const PROBE: i64 = 256;
 const MAX_REACH_PIXELS: u64 = 1 << 22;
+/// That limit is lowered, down to this, while not even the smallest window fits.
+const MIN_REACH_PIXELS: u64 = 1 << 17;
+/// Windows repeat each other's work. A larger step than `MAX_REACH_PIXELS` may have this many times its window's pixels.
+const MAX_OVERLAP: u64 = 16;
+/// The most `Step::work` in a picture, unless it is so large that the second limit is more. It is about a minute's.
+const MAX_WORK: u64 = 1 << 35;
+const MAX_WORK_PER_PIXEL: u64 = 1 << 10;
 /// A pattern's tile is drawn whole, and shared, up to this many pixels. Of a larger one only what shows is drawn.
 const SMALL_TILE_PIXELS: u64 = 1 << 16;
 /// Parts of a large tile that lie within one square of this many pixels are drawn together.
@@ -82,23 +89,40 @@ pub(crate) fn windows(
     size: [u32; 2],
     budget: Budget,
 ) -> impl Iterator<Item = Result<Window<'_>, Error>> {
-    let mut waiting = vec![Extent::of_size(size)];
+    let picture = Extent::of_size(size);
+    let (mut waiting, mut reach_pixels) = (vec![picture], MAX_REACH_PIXELS);
     std::iter::from_fn(move || {
         loop {
             let extent = waiting.pop()?;
+            let planned =
+                Planner { reach_pixels, ..Planner::default() }.window(scene, view, extent);
+            let window =
+                match planned.and_then(|window| window.check_work(picture).map(|()| window)) {
+                    Ok(window) => window,
+                    Err(error) => return Some(Err(error)),
+                };
             let axis = usize::from(extent.len(1) >= extent.len(0));
-            let planned = Planner::default().window(scene, view, extent);
-            match planned.and_then(|window| window.check(budget).map(|()| window)) {
+            match window.check_memory(budget, extent == picture) {
+                Ok(()) => return Some(Ok(window)),
                 Err(_) if extent.len(axis) > MIN_WINDOW => {
                     // On a tile's edge, so that the windows' tiles are those of the whole picture.
                     let middle = extent.start[axis] + (extent.len(axis) / 2 + 15) / 16 * 16;
                     waiting.push(extent.along(axis, middle, extent.end[axis]));
                     waiting.push(extent.along(axis, extent.start[axis], middle));
                 }
-                planned => return Some(planned),
+                // The reaches of nested filters add up.
+                Err(_) if reach_pixels > MIN_REACH_PIXELS => {
+                    reach_pixels /= 2;
+                    waiting.push(extent);
+                }
+                Err(error) => return Some(Err(error)),
             }
         }
     })
+}
+
+fn check(what: &'static str, count: u64, limit: u64) -> Result<(), Error> {
+    if count > limit { Err(Error::TooMany { what, count, limit }) } else { Ok(()) }
 }
 
 impl Window<'_> {
@@ -108,26 +132,39 @@ impl Window<'_> {
         twinpass_gpu_core::Rect { x, y, width, height }
     }
 
-    fn check(&self, budget: Budget) -> Result<(), Error> {
-        let check = |count, limit| match count > limit {
-            true => Err(Error::TooMany { what: "pixels in filters and patterns", count, limit }),
-            false => Ok(()),
+    fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.surfaces.iter().flat_map(|surface| &surface.steps)
+    }
+
+    fn check_work(&self, picture: Extent) -> Result<(), Error> {
+        let work = self.steps().map(Step::work).fold(0, u64::saturating_add);
+        check(
+            "operations on pixels in filters and patterns",
+            work,
+            MAX_WORK.max(MAX_WORK_PER_PIXEL * picture.area()),
+        )
+    }
+
+    fn check_memory(&self, budget: Budget, is_whole: bool) -> Result<(), Error> {
+        const PIXELS: &str = "pixels in filters and patterns";
+
+        let worthwhile = if is_whole {
+            u64::MAX
+        } else {
+            MAX_REACH_PIXELS.max(MAX_OVERLAP * self.extent.area())
         };
-        let mut results = 0_u64;
-        for surface in &self.surfaces {
-            for step in &surface.steps {
-                check(step.extent.area(), budget.step)?;
-                let side = step.extent.len(0).max(step.extent.len(1));
-                check_limit(
-                    "pixels along a side of a filter or a pattern",
-                    side as usize,
-                    MAX_SIDE as usize,
-                )?;
-            }
-            check(peak_pixels(&surface.steps), 4 * budget.step)?;
-            results += surface.extent().area();
+        for Step { extent, .. } in self.steps() {
+            check(PIXELS, extent.area(), budget.step.min(worthwhile))?;
+            let side = extent.len(0).max(extent.len(1)) as u64;
+            check("pixels along a side of a filter or a pattern", side, MAX_SIDE.into())?;
         }
-        check(results, budget.results)
+        let peak = self.surfaces.iter().map(|surface| peak_pixels(&surface.steps)).max();
+        check(PIXELS, peak.unwrap_or(0), 4 * budget.step)?;
+        check(
+            PIXELS,
+            self.surfaces.iter().map(|surface| surface.extent().area()).sum(),
+            budget.results,
+        )
     }
 }
 
@@ -146,6 +183,8 @@ enum Source<'a> {
 
 #[derive(Default)]
 struct Planner<'a> {
+    /// The present form of `MAX_REACH_PIXELS`.
+    reach_pixels: u64,
     requests: Vec<Request<'a>>,
     /// By the address of its source, and the numbers that tell its grids apart.
     known: HashMap<(usize, [i64; 5]), usize>,
@@ -242,13 +281,14 @@ impl<'a> Planner<'a> {
         area: Rect,
         on_background: bool,
     ) -> (usize, Affine) {
-        let on_background = on_background && effect.on_background;
+        let (on_background, reach_pixels) =
+            (on_background && effect.on_background, self.reach_pixels);
         // Grids that differ only by rounding are one. A backdrop is asked for by each later one that overlaps it.
         let [across, down] = raster.scale.map(|scale| (scale as f32).to_bits().into());
         let [x, y] = raster.shift.map(|shift| whole(shift * 256.0) % 256);
         let key = (std::ptr::from_ref(effect).addr(), [across, down, x, y, on_background.into()]);
         let index = self.request(key, effect.nesting, || {
-            let (steps, raster) = affordable_steps(effect, raster);
+            let (steps, raster) = affordable_steps(effect, raster, reach_pixels);
             (Source::Effect { effect, steps, on_background }, raster.to_affine())
         });
         let request = &mut self.requests[index];
@@ -329,12 +369,12 @@ fn corner(extent: Extent) -> Vec2 {
 }
 
 /// An effect's steps on `raster`, or on a coarser grid if it reaches so far that no window would be small enough.
-fn affordable_steps(effect: &Effect, mut raster: Raster) -> (Vec<Step>, Raster) {
+fn affordable_steps(effect: &Effect, mut raster: Raster, reach_pixels: u64) -> (Vec<Step>, Raster) {
     loop {
         let steps = lower(&effect.filter, &effect.boxes, effect.is_backdrop, raster);
         let fits = |steps: &[Step]| {
             let fits = |extent: Extent| {
-                extent.area() <= MAX_REACH_PIXELS
+                extent.area() <= reach_pixels
                     && extent.len(0).max(extent.len(1)) <= i64::from(MAX_SIDE / 2)
             };
             steps.iter().all(|step| fits(step.extent))

@@ -155,6 +155,16 @@ pub(crate) fn narrow(steps: &mut [Step], needed: Extent) {
 }
 
 impl Step {
+    /// Its pixels, times how often it goes over each.
+    pub(crate) fn work(&self) -> u64 {
+        let passes = match &self.op {
+            Op::Convolve(kernel) => kernel.weights.len() as u64,
+            Op::Turbulence(noise) => noise.octaves.into(),
+            _ => 1,
+        };
+        self.extent.area().saturating_mul(passes)
+    }
+
     /// The steps that it reads, with each as often as it is an input.
     pub(crate) fn sources(&self) -> impl Iterator<Item = usize> {
         self.inputs.into_iter().filter(|view| !view.extent.is_empty()).map(|view| view.step)

@@ -461,6 +461,42 @@ fn huge_numbers_cost_no_more_than_the_picture() {
 }
 
 #[test]
+fn the_reaches_of_nested_blurs_do_not_add_up_without_bound() {
+    let mut scene = Scene::new();
+    (0..4).for_each(|_| {
+        scene.push_filter(&css(&[FilterFunction::Blur(150.0)]), Affine::IDENTITY).unwrap()
+    });
+    fill(&mut scene, WHITE, &kurbo::Rect::new(-1e5, -1e5, 0.0, 1e5));
+    (0..4).for_each(|_| scene.pop().unwrap());
+    let mut row = [[0; 4]; 16];
+    let out = twinpass_vector::PlaneMut::new(&mut row, 16, 1).unwrap();
+    twinpass_vector::render(&scene, out, &Default::default()).unwrap();
+    let want = 255.0 * blurred_interval(15.5, -1e5, 0.0, 300.0);
+    assert!((f64::from(row[15][3]) - want).abs() <= 2.0, "{:?} is not {want}", row[15]);
+}
+
+#[test]
+fn a_filter_that_would_take_hours_is_refused() {
+    let (mut filter, mut scene) = (unbounded(), Scene::new());
+    let kernel =
+        ConvolveMatrix { order_x: 64, order_y: 64, kernel: vec![1.0; 4096], ..Default::default() };
+    filter.region = Rect::new(0.0, 0.0, 512.0, 512.0);
+    (0..500).fold(Input::SourceGraphic, |input, _| {
+        filter.push(srgb(Primitive::ConvolveMatrix(kernel.clone()), [input]))
+    });
+    scene.push_filter(&filter, Affine::IDENTITY).unwrap();
+    fill(&mut scene, WHITE, &kurbo::Rect::new(0.0, 0.0, 9.0, 9.0));
+    scene.pop().unwrap();
+    let mut pixel = [[0; 4]];
+    let drawn = twinpass_vector::render(
+        &scene,
+        twinpass_vector::PlaneMut::new(&mut pixel, 1, 1).unwrap(),
+        &Default::default(),
+    );
+    assert!(matches!(drawn, Err(Error::TooMany { .. })));
+}
+
+#[test]
 fn bad_filters_and_open_ones_are_errors() {
     let mut scene = Scene::new();
     let refused = scene.push_filter(&css(&[FilterFunction::Blur(f32::NAN)]), Affine::IDENTITY);
