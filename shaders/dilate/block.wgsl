@@ -4,7 +4,7 @@
 
 @group(0) @binding(3) var<storage, read_write> out_motion: array<FourMotions>;
 // The same memory as `in_depth`.
-@group(0) @binding(9) var<storage, read> in_four_depths: array<vec4f>;
+@group(0) @binding(12) var<storage, read> in_four_depths: array<vec4f>;
 
 const BLOCK = vec2i(4, 2);
 
@@ -29,6 +29,25 @@ fn cut_strip(strip: Strip, first: vec2i) -> Strip {
     );
 }
 
+// Repeats the image's last column, for a strip whose row is inside.
+fn extend_strip(strip: Strip, x: i32) -> Strip {
+    let count = params.size.x - x;
+    var four = strip.middle;
+    four.y = select(four.x, four.y, count > 1);
+    four.z = select(four.y, four.z, count > 2);
+    four.w = select(four.z, four.w, count > 3);
+    return Strip(select(four.x, strip.left, x > 0), four, select(four.w, strip.right, count > 4));
+}
+
+// Steps of `scan_strip`, cut to the image.
+fn clamp_steps(steps: vec4i, first: vec2i) -> vec4i {
+    let stride = i32(params.places[MOTION].stride);
+    let dy = vec4i(steps > vec4i(1)) - vec4i(steps < vec4i(-1));
+    let x = first.x + vec4i(0, 1, 2, 3);
+    let dx = clamp(x + steps - dy * stride, vec4i(0), vec4i(params.size.x - 1)) - x;
+    return (clamp(first.y + dy, vec4i(0), vec4i(params.size.y - 1)) - first.y) * stride + dx;
+}
+
 fn strip_taps(depth: Strip) -> Strip {
     let four = depth.middle;
     let taps = vec4f(window_tap(four.x), window_tap(four.y), window_tap(four.z), window_tap(four.w));
@@ -43,21 +62,23 @@ fn nearer(a: Strip, b: Strip) -> Strip {
     return Strip(max(a.left, b.left), max(a.middle, b.middle), max(a.right, b.right));
 }
 
-fn pick(above: vec3f, level: vec3f, below: vec3f, nearest: f32) -> i32 {
-    let stride = i32(params.places[MOTION].stride);
-    return dilate_pick_3x3(DilateWindow(above, level, below, nearest), stride, params.scale);
+// The taps of one of the four pixels.
+fn around(strip: Strip, lane: i32) -> vec3f {
+    let taps = array(vec3f(strip.left, strip.middle.xy), strip.middle.xyz, strip.middle.yzw, vec3f(strip.middle.zw, strip.right));
+    return taps[lane];
 }
 
-// The elements from each of four pixels to its source. `columns` is the nearest of the three rows.
-fn scan_strip(a: Strip, b: Strip, c: Strip, columns: Strip) -> vec4i {
+fn pick(a: Strip, b: Strip, c: Strip, d: Strip, nearest: vec4f, lane: i32) -> i32 {
+    let taps = DilateWindow(around(a, lane), around(b, lane), around(c, lane), around(d, lane), nearest[lane]);
+    return dilate_pick_3x3(taps, i32(params.places[MOTION].stride), params.scale);
+}
+
+// The elements from each of the four pixels of `b` to its source. `columns` is the nearest of the
+// first three rows.
+fn scan_strip(a: Strip, b: Strip, c: Strip, d: Strip, columns: Strip) -> vec4i {
     let pairs = max(columns.middle.xz, columns.middle.yw);
     let nearest = max(pairs.xxyy, vec4f(columns.left, columns.middle.zy, columns.right));
-    return vec4i(
-        pick(vec3f(a.left, a.middle.xy), vec3f(b.left, b.middle.xy), vec3f(c.left, c.middle.xy), nearest.x),
-        pick(a.middle.xyz, b.middle.xyz, c.middle.xyz, nearest.y),
-        pick(a.middle.yzw, b.middle.yzw, c.middle.yzw, nearest.z),
-        pick(vec3f(a.middle.zw, a.right), vec3f(b.middle.zw, b.right), vec3f(c.middle.zw, c.right), nearest.w),
-    );
+    return vec4i(pick(a, b, c, d, nearest, 0), pick(a, b, c, d, nearest, 1), pick(a, b, c, d, nearest, 2), pick(a, b, c, d, nearest, 3));
 }
 
 fn gather_strip(first: vec2i, steps: vec4i) -> array<Motion, 4> {
@@ -124,24 +145,50 @@ fn main(
 
     let index = element(params.places[DEPTH], upper);
     let stride = params.places[DEPTH].stride;
+    // The rule by slope reads a row more, and repeats the image's edges.
+    let below = vec3u(select(vec3i(1, 2, 3), min(vec3i(1, 2, 3), vec3i(params.size.y - 1 - upper.y)), DILATE_BY_SLOPE));
     var depth = array(
-        load_strip(index - stride),
+        load_strip(index - select(stride, 0u, DILATE_BY_SLOPE && upper.y == 0)),
         load_strip(index),
-        load_strip(index + stride),
-        load_strip(index + 2u * stride),
+        load_strip(index + below.x * stride),
+        load_strip(index + below.y * stride),
+        Strip(),
     );
-    if any(upper == vec2i(0)) || any(upper + BLOCK >= params.size) {
+    if DILATE_BY_SLOPE {
+        depth[4] = load_strip(index + below.z * stride);
+    }
+    let is_at_edge = any(upper == vec2i(0)) || any(upper + BLOCK >= params.size);
+    if is_at_edge && DILATE_BY_SLOPE {
+        depth = array(
+            extend_strip(depth[0], upper.x),
+            extend_strip(depth[1], upper.x),
+            extend_strip(depth[2], upper.x),
+            extend_strip(depth[3], upper.x),
+            extend_strip(depth[4], upper.x),
+        );
+    } else if is_at_edge {
         depth = array(
             cut_strip(depth[0], upper - down),
             cut_strip(depth[1], upper),
             cut_strip(depth[2], upper + down),
             cut_strip(depth[3], upper + 2 * down),
+            Strip(),
         );
     }
     let taps = array(strip_taps(depth[0]), strip_taps(depth[1]), strip_taps(depth[2]), strip_taps(depth[3]));
+    var further = Strip();
+    if DILATE_BY_SLOPE {
+        further = strip_taps(depth[4]);
+    }
     let own_rows = nearer(taps[1], taps[2]);
-    var upper_motion = gather_strip(upper, scan_strip(taps[0], taps[1], taps[2], nearer(own_rows, taps[0])));
-    var lower_motion = gather_strip(upper + down, scan_strip(taps[1], taps[2], taps[3], nearer(own_rows, taps[3])));
+    var upper_steps = scan_strip(taps[0], taps[1], taps[2], taps[3], nearer(own_rows, taps[0]));
+    var lower_steps = scan_strip(taps[1], taps[2], taps[3], further, nearer(own_rows, taps[3]));
+    if is_at_edge && DILATE_BY_SLOPE {
+        upper_steps = clamp_steps(upper_steps, upper);
+        lower_steps = clamp_steps(lower_steps, upper + down);
+    }
+    var upper_motion = gather_strip(upper, upper_steps);
+    var lower_motion = gather_strip(upper + down, lower_steps);
     // Stored before anything waits for the workgroup. The rare cases below store again.
     store_block(upper, upper_motion, lower_motion);
 

@@ -1,6 +1,46 @@
 // The offsets of a thread's column of pixels in tile.wgsl, with as much shared as the rule allows.
 
-// The offsets of a column under a 3x3 rule, which loads each row once. Returns its sky as bits.
+struct Column {
+    offsets: array<i32, COLUMN>,
+    motions: array<Motion, COLUMN>,
+    // A bit for each pixel that `on_silhouette` holds for.
+    silhouettes: u32,
+}
+
+fn bit_if(is_set: bool, index: i32) -> u32 {
+    return select(0u, 1u << u32(index), is_set);
+}
+
+fn has_bit(bits: u32, index: i32) -> bool {
+    return (bits & (1u << u32(index))) != 0u;
+}
+
+// The offsets of a column under the rule by slope at radius 1. Returns its sky as bits.
+fn scan_column_by_slope(top: vec2i, offsets: ptr<function, array<i32, COLUMN>>) -> u32 {
+    let columns = clamp(top.x + vec3i(-1, 0, 1), vec3i(0), vec3i(params.size.x - 1));
+    var rows: array<vec3f, COLUMN + 3>;
+    for (var i = 0; i < COLUMN + 3; i++) {
+        let y = min(max(top.y + i - 1, 0), params.size.y - 1);
+        rows[i] = vec3f(dilate_depth(vec2i(columns.x, y)), dilate_depth(vec2i(columns.y, y)), dilate_depth(vec2i(columns.z, y)));
+    }
+    var sky = 0u;
+    for (var i = 0; i < COLUMN + 3; i++) {
+        sky |= bit_if(window_is_sky(rows[i].y), i);
+        rows[i] = vec3f(window_tap(rows[i].x), window_tap(rows[i].y), window_tap(rows[i].z));
+    }
+    for (var i = 0; i < COLUMN; i++) {
+        let taps = DilateWindow(rows[i], rows[i + 1], rows[i + 2], rows[i + 3], 0.0);
+        (*offsets)[i] = dilate_pick_by_slope(taps, dilate_pack(0, 1), params.scale);
+    }
+    if any(top <= vec2i(0)) || any(top + vec2i(1, COLUMN) >= params.size) {
+        for (var i = 0; i < COLUMN; i++) {
+            (*offsets)[i] = clamp_offset(top + vec2i(0, i), (*offsets)[i]);
+        }
+    }
+    return (sky >> 1u) & ((1u << u32(COLUMN)) - 1u);
+}
+
+// The offsets of a column under another 3x3 rule, which loads each row once. Returns its sky as bits.
 fn scan_column(top: vec2i, offsets: ptr<function, array<i32, COLUMN>>) -> u32 {
     var rows: array<vec3f, COLUMN + 2>;
     for (var i = 0; i < COLUMN + 2; i++) {
@@ -23,7 +63,7 @@ fn scan_column(top: vec2i, offsets: ptr<function, array<i32, COLUMN>>) -> u32 {
     }
     for (var i = 0; i < COLUMN; i++) {
         let greatest = max(max(nearest[i], nearest[i + 1]), nearest[i + 2]);
-        let taps = DilateWindow(rows[i], rows[i + 1], rows[i + 2], greatest);
+        let taps = DilateWindow(rows[i], rows[i + 1], rows[i + 2], vec3f(), greatest);
         (*offsets)[i] = dilate_pick_3x3(taps, dilate_pack(0, 1), params.scale);
     }
     return (sky >> 1u) & ((1u << u32(COLUMN)) - 1u);

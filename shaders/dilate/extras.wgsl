@@ -1,87 +1,107 @@
 // The optional outputs: dilated depth, source offset, disocclusion and each tile's greatest velocity.
 
-const WANTS_DEPTH = 1u;
-const WANTS_OFFSET = 2u;
-const WANTS_DISOCCLUSION = 4u;
-const WANTS_TILE_MAX = 8u;
+// The smallest tiles of the maximum velocity are a column high.
+const MOST_TILES = TILE_WIDTH * TILE_HEIGHT / (COLUMN * COLUMN);
 
-@group(0) @binding(8) var<storage, read_write> out_tile_max: array<vec2f>;
+// For each tile, the greatest `rank` so far.
+var<workgroup> sh_fastest: array<array<atomic<u32>, 3>, MOST_TILES>;
 
-struct Fastest {
-    // The bits of the squared speed, which order as it does.
-    speed: u32,
-    velocity: vec2f,
+// Orders velocities by speed and then by their bits, so that the order of visiting plays no part.
+fn rank(velocity: vec2f) -> vec3u {
+    // The twin rounds both squares. A zero that the compiler cannot see keeps the sum unfused.
+    let squares = bitcast<vec2f>(bitcast<vec2u>(velocity * velocity) | vec2u(params.zero));
+    return vec3u(bitcast<u32>(squares.x + squares.y), bitcast<vec2u>(velocity));
 }
 
-var<private> fastest: Fastest;
-var<workgroup> sh_fastest: array<Fastest, THREADS>;
-
-// A total order, so that the result does not depend on the order of the reduction.
-fn faster(a: Fastest, b: Fastest) -> Fastest {
-    let p = bitcast<vec2u>(a.velocity);
-    let q = bitcast<vec2u>(b.velocity);
-    if b.speed > a.speed || (b.speed == a.speed && (q.x > p.x || (q.x == p.x && q.y > p.y))) {
-        return b;
-    }
-    return a;
+fn faster(a: vec3u, b: vec3u) -> vec3u {
+    return select(a, b, (b.x > a.x) | ((b.x == a.x) & ((b.y > a.y) | ((b.y == a.y) & (b.z > a.z)))));
 }
 
-// Speeds outside this range, in pixels, are not real; `LEAST_SPEED_PX` in extras.rs says why.
-const LEAST_SPEED_PX = 0x1p-32f;
-const GREATEST_SPEED_PX = 0x1p+32f;
-
-fn emit_extras(pixel: vec2i, choice: Choice, motion: vec2f) {
-    let depth = dilate_depth(choice.sample);
-    if (params.wanted & WANTS_DEPTH) != 0u {
-        store_depth(pixel, depth);
-    }
-    if (params.wanted & WANTS_OFFSET) != 0u {
-        store_offset(pixel, choice.source - pixel);
-    }
-    let scaled = motion * params.to_pixels;
-    let is_real = all_finite(bitcast<vec2u>(motion)) && all(abs(scaled) < vec2f(GREATEST_SPEED_PX));
-    let motion_px = select(vec2f(0.0), scaled, vec2(is_real) & (abs(scaled) >= vec2f(LEAST_SPEED_PX)));
-    if (params.wanted & WANTS_DISOCCLUSION) != 0u {
-        let before = vec2f(pixel) + round(motion_px);
-        if is_real && all(before >= vec2f(0.0)) && all(before < vec2f(params.size)) {
-            let previous = map_pixel(params.to_previous, vec2i(before), params.previous_size);
-            if previous.y >= params.previous_rows.x && previous.y < params.previous_rows.y {
-                let hidden = dilate_nearness(load_previous_depth(previous), params.scale)
-                    > dilate_bar(depth, params.disocclusion_step, params.scale);
-                store_disocclusion(pixel, f32(hidden));
-            }
-        } else {
-            store_disocclusion(pixel, 1.0);
+// Call first, while nothing waits for memory.
+fn start_extras(thread: u32) {
+    if HAS_OUT_TILE_MAX {
+        if thread < 3u * u32(MOST_TILES) {
+            atomicStore(&sh_fastest[thread / 3u][thread % 3u], 0u);
         }
-    }
-    if (params.wanted & WANTS_TILE_MAX) != 0u {
-        // The twin rounds both squares. A zero that the compiler cannot see keeps the sum unfused.
-        let squares = bitcast<vec2f>(bitcast<vec2u>(motion_px * motion_px) | vec2u(params.wanted >> 31u));
-        fastest = faster(fastest, Fastest(bitcast<u32>(squares.x + squares.y), motion_px));
-    }
-}
-
-fn finish_extras(corner: vec2i, thread: u32) {
-    if (params.wanted & WANTS_TILE_MAX) == 0u {
-        return;
-    }
-    let side = 1u << params.tile_shift;
-    let in_tile = vec2u(thread % u32(TILE_WIDTH), thread / u32(TILE_WIDTH) * u32(COLUMN));
-    // Each step joins two halves of a tile: first side by side, then one above the other.
-    let steps = 2u * params.tile_shift - countTrailingZeros(u32(COLUMN));
-    sh_fastest[thread] = fastest;
-    var joined = 0u;
-    for (var step = 0u; step < steps; step++) {
-        let gap = select(u32(TILE_WIDTH) << (step - params.tile_shift), 1u << step, step < params.tile_shift);
-        joined |= gap;
         workgroupBarrier();
-        if (thread & joined) == 0u {
-            fastest = faster(fastest, sh_fastest[thread + gap]);
-            sh_fastest[thread] = fastest;
+    }
+}
+
+// `rows` has a bit for each pixel of the column that is to be written.
+fn write_mask(top: vec2i, rows: u32, column: ptr<function, Column>, depths: ptr<function, array<f32, COLUMN>>) {
+    var history: array<f32, COLUMN>;
+    var lost = 0u;
+    var bound = 0u;
+    for (var i = 0; i < COLUMN; i++) {
+        let cell = history_cell(top + vec2i(0, i), (*column).motions[i]);
+        history[i] = load_history(vec2i(max(cell.x, 0), cell.y));
+        lost |= bit_if(cell.x < 0, i);
+        bound |= bit_if(history_is_bound(cell), i);
+    }
+    var behind = 0u;
+    for (var i = 0; i < COLUMN; i++) {
+        behind |= bit_if(history[i] > dilate_bar((*depths)[i], params.disocclusion_step, params.scale), i);
+    }
+    // One copy of the test serves every pixel that needs it. Selecting keeps the arrays in registers.
+    for (var left = select(behind & rows & bound & ~lost, 0u, HAS_IN_PREVIOUS_DEPTH); left != 0u; left &= left - 1u) {
+        let row = i32(firstTrailingBit(left));
+        var cover = 0.0;
+        var offset = 0;
+        for (var i = 0; i < COLUMN; i++) {
+            cover = select(cover, history[i], i == row);
+            offset = select(offset, (*column).offsets[i], i == row);
+        }
+        behind ^= bit_if(!is_another_surface(depth_pixel(top + vec2i(0, row)) + dilate_unpack(offset), cover), row);
+    }
+    for (var i = 0; i < COLUMN; i++) {
+        if has_bit(rows & bound, i) {
+            store_mask(top + vec2i(0, i), f32(has_bit(lost | behind, i)));
         }
     }
-    let pixel = corner + vec2i(in_tile);
-    if all(in_tile % side == vec2u(0u)) && pixel.y < params.end.y && in_image(pixel) {
-        out_tile_max[element(params.places[OUT_TILE_MAX], pixel >> vec2u(params.tile_shift))] = fastest.velocity;
+}
+
+fn write_tile_max(top: vec2i, rows: u32, in_tile: vec2i, column: ptr<function, Column>) {
+    var own = vec3u(0u);
+    for (var i = 0; i < COLUMN; i++) {
+        own = faster(own, rank(select(vec2f(0.0), in_pixels((*column).motions[i]), has_bit(rows, i))));
+    }
+    let tile = vec2u(in_tile) >> vec2u(params.tile_shift);
+    let fastest = &sh_fastest[tile.y * u32(TILE_WIDTH / COLUMN) + tile.x];
+    // Each round settles one word among the threads that tied in the rounds before.
+    var is_best = own.x != 0u;
+    for (var word = 0; word < 3; word++) {
+        if is_best {
+            atomicMax(&(*fastest)[word], own[word]);
+        }
+        workgroupBarrier();
+        is_best &= atomicLoad(&(*fastest)[word]) == own[word];
+    }
+    if all(tile << vec2u(params.tile_shift) == vec2u(in_tile)) && has_bit(rows, 0) {
+        let velocity = bitcast<vec2f>(vec2u(atomicLoad(&(*fastest)[1]), atomicLoad(&(*fastest)[2])));
+        store_tile_max(top >> vec2u(params.tile_shift), velocity);
+    }
+}
+
+fn write_extras(top: vec2i, rows: u32, in_tile: vec2i, column: ptr<function, Column>) {
+    var depths: array<f32, COLUMN>;
+    if HAS_OUT_DEPTH || HAS_OUT_MASK {
+        for (var i = 0; i < COLUMN; i++) {
+            depths[i] = dilate_depth(depth_pixel(top + vec2i(0, i)) + dilate_unpack((*column).offsets[i]));
+        }
+    }
+    if HAS_OUT_MASK {
+        write_mask(top, rows, column, &depths);
+    }
+    if HAS_OUT_DEPTH || HAS_OUT_OFFSET {
+        for (var i = 0; i < COLUMN; i++) {
+            let pixel = top + vec2i(0, i);
+            if has_bit(rows, i) {
+                store_depth(pixel, depths[i]);
+                store_offset(pixel, source_of(pixel, (*column).offsets[i], has_bit((*column).silhouettes, i)) - pixel);
+            }
+        }
+    }
+    if HAS_OUT_TILE_MAX {
+        write_tile_max(top, rows, in_tile, column);
     }
 }

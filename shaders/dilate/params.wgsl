@@ -3,8 +3,8 @@
 override DILATE_RULE: u32 = 0u;
 override DILATE_RADIUS: i32 = 1;
 override DILATE_SKY: u32 = 0u;
-// Motion is at display resolution, over depth at render resolution.
-override UPSCALED: bool = false;
+// The default rule without a threshold.
+override DILATE_BY_SLOPE: bool = true;
 override SKY_MOTION: bool = false;
 override COPY_PADDING: bool = false;
 
@@ -13,15 +13,6 @@ const TILE_WIDTH = 64;
 const TILE_HEIGHT = 32;
 const COLUMN = 8;
 const THREADS = TILE_WIDTH * TILE_HEIGHT / COLUMN;
-
-// Where an image lies. In a texture, `origin` is its first texel. In a buffer, pixel (x, y) is
-// element `origin.x + y * stride + x`; that wraps, so a binding may start at any row.
-struct Place {
-    origin: vec2i,
-    stride: u32,
-    // Elements in the binding, where padding may be copied.
-    len: u32,
-}
 
 // Takes a pixel of one grid to the pixel of another that holds its sample: see resolution.rs.
 struct GridMap {
@@ -41,9 +32,7 @@ struct Params {
     depth_size: vec2i,
     // A depth that is never a source, for taps outside the image.
     outside_depth: f32,
-    // The WANTS_ bits of extras.wgsl.
-    wanted: u32,
-    // By binding, from 1 on.
+    zero: u32,
     @align(16) places: array<Place, 8>,
     // The camera's turn, less the identity, by rows: see sky_motion.rs.
     turn: array<vec4f, 3>,
@@ -51,9 +40,10 @@ struct Params {
     to_motion: GridMap,
     to_previous: GridMap,
     previous_size: vec2i,
-    // The first and past-the-last row of the previous depth that is bound.
-    previous_rows: vec2i,
+    // The first and past-the-last row of the previous depth or the cover that is bound.
+    history_rows: vec2i,
     to_pixels: vec2f,
+    to_travel: vec2f,
     from_uv: vec2f,
     disocclusion_step: f32,
     tile_shift: u32,
@@ -61,23 +51,10 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 
-const DEPTH = 0;
-const MOTION = 1;
-const OUT = 2;
-const PREVIOUS_DEPTH = 3;
-const OUT_DEPTH = 4;
-const OUT_OFFSET = 5;
-const OUT_DISOCCLUSION = 6;
-const OUT_TILE_MAX = 7;
-
 fn in_image(pixel: vec2i) -> bool {
     return all(vec2u(pixel) < vec2u(params.size));
 }
 
-fn element(place: Place, pixel: vec2i) -> u32 {
-    return u32(place.origin.x) + u32(pixel.y) * place.stride + u32(pixel.x);
-}
-
-fn all_finite(v: vec2u) -> bool {
-    return all((v & vec2u(0x7f800000u)) != vec2u(0x7f800000u));
+fn dilate_depth(pixel: vec2i) -> f32 {
+    return load_depth(pixel);
 }

@@ -22,12 +22,15 @@ fn motion_pixel(sample: vec2i) -> vec2i {
 // Whether a depth sample is in front of one of its eight neighbours. The display pixels that it
 // covers may then belong to either surface.
 fn on_silhouette(sample: vec2i) -> bool {
-    var lowest = DILATE_F32_MAX;
+    let size = params.depth_size;
+    var is_in_front = false;
     for (var dy = -1; dy <= 1; dy++) {
         for (var dx = -1; dx <= 1; dx++) {
-            let depth = dilate_tap(sample, vec2i(dx, dy), params.depth_size);
-            lowest = min(lowest, dilate_bar(depth, params.scale.step, params.scale));
+            let other = sample - vec2i(dx, dy);
+            let least = dilate_least_score(dilate_tap(other, vec2i(0), size), params.scale);
+            let is_inside = all(vec2u(other) < vec2u(size)) & (least != DILATE_F32_MAX);
+            is_in_front |= is_inside & (dilate_score(other, vec2i(dx, dy), size, params.scale) > least);
         }
     }
-    return DILATE_RADIUS > 0 && dilate_nearness(dilate_depth(sample), params.scale) > lowest;
+    return DILATE_RADIUS > 0 && is_in_front;
 }

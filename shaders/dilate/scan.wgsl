@@ -1,31 +1,17 @@
 // The neighbourhood scan of each rule: from which nearby pixel does a pixel take its motion?
 //
 // This file is also joined to users' shaders, so every name in it starts with `dilate`. It expects
-//   DILATE_RULE, DILATE_RADIUS
+//   DILATE_RULE, DILATE_RADIUS, DILATE_BY_SLOPE
 //   fn dilate_depth(pixel: vec2i) -> f32
-//   fn dilate_motion_is_finite(pixel: vec2i) -> bool
+//   fn dilate_motion_is_known(pixel: vec2i) -> bool
 
 const DILATE_DEFAULT = 0u;
 const DILATE_D4R = 1u;
 const DILATE_FSR2 = 2u;
 const DILATE_BEVY = 3u;
 
-const DILATE_F32_MAX = 0x1.fffffep+127f;
-const DILATE_INVALID = -DILATE_F32_MAX;
 // The d4r kernel's 1e-7.
 const DILATE_D4R_EPSILON = 0x1.ad7f2ap-24f;
-
-// How to read one kind of depth. `DepthScale` in depth.rs derives and explains each field.
-struct DilateScale {
-    sign: f32,
-    bias: f32,
-    valid_first: u32,
-    valid_count: u32,
-    step: f32,
-    tie: f32,
-    sky_level: f32,
-    d4r_sky_level: f32,
-}
 
 fn dilate_clamp(pixel: vec2i, size: vec2i) -> vec2i {
     return min(max(pixel, vec2i(0)), size - 1);
@@ -35,32 +21,21 @@ fn dilate_tap(pixel: vec2i, offset: vec2i, size: vec2i) -> f32 {
     return dilate_depth(dilate_clamp(pixel + offset, size));
 }
 
-// Grows towards the camera. All sky has `sky_level`, and invalid depth DILATE_INVALID. Depth is
-// checked by its bits, since a compiler may assume that no float is NaN.
-fn dilate_nearness(depth: f32, scale: DilateScale) -> f32 {
-    let bits = bitcast<u32>(depth);
-    let is_negative_zero = bits == 0x80000000u;
-    let is_valid = select(bits, 0u, is_negative_zero) - scale.valid_first < scale.valid_count;
-    return select(DILATE_INVALID, max(depth * scale.sign + scale.bias, scale.sky_level), is_valid);
-}
-
-// The nearness that a surface must exceed to lie a `step` in front of `depth`.
-fn dilate_bar(depth: f32, step: f32, scale: DilateScale) -> f32 {
-    let nearness = dilate_nearness(depth, scale);
-    let otherwise = select(nearness, DILATE_F32_MAX, nearness == DILATE_INVALID);
-    return select(otherwise, nearness * step, nearness > scale.sky_level);
+// `depth * sign` is sky up to here under the d4r rule.
+fn dilate_d4r_sky_level(scale: DilateScale) -> f32 {
+    return select(-0x1.fffffcp-1f, DILATE_D4R_EPSILON, scale.sign > 0.0);
 }
 
 fn dilate_is_foreground(depth: f32, scale: DilateScale) -> bool {
     if DILATE_RULE == DILATE_D4R {
-        return depth * scale.sign > scale.d4r_sky_level;
+        return depth * scale.sign > dilate_d4r_sky_level(scale);
     }
     return dilate_nearness(depth, scale) > scale.sky_level;
 }
 
 fn dilate_is_sky(depth: f32, scale: DilateScale) -> bool {
     if DILATE_RULE == DILATE_D4R {
-        return depth * scale.sign <= scale.d4r_sky_level;
+        return depth * scale.sign <= dilate_d4r_sky_level(scale);
     }
     return dilate_nearness(depth, scale) == scale.sky_level;
 }
@@ -98,28 +73,66 @@ fn dilate_start(centre: f32, scale: DilateScale) -> DilateBest {
     return DilateBest(max(centre, product + DILATE_D4R_EPSILON), 0);
 }
 
-// Three rows of taps: nearness under the default rule, and else signed depth.
+// How much of a step in nearness the surface behind it does not explain: the step, less twice that
+// which leads up to the pixel from the other side. Both are differences from the pixel.
+fn dilate_jump(step: f32, opposite: f32) -> f32 {
+    return step - (abs(opposite) - opposite);
+}
+
+// The same downwards, where a floor comes nearer by `onwards` after the step and so explains as much.
+fn dilate_jump_down(step: f32, opposite: f32, onwards: f32) -> f32 {
+    return dilate_jump(step, opposite) - max(onwards, 0.0);
+}
+
+// Rows of taps: nearness under the default rule, and else signed depth.
 struct DilateWindow {
     above: vec3f,
     level: vec3f,
     below: vec3f,
-    // The greatest of the nine. Only the default rule reads it.
+    // The row after `below`, for the rule by slope.
+    further: vec3f,
+    // The greatest of the nine, for the rule by threshold.
     nearest: f32,
 }
 
-// Any rule at radius 1 but Bevy's, for a centre that is valid. Returns `dy * stride + dx`.
+// The closest of eight scores that is above `bar`; then the topmost, then the leftmost.
+fn dilate_closest(above: vec3f, level: vec3f, below: vec3f, bar: f32, stride: i32) -> i32 {
+    var offset = select(0, stride + 1, below.z > bar);
+    offset = select(offset, stride - 1, below.x > bar);
+    offset = select(offset, -stride + 1, above.z > bar);
+    offset = select(offset, -stride - 1, above.x > bar);
+    offset = select(offset, stride, below.y > bar);
+    offset = select(offset, 1, level.z > bar);
+    offset = select(offset, -1, level.x > bar);
+    return select(offset, -stride, above.y > bar);
+}
+
+fn dilate_pick_by_slope(taps: DilateWindow, stride: i32, scale: DilateScale) -> i32 {
+    let up = taps.above - taps.level.y;
+    let beside = taps.level - taps.level.y;
+    let down = taps.below - taps.level.y;
+    let onwards = taps.further - taps.below;
+    let above = vec3f(dilate_jump(up.x, down.z), dilate_jump(up.y, down.y), dilate_jump(up.z, down.x));
+    let level = vec3f(dilate_jump(beside.x, beside.z), 0.0, dilate_jump(beside.z, beside.x));
+    let below = vec3f(
+        dilate_jump_down(down.x, up.z, onwards.x),
+        dilate_jump_down(down.y, up.y, onwards.y),
+        dilate_jump_down(down.z, up.x, onwards.z),
+    );
+    let columns = max(above, below);
+    let greatest = max(max(max(columns.x, columns.y), columns.z), max(level.x, level.z));
+    return dilate_closest(above, level, below, max(greatest * scale.tie, dilate_rounding(taps.level.y, scale)), stride);
+}
+
+// Any rule at radius 1 but Bevy's, for taps that are valid. Returns `dy * stride + dx`.
 fn dilate_pick_3x3(taps: DilateWindow, stride: i32, scale: DilateScale) -> i32 {
     let centre = taps.level.y;
+    if DILATE_BY_SLOPE {
+        return dilate_pick_by_slope(taps, stride, scale);
+    }
     if DILATE_RULE == DILATE_DEFAULT {
         let bar = max(taps.nearest * scale.tie, select(scale.sky_level, centre * scale.step, centre > scale.sky_level));
-        var offset = select(0, stride + 1, taps.below.z > bar);
-        offset = select(offset, stride - 1, taps.below.x > bar);
-        offset = select(offset, -stride + 1, taps.above.z > bar);
-        offset = select(offset, -stride - 1, taps.above.x > bar);
-        offset = select(offset, stride, taps.below.y > bar);
-        offset = select(offset, 1, taps.level.z > bar);
-        offset = select(offset, -1, taps.level.x > bar);
-        return select(offset, -stride, taps.above.y > bar);
+        return dilate_closest(taps.above, taps.level, taps.below, bar, stride);
     }
     var best = dilate_start(centre, scale);
     if DILATE_RULE == DILATE_FSR2 {
@@ -155,40 +168,80 @@ fn dilate_row(pixel: vec2i, dy: i32, size: vec2i, scale: DilateScale) -> vec3f {
 }
 
 fn dilate_scan_3x3(pixel: vec2i, size: vec2i, scale: DilateScale) -> i32 {
-    let above = dilate_row(pixel, -1, size, scale);
-    let level = dilate_row(pixel, 0, size, scale);
-    let below = dilate_row(pixel, 1, size, scale);
-    let columns = max(max(above, level), below);
-    let taps = DilateWindow(above, level, below, max(max(columns.x, columns.y), columns.z));
-    let is_invalid = DILATE_RULE == DILATE_DEFAULT && taps.level.y == DILATE_INVALID;
-    return select(dilate_pick_3x3(taps, dilate_pack(0, 1), scale), 0, is_invalid);
+    var taps = DilateWindow(dilate_row(pixel, -1, size, scale), dilate_row(pixel, 0, size, scale), dilate_row(pixel, 1, size, scale), vec3f(), 0.0);
+    let centre = vec3f(taps.level.y);
+    if DILATE_RULE == DILATE_DEFAULT && centre.y == DILATE_INVALID {
+        return 0;
+    }
+    if DILATE_BY_SLOPE {
+        // Invalid depth makes no step.
+        taps.above = select(taps.above, centre, taps.above == vec3f(DILATE_INVALID));
+        taps.level = select(taps.level, centre, taps.level == vec3f(DILATE_INVALID));
+        taps.below = select(taps.below, centre, taps.below == vec3f(DILATE_INVALID));
+        taps.further = max(dilate_row(pixel, 2, size, scale), taps.below);
+    }
+    let columns = max(max(taps.above, taps.level), taps.below);
+    taps.nearest = max(max(columns.x, columns.y), columns.z);
+    return dilate_pick_3x3(taps, dilate_pack(0, 1), scale);
 }
 
-fn dilate_candidate(pixel: vec2i, size: vec2i, scale: DilateScale, finite_only: bool) -> f32 {
-    let inside = dilate_clamp(pixel, size);
-    if finite_only && !dilate_motion_is_finite(inside) {
+// The step from a valid nearness to a tap.
+fn dilate_step(centre: f32, pixel: vec2i, offset: vec2i, size: vec2i, scale: DilateScale) -> f32 {
+    let nearness = dilate_nearness(dilate_tap(pixel, offset, size), scale);
+    return select(nearness, centre, nearness == DILATE_INVALID) - centre;
+}
+
+// The score of a tap under the default rule, for a pixel of valid depth: its jump, or its nearness.
+fn dilate_score(pixel: vec2i, offset: vec2i, size: vec2i, scale: DilateScale) -> f32 {
+    let nearness = dilate_nearness(dilate_tap(pixel, offset, size), scale);
+    if !DILATE_BY_SLOPE || nearness == DILATE_INVALID {
+        return nearness;
+    }
+    let centre = dilate_nearness(dilate_tap(pixel, vec2i(0), size), scale);
+    let opposite = dilate_step(centre, pixel, -offset, size, scale);
+    if offset.y <= 0 {
+        return dilate_jump(nearness - centre, opposite);
+    }
+    return dilate_jump_down(nearness - centre, opposite, dilate_step(nearness, pixel, offset * vec2i(1, 2), size, scale));
+}
+
+// The score that a tap must exceed to be in front of a pixel with this depth.
+fn dilate_least_score(depth: f32, scale: DilateScale) -> f32 {
+    let nearness = dilate_nearness(depth, scale);
+    if DILATE_BY_SLOPE && nearness != DILATE_INVALID {
+        return dilate_rounding(nearness, scale);
+    }
+    return dilate_bar(depth, scale.step, scale);
+}
+
+fn dilate_candidate(pixel: vec2i, offset: vec2i, size: vec2i, scale: DilateScale, known_only: bool) -> f32 {
+    if known_only && !dilate_motion_is_known(dilate_clamp(pixel + offset, size)) {
         return DILATE_INVALID;
     }
-    return dilate_nearness(dilate_depth(inside), scale);
+    return dilate_score(pixel, offset, size, scale);
 }
 
-// Of the taps that are in front of the pixel and tie with the nearest, the closest; then the topmost,
-// then the leftmost. With `finite_only`, taps whose motion is NaN or infinite are left out.
-fn dilate_scan_default(pixel: vec2i, size: vec2i, scale: DilateScale, finite_only: bool) -> i32 {
-    var nearest = DILATE_INVALID;
+// Of the taps that are in front of the pixel and tie with the best, the closest; then the topmost,
+// then the leftmost. With `known_only`, taps whose motion is not known are left out.
+fn dilate_scan_default(pixel: vec2i, size: vec2i, scale: DilateScale, known_only: bool) -> i32 {
+    let least = dilate_least_score(dilate_tap(pixel, vec2i(0), size), scale);
+    if least == DILATE_F32_MAX {
+        return 0;
+    }
+    var nearest = least;
     for (var dy = -DILATE_RADIUS; dy <= DILATE_RADIUS; dy++) {
         for (var dx = -DILATE_RADIUS; dx <= DILATE_RADIUS; dx++) {
-            nearest = max(nearest, dilate_candidate(pixel + vec2i(dx, dy), size, scale, finite_only));
+            nearest = max(nearest, dilate_candidate(pixel, vec2i(dx, dy), size, scale, known_only));
         }
     }
-    let bar = max(nearest * scale.tie, dilate_bar(dilate_tap(pixel, vec2i(0), size), scale.step, scale));
+    let bar = max(nearest * scale.tie, least);
     var offset = 0;
     if nearest > bar {
         var closest = 0x7fffffff;
         for (var dy = -DILATE_RADIUS; dy <= DILATE_RADIUS; dy++) {
             for (var dx = -DILATE_RADIUS; dx <= DILATE_RADIUS; dx++) {
                 let squared = dx * dx + dy * dy;
-                if squared < closest && dilate_candidate(pixel + vec2i(dx, dy), size, scale, finite_only) > bar {
+                if squared < closest && dilate_candidate(pixel, vec2i(dx, dy), size, scale, known_only) > bar {
                     closest = squared;
                     offset = dilate_pack(dx, dy);
                 }

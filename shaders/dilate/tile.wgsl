@@ -11,12 +11,15 @@ fn main(
     let in_tile = vec2i(local.xy) * vec2i(1, COLUMN);
     let top = corner + in_tile;
     start_sky_fill(thread);
+    start_extras(thread);
 
     var offsets: array<i32, COLUMN>;
     var sky = 0u;
     var silhouettes = 0u;
     if UPSCALED {
         silhouettes = search_upscaled(corner, top, thread, &offsets);
+    } else if dilate_is_3x3() && DILATE_BY_SLOPE {
+        sky = scan_column_by_slope(top, &offsets);
     } else if dilate_is_3x3() {
         sky = scan_column(top, &offsets);
     } else {
@@ -41,38 +44,57 @@ fn main(
         }
     }
 
-    // The rows of the column that are to be written.
-    let rows = vec2i(-top.y, select(0, min(params.end.y, params.size.y) - top.y, u32(top.x) < u32(params.size.x)));
     // All loads are issued before the first is needed.
-    var choices: array<Choice, COLUMN>;
+    var column = Column(offsets, array<Motion, COLUMN>(), silhouettes);
     var is_clean = window_was_valid();
     for (var i = 0; i < COLUMN; i++) {
-        choices[i] = gather(top + vec2i(0, i), offsets[i], (silhouettes & (1u << u32(i))) != 0u);
+        let choice = gather(top + vec2i(0, i), offsets[i], has_bit(silhouettes, i));
+        column.motions[i] = choice.motion;
         // A renderer that writes no sky motion may leave NaN there.
-        is_clean &= is_finite(choices[i].motion) | (SKY_MOTION & all(choices[i].source == top + vec2i(0, i)));
+        is_clean &= is_known(choice.motion) | (SKY_MOTION & all(choice.source == top + vec2i(0, i)));
     }
-    if DILATE_RULE != DILATE_DEFAULT || is_clean {
-        for (var i = 0; i < COLUMN; i++) {
-            if (!COPY_PADDING || i >= rows.x) && i < rows.y {
-                emit(top + vec2i(0, i), choices[i]);
-            }
-        }
-    } else {
-        for (var i = max(rows.x, 0); i < min(rows.y, COLUMN); i++) {
-            let pixel = top + vec2i(0, i);
-            emit(pixel, gather_checked(pixel, search_in_tile(corner, in_tile + vec2i(0, i), has_donors)));
+    if DILATE_RULE == DILATE_DEFAULT && !is_clean {
+        choose_again(corner, in_tile, has_donors, &column);
+    }
+
+    // A bit for each row of the column that is to be written.
+    let span = vec2u(clamp(vec2i(0, min(params.end.y, params.size.y)) - top.y, vec2i(0), vec2i(COLUMN)));
+    let rows = select(0u, ((1u << span.y) - 1u) & ~((1u << span.x) - 1u), u32(top.x) < u32(params.size.x));
+    for (var i = 0; i < COLUMN; i++) {
+        let pixel = top + vec2i(0, i);
+        column.motions[i] = final_motion(pixel, depth_pixel(pixel) + dilate_unpack(column.offsets[i]), column.motions[i]);
+        if has_bit(rows, i) {
+            store_motion(pixel, column.motions[i]);
         }
     }
-    if COPY_PADDING && (rows.x > 0 || rows.y < COLUMN) {
+    if COPY_PADDING && rows != (1u << u32(COLUMN)) - 1u {
         copy_padding(top);
     }
-    finish_extras(corner, thread);
+    write_extras(top, rows, in_tile, &column);
 }
 
-fn emit(pixel: vec2i, choice: Choice) {
-    let motion = final_motion(pixel, choice);
-    store_motion(pixel, motion);
-    emit_extras(pixel, choice, decode_motion(motion));
+// For a thread that met invalid depth or unknown motion.
+fn choose_again(corner: vec2i, in_tile: vec2i, has_donors: bool, column: ptr<function, Column>) {
+    (*column).silhouettes = 0u;
+    for (var row = 0; row < COLUMN; row++) {
+        let pixel = corner + in_tile + vec2i(0, row);
+        let choice = gather_checked(pixel, search_in_tile(corner, in_tile + vec2i(0, row), has_donors));
+        // Shifting keeps the arrays in registers, where an index would not.
+        for (var i = 1; i < COLUMN; i++) {
+            (*column).offsets[i - 1] = (*column).offsets[i];
+            (*column).motions[i - 1] = (*column).motions[i];
+        }
+        let offset = choice.sample - depth_pixel(pixel);
+        (*column).offsets[COLUMN - 1] = dilate_pack(offset.x, offset.y);
+        (*column).motions[COLUMN - 1] = choice.motion;
+        (*column).silhouettes |= bit_if(any(choice.source != pixel), row);
+    }
+}
+
+// The last row of a buffer may be cut short.
+fn in_allocation(pixel: vec2i) -> bool {
+    return !OUT_IS_BUFFER
+        || (element(params.places[MOTION], pixel) < params.places[MOTION].len && element(params.places[OUT], pixel) < params.places[OUT].len);
 }
 
 fn copy_padding(top: vec2i) {

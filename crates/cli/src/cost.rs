@@ -23,3 +23,10 @@ pub fn vector([width, height]: [u32; 2], bytes: usize) -> f64 {
     const SECONDS_PER_BYTE: f64 = 1e-8;
     f64::from(width) * f64::from(height) * SECONDS_PER_PIXEL + bytes as f64 * SECONDS_PER_BYTE
 }
+
+/// For the motion blur of a frame of `size`, in which much moves by some 30 pixels.
+#[cfg(feature = "dilate")]
+pub fn blur([width, height]: [u32; 2]) -> f64 {
+    const SECONDS_PER_PIXEL: f64 = 6e-8;
+    f64::from(width) * f64::from(height) * SECONDS_PER_PIXEL
+}

@@ -77,6 +77,9 @@ enum Command {
     /// Dilate motion vectors by depth
     #[cfg(feature = "dilate")]
     Dilate(Box<dilate::Args>),
+    /// Add motion blur to rendered frames, from their depth and motion
+    #[cfg(feature = "dilate")]
+    Blur(Box<dilate::blur::Args>),
     /// List the GPU adapters with their features and limits, and the CPU's SIMD level
     #[command(after_help = "Example:\n  twinpass info")]
     Info,
@@ -115,6 +118,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Vector(args) => vector::run(&args, &context),
         #[cfg(feature = "dilate")]
         Command::Dilate(args) => dilate::run(&args, &context),
+        #[cfg(feature = "dilate")]
+        Command::Blur(args) => dilate::blur::run(&args, &context),
         Command::Info => info::run(),
         Command::Demo(args) => demo::run(&args, &context),
         Command::Completions { shell } => {

@@ -9,10 +9,10 @@ use crate::{Error, Options, Rule};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DepthKind {
-    /// A perspective depth buffer with 0 at the near plane. 1 is sky. Values outside 0 to 1 are
+    /// A depth buffer with 0 at the near plane. 1 is sky. Values outside 0 to 1 are
     /// invalid.
     Standard,
-    /// A perspective depth buffer with 1 at the near plane, and a far plane that may be infinite.
+    /// A depth buffer with 1 at the near plane, and a far plane that may be infinite.
     /// 0 is sky, as are subnormals. Values outside 0 to 1 are invalid.
     Reversed,
     /// Distance from the camera, in any unit. From 1e9 to infinity is sky. Zero, subnormal and
@@ -33,17 +33,33 @@ const MAX_THRESHOLD: f32 = 1e6;
 /// Otherwise rounding would decide along a flat wall, and differently for each kind of depth.
 const TIE_RATIO: f32 = 1.02;
 
+/// The step that makes a silhouette under a preset, which only upscaling asks for.
+const PRESET_THRESHOLD: f32 = 0.1;
+
+/// Jumps tie if they are over this share of the greatest, so that a side wins over a corner.
+const JUMP_TIE: f32 = 0.25;
+
+/// A jump sums five roundings of depth at most. This share of a nearness is 8 to 16 of them.
+pub(crate) const ROUNDING_SHARE: f32 = 1.0 / (1 << 20) as f32;
+
+/// Standard depth is rounded to 2^-24 however small its nearness is, and this is four such steps.
+const STANDARD_ROUNDING: f32 = 1.0 / (1 << 22) as f32;
+
+/// Other depth has only this floor, far above the subnormals that GPUs flush.
+const LEAST_ROUNDING: f32 = 1.0 / (1u128 << 64) as f32;
+
 /// The d4r kernel's margin in its threshold and its test for sky.
 pub(crate) const D4R_EPSILON: f32 = 1e-7;
 
 /// The nearness of invalid depth: it is never a source.
 pub(crate) const INVALID: f32 = -f32::MAX;
 
-/// How to read one kind of depth. `DilateScale` in scan.wgsl.
+/// How to read one kind of depth. `DilateScale` in depth.wgsl.
 ///
 /// *Nearness* is `depth * sign + bias`. For a depth buffer it is proportional to inverse distance,
 /// and for linear depth it is minus the distance. Either way it grows towards the camera, and
-/// multiplying it by a constant scales the distance, so no tap needs a division.
+/// multiplying it by a constant scales the distance, so no tap needs a division. Across a plane it
+/// is linear, or for linear depth under perspective concave, and neither makes a jump.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct DepthScale {
@@ -54,12 +70,12 @@ pub(crate) struct DepthScale {
     pub valid_count: u32,
     /// Takes a nearness to that of a surface in front of it by the threshold.
     pub step: f32,
-    /// Takes a nearness to that of the farthest surface that ties with it.
+    /// Takes the best score of a tap to the least that ties with it.
     pub tie: f32,
     /// Nearness is sky up to here.
     pub sky_level: f32,
-    /// The same for the d4r rule, which looks at `depth * sign`.
-    pub d4r_sky_level: f32,
+    /// What rounding can make of a difference in nearness, besides [`ROUNDING_SHARE`] of it.
+    pub least_rounding: f32,
 }
 
 impl DepthScale {
@@ -75,17 +91,41 @@ impl DepthScale {
             DepthKind::Reversed => (1.0, far_term, [0.0, 1.0], TIE_RATIO.recip()),
             DepthKind::Linear => (-1.0, 0.0, [f32::MIN_POSITIVE, f32::INFINITY], TIE_RATIO),
         };
+        let is_preset = options.rule != Rule::Default && options.threshold == 0.0;
+        let threshold = if is_preset { PRESET_THRESHOLD } else { options.threshold };
         let [first, last] = valid.map(f32::to_bits);
         Ok(Self {
             sign,
             bias,
             valid_first: first,
             valid_count: last - first + 1,
-            step: step(kind, "the threshold", options.threshold)?,
-            tie,
+            step: step(kind, "the threshold", threshold)?,
+            tie: if options.threshold > 0.0 { tie } else { JUMP_TIE },
             sky_level: sky_depth(kind, options.sky_depth)? * sign + bias,
-            d4r_sky_level: if sign > 0.0 { D4R_EPSILON } else { -(1.0 - D4R_EPSILON) },
+            least_rounding: if kind == DepthKind::Standard {
+                STANDARD_ROUNDING
+            } else {
+                LEAST_ROUNDING
+            },
         })
+    }
+
+    /// Whether depth needs no arithmetic to be nearness: it is reversed, with its own sky and no
+    /// clip planes.
+    pub(crate) fn is_identity(&self) -> bool {
+        self.sign > 0.0 && self.bias == 0.0 && self.sky_level == f32::MIN_POSITIVE
+    }
+
+    /// A difference from this nearness that rounding alone can make.
+    #[inline(always)]
+    pub(crate) fn rounding(&self, nearness: f32) -> f32 {
+        nearness.abs() * ROUNDING_SHARE + self.least_rounding
+    }
+
+    /// `depth * sign` is sky up to here under the d4r rule.
+    #[inline(always)]
+    fn d4r_sky_level(&self) -> f32 {
+        if self.sign > 0.0 { D4R_EPSILON } else { -(1.0 - D4R_EPSILON) }
     }
 
     /// The factor in d4r's threshold.
@@ -117,7 +157,7 @@ impl DepthScale {
     #[inline(always)]
     pub(crate) fn is_foreground(&self, rule: Rule, depth: f32) -> bool {
         match rule {
-            Rule::D4r => depth * self.sign > self.d4r_sky_level,
+            Rule::D4r => depth * self.sign > self.d4r_sky_level(),
             _ => self.nearness(depth) > self.sky_level,
         }
     }
@@ -125,7 +165,7 @@ impl DepthScale {
     #[inline(always)]
     pub(crate) fn is_sky(&self, rule: Rule, depth: f32) -> bool {
         match rule {
-            Rule::D4r => depth * self.sign <= self.d4r_sky_level,
+            Rule::D4r => depth * self.sign <= self.d4r_sky_level(),
             _ => self.nearness(depth) == self.sky_level,
         }
     }

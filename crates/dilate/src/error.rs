@@ -1,6 +1,6 @@
 use crate::{MAX_SIDE, Rect};
 
-/// Why nothing was dilated.
+/// Why nothing was dilated or blurred.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -53,6 +53,18 @@ pub enum Error {
     /// A camera matrix is orthographic, singular or not finite, so the sky has no place on screen.
     #[error("the {0} camera matrix is not a perspective view-projection")]
     NotPerspective(&'static str),
+    /// Two array textures differ in their number of layers.
+    #[error("{what} has {layers} layer(s) but {other} has {other_layers}")]
+    LayerMismatch {
+        /// The first texture.
+        what: &'static str,
+        /// Its layers.
+        layers: u32,
+        /// The second texture.
+        other: &'static str,
+        /// Its layers.
+        other_layers: u32,
+    },
     /// A texture has a format or shape that the pass cannot use.
     #[error("{what} is {found}, but must be {allowed}")]
     UnsupportedTexture {
@@ -63,6 +75,9 @@ pub enum Error {
         /// What it may be.
         allowed: &'static str,
     },
+    /// The optional outputs have both `mask` and `disocclusion`.
+    #[error("a call writes one disocclusion mask, but was given two")]
+    TwoMasks,
     /// An output is also an input or another output. The pass cannot work in place.
     #[error("{0} and {1} are the same buffer or texture")]
     Aliased(&'static str, &'static str),

@@ -31,9 +31,11 @@ pub fn wgsl(options: &Options) -> Result<String, Error> {
     Ok(format!(
         "const DILATE_RULE = {rule}u;\n\
          const DILATE_RADIUS = {radius}i;\n\
+         const DILATE_BY_SLOPE = {};\n\
          const DILATE_SKY = {sky}u;\n\
          const DILATE_SCALE = DilateScale({:e}f, {:e}f, {}u, {}u, {:e}f, {:e}f, {:e}f, {:e}f);\n\n\
          {}\n",
+        search.by_slope,
         scale.sign,
         scale.bias,
         scale.valid_first,
@@ -41,7 +43,7 @@ pub fn wgsl(options: &Options) -> Result<String, Error> {
         scale.step,
         scale.tie,
         scale.sky_level,
-        scale.d4r_sky_level,
+        scale.least_rounding,
         twinpass_shaders::dilate::EXPORT,
     ))
 }

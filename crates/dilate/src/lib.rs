@@ -1,4 +1,4 @@
-//! Dilates motion vectors by depth, for TAA and upscalers.
+//! Dilates motion vectors by depth, for TAA and upscalers, and blurs colour along them.
 //!
 //! An antialiased edge has the colour of the object in front, in pixels whose motion is that of the
 //! background. Dilation gives those pixels the object's motion, so that their history follows it.
@@ -28,11 +28,13 @@
 //! ```
 //!
 //! In an engine, `Dilator::encode_textures` records the pass into your encoder, and [`wgsl`] gives
-//! the rule as a function for your own shader. `examples/taa` is a whole renderer that uses it.
+//! the rule as a function for your own shader. [`motion_blur`] and `Blurrer` are the
+//! same for motion blur. `examples/taa` is a whole renderer that uses both.
 //!
 //! Without the default feature `gpu`, wgpu is left out. The feature `files` adds the module
 //! `files`, which does the whole job from the bytes of EXR, PFM, `.flo` and `.npy` files.
 
+mod blur;
 mod cpu;
 mod depth;
 mod error;
@@ -48,18 +50,20 @@ mod padding;
 mod plan;
 mod resolution;
 mod sky_motion;
+mod travel;
 
+pub use blur::{BlurOptions, Colour, MAX_SMEAR, motion_blur};
 pub use cpu::{dilate, dilate_with};
 pub use depth::DepthKind;
 pub use error::Error;
 pub use export::wgsl;
 pub use extras::Extras;
 #[cfg(feature = "gpu")]
-pub use gpu::{BufferExtras, Dilator, TextureExtras};
+pub use gpu::{Blurrer, BufferExtras, Dilator, TextureExtras, ViewExtras};
 pub use half::f16;
 pub use motion::{Motion, MotionEncoding, MotionUnits};
-pub use options::{MAX_RADIUS, MAX_SIDE, Options, Rect, Rule, SkyFill};
+pub use options::{MAX_RADIUS, MAX_SIDE, Options, Rule, SkyFill};
 pub use sky_motion::Camera;
 #[cfg(feature = "gpu")]
-pub use twinpass_gpu_core::{Buffer, Gpu, Image, wgpu};
-pub use twinpass_gpu_core::{Error as CoreError, Plane, PlaneMut};
+pub use twinpass_gpu_core::{Buffer, Gpu, Image, Source, Target, wgpu};
+pub use twinpass_gpu_core::{Error as CoreError, Plane, PlaneMut, Rect};

@@ -3,23 +3,33 @@
 use half::f16;
 
 /// A motion vector as it is stored: `[f16; 2]` or `[f32; 2]`. It is copied as bits.
+///
+/// It is *unknown* if a component is NaN or beyond 1e9, which is how Middlebury's flow marks that.
 pub trait Motion: sealed::Storage {}
 
 impl Motion for [f16; 2] {}
 impl Motion for [f32; 2] {}
 
+/// Motion is unknown if a component is beyond this.
+pub(crate) const GREATEST_KNOWN: f32 = 1e9;
+
 pub(crate) mod sealed {
     use half::f16;
+    use half::slice::HalfFloatSliceExt;
+
+    use super::GREATEST_KNOWN;
 
     pub trait Storage: bytemuck::Pod + Send + Sync {
-        fn is_finite(self) -> bool;
+        fn is_known(self) -> bool;
         fn decode(self) -> [f32; 2];
         fn encode(motion: [f32; 2]) -> Self;
+        /// A row decoded at once, into `scratch` if need be.
+        fn as_floats<'a>(row: &'a [Self], scratch: &'a mut Vec<[f32; 2]>) -> &'a [[f32; 2]];
     }
 
     impl Storage for [f16; 2] {
         #[inline(always)]
-        fn is_finite(self) -> bool {
+        fn is_known(self) -> bool {
             // Adding one to an exponent of all ones carries into the sign's place.
             ((bytemuck::cast::<_, u32>(self) & 0x7c00_7c00) + 0x0400_0400) & 0x8000_8000 == 0
         }
@@ -33,12 +43,18 @@ pub(crate) mod sealed {
         fn encode(motion: [f32; 2]) -> Self {
             motion.map(f16::from_f32)
         }
+
+        fn as_floats<'a>(row: &'a [Self], scratch: &'a mut Vec<[f32; 2]>) -> &'a [[f32; 2]] {
+            scratch.resize(row.len(), [0.0; 2]);
+            row.as_flattened().convert_to_f32_slice(scratch.as_flattened_mut());
+            scratch
+        }
     }
 
     impl Storage for [f32; 2] {
         #[inline(always)]
-        fn is_finite(self) -> bool {
-            self[0].is_finite() & self[1].is_finite()
+        fn is_known(self) -> bool {
+            (self[0].abs() <= GREATEST_KNOWN) & (self[1].abs() <= GREATEST_KNOWN)
         }
 
         #[inline]
@@ -49,6 +65,10 @@ pub(crate) mod sealed {
         #[inline]
         fn encode(motion: [f32; 2]) -> Self {
             motion
+        }
+
+        fn as_floats<'a>(row: &'a [Self], _: &'a mut Vec<[f32; 2]>) -> &'a [[f32; 2]] {
+            row
         }
     }
 }

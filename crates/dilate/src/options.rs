@@ -1,4 +1,4 @@
-use crate::{Camera, DepthKind, MotionEncoding};
+use crate::{Camera, DepthKind, MotionEncoding, Rect};
 
 /// The greatest [`Options::radius`].
 pub const MAX_RADIUS: u32 = 8;
@@ -10,8 +10,8 @@ pub const MAX_SIDE: u32 = 32_768;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rule {
-    /// The nearest surface within the radius, if it is in front of the pixel by
-    /// [`Options::threshold`] in view space. Invalid depth and non-finite motion never spread.
+    /// The closest pixel across a jump in depth that the slope of the surfaces does not explain. It
+    /// needs no scale, so it suits any camera. Invalid depth and unknown motion never spread.
     #[default]
     Default,
     /// The rule of the d4r project, bit for bit: the nearest depth if it passes a 2% test on the
@@ -36,33 +36,6 @@ pub enum SkyFill {
     Thin,
 }
 
-/// A rectangle of pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Rect {
-    /// The first column.
-    pub x: u32,
-    /// The first row.
-    pub y: u32,
-    /// Columns.
-    pub width: u32,
-    /// Rows.
-    pub height: u32,
-}
-
-impl Rect {
-    pub(crate) fn size(self) -> [u32; 2] {
-        [self.width, self.height]
-    }
-
-    pub(crate) fn columns(self) -> std::ops::Range<u32> {
-        self.x..self.x + self.width
-    }
-
-    pub(crate) fn rows(self) -> std::ops::Range<u32> {
-        self.y..self.y + self.height
-    }
-}
-
 /// The rule and how to read its inputs. Start from [`Options::new`] or [`Options::preset`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -74,16 +47,16 @@ pub struct Options {
     /// How far the rule looks, up to [`MAX_RADIUS`]; 0 skips the scan. [`Rule::D4r`] treats more
     /// than 2 as 2. For [`Rule::Bevy`] it is the distance of the diagonals.
     pub radius: u32,
-    /// Under [`Rule::Default`], a pixel takes a neighbour's motion only if it is farther than the
-    /// neighbour by this share of the neighbour's distance. 0.1 by default.
+    /// Above 0, [`Rule::Default`] looks at no slopes. A pixel then takes the motion of its nearest
+    /// neighbour if it is farther than that by this share of the neighbour's distance. 0 by default.
     pub threshold: f32,
     /// Whether foreground motion spreads further into the sky.
     pub sky_fill: SkyFill,
     /// The depth value at which the sky begins, in place of [`DepthKind`]'s. [`Rule::D4r`] keeps
     /// its own.
     pub sky_depth: Option<f32>,
-    /// The near and far planes behind standard or reversed depth. Without them the far plane is
-    /// taken to be infinite, which makes a step at distance `z` seem `z / far` of itself larger.
+    /// The near and far planes behind standard or reversed depth, for the thresholds. Without them
+    /// the far plane is taken to be infinite, which makes a step at distance `z` seem `z / far` of itself larger.
     pub clip_planes: Option<[f32; 2]>,
     /// The part of the motion image and of the outputs that is in use, for dynamic resolution.
     /// Nothing outside it is a source. By default, all of it.
@@ -102,7 +75,9 @@ pub struct Options {
     pub sky_camera: Option<Camera>,
     /// The side of a tile of the maximum velocity: 8, 16 (the default) or 32 pixels.
     pub tile_size: u32,
-    /// Like [`Options::threshold`], for the surface that hid a pixel in the previous frame.
+    /// The least share of its distance by which a pixel must have been behind another surface to be
+    /// disoccluded. Above 0, that surface is looked for in the previous depth, if there is one. 0 by
+    /// default.
     pub disocclusion_threshold: f32,
     /// Copies the motion outside the viewport to the output, instead of leaving the output alone
     /// there. Where the two have the same stride, that is every other element of the slice or
@@ -122,7 +97,7 @@ impl Options {
             depth_kind,
             rule,
             radius: if rule == Rule::Bevy { 2 } else { 1 },
-            threshold: 0.1,
+            threshold: 0.0,
             sky_fill: if rule == Rule::D4r { SkyFill::All } else { SkyFill::Off },
             sky_depth: None,
             clip_planes: None,
@@ -133,7 +108,7 @@ impl Options {
             motion_encoding: MotionEncoding::default(),
             sky_camera: None,
             tile_size: 16,
-            disocclusion_threshold: 0.1,
+            disocclusion_threshold: 0.0,
             copy_padding: rule == Rule::D4r,
         }
     }

@@ -1,8 +1,9 @@
 //! Checks the options against the images' sizes, for the twin and the GPU alike.
 
-use crate::depth::{self, DepthScale};
+use crate::depth::{self, DepthScale, INVALID};
 use crate::resolution::GridMap;
 use crate::sky_motion::Turn;
+use crate::travel::CELL;
 use crate::{Error, MAX_RADIUS, MAX_SIDE, Options, Rect, Rule, SkyFill};
 
 /// From the d4r kernel: its largest radius, the radius of the disc of donors, and the run that
@@ -15,6 +16,8 @@ pub(crate) const THICK_RUN: u32 = 4;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Search {
     pub rule: Rule,
+    /// The default rule without a threshold.
+    pub by_slope: bool,
     pub radius: u32,
     pub sky_fill: SkyFill,
     pub scale: DepthScale,
@@ -25,7 +28,8 @@ impl Search {
         let Options { rule, radius, sky_fill, .. } = *options;
         let radius = if rule == Rule::D4r { radius.min(D4R_MAX_RADIUS) } else { radius };
         Error::check_option(radius <= MAX_RADIUS, "the radius", radius as f32, "at most 8")?;
-        Ok(Self { rule, radius, sky_fill, scale: DepthScale::new(options)? })
+        let by_slope = rule == Rule::Default && options.threshold == 0.0;
+        Ok(Self { rule, by_slope, radius, sky_fill, scale: DepthScale::new(options)? })
     }
 
     /// Whether the scan visits the eight neighbours and no more.
@@ -41,7 +45,34 @@ impl Search {
     /// How far away depth is read.
     #[cfg(feature = "gpu")]
     pub(crate) fn halo(&self) -> u32 {
-        self.reach() + if self.sky_fill == SkyFill::Thin { THICK_RUN - 1 } else { 0 }
+        let runs = if self.sky_fill == SkyFill::Thin { THICK_RUN - 1 } else { 0 };
+        (self.reach() + runs).max(2 * self.radius)
+    }
+
+    /// The score of a tap under the default rule, from the nearness of the pixel, the tap, the tap
+    /// opposite, and one as far again below the tap. For a tap that is not below the pixel, the
+    /// last is the tap itself.
+    ///
+    /// By slope, the score is the *jump*: the step to the tap, less twice the step that leads up to
+    /// the pixel, less the step that follows below. The pixel's own surface explains the first, and
+    /// a floor the second, which would otherwise eat the foot of what stands on it.
+    #[inline(always)]
+    pub(crate) fn score(&self, [own, tap, opposite, further]: [f32; 4]) -> f32 {
+        let opposite = if opposite == INVALID { 0.0 } else { opposite - own };
+        let onwards = if further > tap { further - tap } else { 0.0 };
+        let jump = (tap - own) - (opposite.abs() - opposite) - onwards;
+        if self.by_slope && tap != INVALID { jump } else { tap }
+    }
+
+    /// The score that a tap must exceed to be in front of a pixel with this nearness.
+    #[inline(always)]
+    pub(crate) fn least_score(&self, own: f32) -> f32 {
+        let scale = &self.scale;
+        if self.by_slope && own != INVALID {
+            scale.rounding(own)
+        } else {
+            scale.bar(own, scale.step)
+        }
     }
 }
 
@@ -68,6 +99,7 @@ pub(crate) struct Plan {
     pub to_motion: GridMap,
     pub to_previous: GridMap,
     pub to_pixels: [f32; 2],
+    pub to_travel: [f32; 2],
     pub from_uv: [f32; 2],
     pub sky_turn: Option<Turn>,
     pub disocclusion_step: f32,
@@ -119,6 +151,7 @@ impl Plan {
         };
 
         let to_pixels = options.motion_encoding.to_pixels(size);
+        let in_depth_pixels = |axis: usize| depth_size[axis] as f32 / size[axis] as f32;
         let (kind, unjittered) = (options.depth_kind, [0.0; 2]);
         Ok(Self {
             search: Search::new(options)?,
@@ -131,6 +164,7 @@ impl Plan {
             to_motion: GridMap::new(depth_size, jitter, size, unjittered),
             to_previous: GridMap::new(size, unjittered, previous_viewport.size(), unjittered),
             to_pixels,
+            to_travel: [0, 1].map(|axis| to_pixels[axis] * in_depth_pixels(axis) * CELL as f32),
             from_uv: [0, 1].map(|axis| size[axis] as f32 / to_pixels[axis]),
             sky_turn: options.sky_camera.as_ref().map(Turn::new).transpose()?,
             disocclusion_step: depth::step(
@@ -145,6 +179,11 @@ impl Plan {
 
     pub(crate) fn has_extras(&self) -> bool {
         self.extras != ExtraSizes::default()
+    }
+
+    /// Whether the mask comes from this frame alone.
+    pub(crate) fn rebuilds_history(&self) -> bool {
+        self.extras.disocclusion.is_some() && self.extras.previous_depth.is_none()
     }
 
     /// Whether a pixel needs more of its source than the motion.
@@ -172,10 +211,13 @@ impl Plan {
 }
 
 /// The rectangle in use of an image: `rect`, or all of it.
-fn select(what: &'static str, size: [u32; 2], rect: Option<Rect>) -> Result<Rect, Error> {
-    let rect = rect.unwrap_or(Rect { x: 0, y: 0, width: size[0], height: size[1] });
-    let fits = |first: u32, count, side| first.checked_add(count).is_some_and(|end| end <= side);
-    if !fits(rect.x, rect.width, size[0]) || !fits(rect.y, rect.height, size[1]) {
+pub(crate) fn select(
+    what: &'static str,
+    size: [u32; 2],
+    rect: Option<Rect>,
+) -> Result<Rect, Error> {
+    let rect = rect.unwrap_or(Rect::of_size(size));
+    if !rect.fits(size) {
         return Err(Error::OutsideImage { what, size, rect });
     }
     if !rect.size().iter().all(|side| (1..=MAX_SIDE).contains(side)) {
@@ -184,7 +226,7 @@ fn select(what: &'static str, size: [u32; 2], rect: Option<Rect>) -> Result<Rect
     Ok(rect)
 }
 
-fn same_size(
+pub(crate) fn same_size(
     what: &'static str,
     size: [u32; 2],
     other: &'static str,

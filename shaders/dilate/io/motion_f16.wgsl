@@ -11,7 +11,7 @@ fn has_no_carry(carries: u32) -> bool {
     return (carries & 0x80008000u) == 0u;
 }
 
-fn is_finite(motion: Motion) -> bool {
+fn is_known(motion: Motion) -> bool {
     return has_no_carry(carry(motion));
 }
 

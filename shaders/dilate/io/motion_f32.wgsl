@@ -2,9 +2,9 @@
 
 alias Motion = vec2u;
 
-// Adding one to an exponent of all ones carries into the sign's place.
+// A magnitude that is not known carries into the sign's place.
 fn carry(motion: Motion) -> u32 {
-    let sums = (motion & vec2u(0x7f800000u)) + 0x00800000u;
+    let sums = (motion & vec2u(0x7fffffffu)) + (0x7fffffffu - DILATE_GREATEST_KNOWN);
     return sums.x | sums.y;
 }
 
@@ -12,7 +12,7 @@ fn has_no_carry(carries: u32) -> bool {
     return carries < 0x80000000u;
 }
 
-fn is_finite(motion: Motion) -> bool {
+fn is_known(motion: Motion) -> bool {
     return has_no_carry(carry(motion));
 }
 

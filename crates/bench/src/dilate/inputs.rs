@@ -60,6 +60,22 @@ impl Frame {
         }))
     }
 
+    /// Everything moves by `speed` pixels along its longer axis. If things cross, they are discs 160
+    /// pixels wide, one in each square of 200, and each has a direction of its own.
+    pub(super) fn moving(size: [u32; 2], speed: f32, crosses: bool) -> Self {
+        let disc = |x: u32, y: u32| {
+            let is_inside =
+                (x % 200).abs_diff(100).pow(2) + (y % 200).abs_diff(100).pow(2) < 80 * 80;
+            if crosses && is_inside { 1 + x / 200 + 20 * (y / 200) } else { 0 }
+        };
+        let mut frame = Self::new(size, |x, y| if disc(x, y) > 0 { 0.1 } else { 0.01 });
+        for (index, motion) in (0..).zip(&mut frame.motion) {
+            let (sin, cos) = (0.3 + 2.4 * disc(index % size[0], index / size[0]) as f32).sin_cos();
+            *motion = [cos, sin].map(|side| f16::from_f32(speed * side / cos.abs().max(sin.abs())));
+        }
+        frame
+    }
+
     pub(super) fn planes(&self) -> anyhow::Result<(Plane<'_, f32>, Plane<'_, [f16; 2]>)> {
         let [width, height] = self.size;
         Ok((Plane::new(&self.depth, width, height)?, Plane::new(&self.motion, width, height)?))

@@ -1,6 +1,8 @@
-//! Each rule at 4K, beside a copy that moves the same bytes.
+//! Each rule and motion blur at 4K, beside a copy that moves the same bytes.
 
+mod blur;
 mod extras;
+mod floor;
 mod inputs;
 mod textures;
 
@@ -11,13 +13,10 @@ use rayon::prelude::*;
 use twinpass_dilate::{
     DepthKind, Dilator, Gpu, Image, Options, PlaneMut, Rect, Rule, SkyFill, dilate, f16,
 };
-use twinpass_gpu_core::{Shader, block_on, wgpu};
+use twinpass_gpu_core::{block_on, wgpu};
 
 use self::inputs::Frame;
 use crate::harness::{Bench, Clock, Sample};
-
-const COPY: Shader = Shader::foreign("bench/dilate copy", include_str!("copy.wgsl"));
-const COPY_THREADS: u32 = 256;
 
 /// Passes between two timestamps, which alone cost a fifth of a pass.
 const REPEATS: u32 = 16;
@@ -41,6 +40,7 @@ const RULES: &[Setting] = &[
 /// These are timed on the rendered input only.
 const OTHER_OPTIONS: &[Setting] = &[
     ("default-clip-planes", Rule::Default, |options, _| options.clip_planes = Some([0.1, 1000.0])),
+    ("default-threshold", Rule::Default, |options, _| options.threshold = 0.1),
     ("default-radius-2", Rule::Default, |options, _| options.radius = 2),
     ("d4r-radius-2", Rule::D4r, |options, _| options.radius = 2),
     ("d4r-padded", Rule::D4r, |options, [width, height]| {
@@ -108,7 +108,7 @@ pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
             }
         }
     }
-    Ok(())
+    blur::run(bench, size)
 }
 
 fn time_twin(bench: &Bench, case: &Case<'_>) -> anyhow::Result<()> {
@@ -140,6 +140,31 @@ fn time_pass(
     let sample =
         bench.time_kernel(gpu, |encoder| (0..REPEATS).try_for_each(|_| record(encoder)))?;
     Ok(Sample { median: sample.median / REPEATS, ..sample })
+}
+
+/// Reports the device time of each dispatch of a pass. Each includes the cost of its timestamps.
+fn report_stages(
+    bench: &Bench,
+    gpu: &Gpu,
+    name: &str,
+    record: impl Fn(&mut wgpu::CommandEncoder) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let mut times = gpu.profile(|| {
+        let mut job = gpu.job();
+        (0..REPEATS).try_for_each(|_| record(job.encoder()))?;
+        anyhow::Ok(job.submit()?)
+    })?;
+    times.sort();
+    for stage in times.chunk_by(|a, b| a.0 == b.0) {
+        let (shader, median) = stage[stage.len() / 2];
+        let sample = Sample { clock: Clock::GpuKernel, median, peak_bytes: 0 };
+        bench.report(
+            &format!("{name}/stage-{}", shader.rsplit('/').next().unwrap_or(shader)),
+            sample,
+            None,
+        );
+    }
+    Ok(())
 }
 
 /// Reports the host time of recording one pass: just after waiting for the device, as in a frame
@@ -194,11 +219,7 @@ impl<'a> Resident<'a> {
         let depth = Image::new(gpu.buffer_from(&frame.depth)?, width, height, width as usize)?;
         let motion = Image::new(gpu.buffer_from(&frame.motion)?, width, height, width as usize)?;
         let out = gpu.image(width, height)?;
-        let bindings = [(0, depth.binding()), (1, motion.binding()), (2, out.binding())];
-        let groups = [(width * height / 4).div_ceil(COPY_THREADS), 1, 1];
-        let copy = gpu.kernel(&COPY, &[])?;
-        let floor =
-            time_pass(bench, gpu, |encoder| Ok(copy.dispatch(encoder, &bindings, groups)?))?;
+        let floor = floor::time(bench, gpu, frame.size, [2, 1])?;
         Ok(Self { gpu, dilator: Dilator::new(gpu)?, depth, motion, out, floor })
     }
 
@@ -231,6 +252,6 @@ impl<'a> Resident<'a> {
         bench.report(&format!("{}/run", case.name), bench.time_host(gpu, run)?, None);
         case.check(&out)?;
         extras::time(bench, case, self)?;
-        textures::time(bench, case, *floor)
+        textures::time(bench, case)
     }
 }

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use twinpass_dilate::files::{Frame, Grid, Wanted};
+use twinpass_dilate::files::Wanted;
 use twinpass_dilate::{Camera, Options, Rect, Rule, SkyFill};
 
-use super::inputs::{Inputs, list};
+use super::inputs::{Inputs, list, one_pixel};
 use crate::exit::Usage;
-use crate::picture::read_file;
+use crate::input;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -35,7 +35,7 @@ pub(crate) struct Args {
     /// How far to look, in pixels [default: 1; 2 for bevy]
     #[arg(long, value_name = "R", help_heading = "Rule")]
     radius: Option<u32>,
-    /// How much farther than its neighbour a pixel must be, under the default rule [default: 0.1]
+    /// How much farther than its neighbour a pixel must be, in place of the default rule's slopes
     #[arg(long, value_name = "SHARE", help_heading = "Rule")]
     threshold: Option<f32>,
     /// Spread foreground motion up to 8 pixels into the sky [default: off; all for d4r]
@@ -78,14 +78,14 @@ pub(crate) struct Args {
     /// A mask that is white where a pixel was not visible in the previous frame
     #[arg(long, value_name = "OUT.png", help_heading = "More outputs")]
     pub(super) disocclusion_out: Option<PathBuf>,
-    /// The frame before the first, for that mask: EXR or PFM, as the frames are
-    #[arg(long, value_name = "FILE", requires = "disocclusion_out", help_heading = "More outputs")]
+    /// Not read, since the mask needs no earlier frame
+    #[arg(long, value_name = "FILE", requires = "disocclusion_out", hide = true)]
     pub(super) previous_depth: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Preset {
-    /// The nearest surface, if it is clearly in front
+    /// Across any jump in depth that no slope explains
     Default,
     /// The d4r project's rule, bit for bit
     D4r,
@@ -134,8 +134,7 @@ impl Args {
         options.motion_encoding = self.inputs.motion_encoding()?;
         options.tile_size = self.tile_size.unwrap_or(options.tile_size);
 
-        // What fails on a single pixel is the fault of an option, and not of any file.
-        Frame::new(Grid::filled([1; 2], 0.5), Grid::filled([1; 2], [0.0; 2]))
+        one_pixel()
             .dilate(&options, Wanted::default())
             .map_err(|error| Usage(error.to_string()))?;
         options.viewport = self.viewport.map(|[x, y, width, height]| Rect { x, y, width, height });
@@ -144,7 +143,7 @@ impl Args {
 }
 
 pub(super) fn read_camera(path: &Path) -> anyhow::Result<Camera> {
-    let bytes = read_file(path)?;
+    let bytes = input::read(path)?;
     let parse = || -> anyhow::Result<Camera> {
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         let json: serde_json::Value = serde_json::from_slice(text)?;
@@ -154,5 +153,5 @@ pub(super) fn read_camera(path: &Path) -> anyhow::Result<Camera> {
         };
         Ok(Camera { current: matrix("current")?, previous: matrix("previous")? })
     };
-    parse().with_context(|| format!("cannot read a camera from {}", path.display()))
+    parse().with_context(|| format!("cannot read a camera from {}", input::name(path)))
 }

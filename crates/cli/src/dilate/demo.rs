@@ -1,9 +1,10 @@
 //! The demo: a 1080p frame of a ball behind a wire fence, and a close look at one part of it.
 
 use twinpass_dilate::files::{Frame, Grid, Wanted};
-use twinpass_dilate::{DepthKind, Dilator, Gpu, Options};
+use twinpass_dilate::{DepthKind, Options};
 
-use super::{dilate, preview};
+use super::preview;
+use crate::backend::Gpu;
 use crate::demo::{Report, timed};
 use crate::output::Output;
 
@@ -18,9 +19,15 @@ pub(crate) fn demo(gpu: Option<&Gpu>, output: &Output) -> anyhow::Result<Report>
     let pixels = (0..SIZE[1]).flat_map(|y| (0..SIZE[0]).map(move |x| surface(x as f32, y as f32)));
     let (depth, motion) = pixels.unzip();
     let frame = Frame::new(Grid { size: SIZE, values: depth }, Grid { size: SIZE, values: motion });
-    let dilator = gpu.map(Dilator::new).transpose()?;
-    let options = Options::new(DepthKind::Linear);
-    let (dilated, time) = timed(|| dilate(dilator.as_ref(), &frame, &options, Wanted::default()))?;
+    let (options, wanted) = (Options::new(DepthKind::Linear), Wanted::default());
+    let (dilated, time) = match gpu {
+        #[cfg(feature = "gpu")]
+        Some(gpu) => {
+            let dilator = twinpass_dilate::Dilator::new(gpu)?;
+            timed(|| Ok(twinpass_gpu_core::block_on(frame.dilate_on(&dilator, &options, wanted))?))?
+        }
+        _ => timed(|| Ok(frame.dilate(&options, wanted)?))?,
+    };
     preview::write(output, [&detail(&frame.motion), &detail(&dilated.motion)], [1.0; 2])?;
     Ok(Report { work: format!("{}x{} motion vectors", SIZE[0], SIZE[1]), time })
 }

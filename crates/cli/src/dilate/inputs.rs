@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, anyhow, bail};
-use twinpass_dilate::files::{Channels, Error, Frame, Passes};
+use twinpass_dilate::files::{Channels, Error, Frame, Grid, Passes};
 use twinpass_dilate::{DepthKind, MotionEncoding, MotionUnits};
 
 use crate::exit::Usage;
-use crate::picture::read_file;
+use crate::input;
 
 #[derive(clap::Args)]
 pub(super) struct Inputs {
@@ -125,13 +125,13 @@ impl Inputs {
 
     pub(super) fn open(&self, index: usize, channels: &Channels) -> anyhow::Result<Shot> {
         if let Some(path) = self.frames.get(index) {
-            let (motion, name) = (decode(path)?, path.display().to_string());
+            let (motion, name) = (decode(path)?, input::name(path).to_string());
             let layers = motion.layers(channels).map_err(advise).context(name.clone())?;
             return Ok(Shot { name, depth: None, motion, layers });
         }
         let (depth, motion) = (&self.depth[index], &self.motion[index]);
         Ok(Shot {
-            name: format!("{} with {}", motion.display(), depth.display()),
+            name: format!("{} with {}", input::name(motion), input::name(depth)),
             depth: Some(decode(depth)?),
             motion: decode(motion)?,
             layers: vec![channels.clone()],
@@ -166,15 +166,21 @@ impl Shot {
     }
 }
 
+/// What fails on this frame is the fault of an option, and not of any file.
+pub(super) fn one_pixel() -> Frame {
+    Frame::new(Grid::filled([1; 2], 0.5), Grid::filled([1; 2], [0.0; 2]))
+}
+
 pub(super) fn decode(path: &Path) -> anyhow::Result<Passes> {
-    Passes::decode(&read_file(path)?).with_context(|| format!("cannot decode {}", path.display()))
+    Passes::decode(&input::read(path)?)
+        .with_context(|| format!("cannot decode {}", input::name(path)))
 }
 
 /// Adds the options that answer an error.
 pub(super) fn advise(error: Error) -> anyhow::Error {
     match error {
         Error::SeveralLayers(_) => anyhow!("{error} with --layer"),
-        Error::NoChannel { .. } => anyhow!("{error} (see --depth-channel and --motion-channels)"),
+        Error::NoChannel { .. } => anyhow!("{error} (--help lists the options that name channels)"),
         Error::InvalidDepth { .. } => anyhow!("{error} (see --depth-kind and --sky-depth)"),
         Error::KnownEncoding => anyhow!("{error} (see --motion-channels)"),
         _ => error.into(),

@@ -1,6 +1,7 @@
-//! `twinpass dilate`.
+//! `twinpass dilate`, and `twinpass blur`, which reads the same files.
 
 mod args;
+pub(crate) mod blur;
 mod demo;
 mod inputs;
 mod naming;
@@ -8,8 +9,8 @@ mod preview;
 mod targets;
 
 use anyhow::{Context as _, bail};
-use twinpass_dilate::files::{Dilated, Frame, Grid, Wanted, write_flo};
-use twinpass_dilate::{Dilator, Options};
+use twinpass_dilate::Options;
+use twinpass_dilate::files::{Dilated, Frame, Wanted, write_flo};
 
 pub(crate) use self::args::Args;
 pub(crate) use self::demo::demo;
@@ -35,64 +36,44 @@ pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
 fn run_frames(args: &Args, context: &Context) -> anyhow::Result<()> {
     let options = args.options()?;
     let frames = args.inputs.motion_files(("--camera", &args.camera))?;
-    if args.disocclusion_out.is_some() && args.previous_depth.is_none() && frames.len() == 1 {
-        bail!(Usage("--disocclusion-out needs --previous-depth or several frames".into()));
-    }
     let inputs = [frames, &args.inputs.depth, &args.camera].into_iter().flatten();
     let targets =
         Targets::claim(args, frames, &mut Outputs::new(inputs.chain(&args.previous_depth)))?;
-    if args.next_motion && targets.iter().any(|targets| targets.motion.extension() != "exr") {
+    if args.next_motion && targets.iter().any(|targets| !targets.is_exr) {
         bail!(Usage("--next-motion needs an EXR output".into()));
     }
-    let read_previous = |path: &std::path::PathBuf| {
-        let depth = inputs::decode(path)?.depth(&args.inputs.channels());
-        depth.map_err(advise).with_context(|| path.display().to_string())
-    };
-    let previous = args.previous_depth.as_ref().map(read_previous).transpose()?;
-
-    // The twin costs less than the transfers to a device, however many frames there are.
-    let dilator = context.gpu(0.0)?.map(Dilator::new).transpose()?;
+    context.check()?;
     let batch = Batch::new(frames.len());
-    let mut sequence = Sequence { args, options, dilator, batch: &batch, previous };
+    let mut job = Job { args, options, context, batch: &batch };
     for (index, targets) in targets.iter().enumerate() {
-        batch.done(sequence.process(index, targets));
+        batch.done(job.process(index, targets));
     }
     batch.finish()
 }
 
-/// Takes frames in order, since each one's disocclusion may need the depth of the one before.
-struct Sequence<'a> {
+struct Job<'a> {
     args: &'a Args,
     options: Options,
-    dilator: Option<Dilator>,
+    context: &'a Context,
     batch: &'a Batch,
-    previous: Option<Grid<f32>>,
 }
 
-impl Sequence<'_> {
+impl Job<'_> {
     fn process(&mut self, index: usize, targets: &Targets) -> anyhow::Result<()> {
-        // After a frame that fails, the next has no history.
-        let previous = self.previous.take();
         self.options.sky_camera =
             self.args.camera.get(index).map(|path| args::read_camera(path)).transpose()?;
         let mut shot = self.args.inputs.open(index, &self.args.inputs.channels())?;
-        let (frame, result) =
-            self.dilate_layers(&mut shot, previous.as_ref(), targets).context(shot.name)?;
-        targets.write((&frame.motion, &result), &self.options, |file| {
-            Ok(match targets.motion.extension().as_str() {
-                "exr" => shot.motion.write_exr(file),
-                _ => write_flo(file, &result.motion),
-            }?)
-        })?;
-        self.previous = self.args.disocclusion_out.is_some().then_some(frame.depth);
-        Ok(())
+        let (frame, result) = self.dilate_layers(&mut shot, targets).context(shot.name)?;
+        targets.write((&frame.motion, &result), &self.options, |file| match targets.is_exr {
+            true => Ok(shot.motion.write_exr(file)?),
+            false => Ok(write_flo(file, &result.motion)?),
+        })
     }
 
     /// Replaces the motion of each layer, and returns the last one with its result.
     fn dilate_layers(
         &self,
         shot: &mut Shot,
-        previous: Option<&Grid<f32>>,
         targets: &Targets,
     ) -> anyhow::Result<(Frame, Dilated)> {
         if targets.need_one_layer() {
@@ -102,14 +83,15 @@ impl Sequence<'_> {
         wanted.depth = self.args.depth_out.is_some();
         wanted.offset = self.args.offset_out.is_some();
         wanted.tile_max = self.args.tile_max_out.is_some();
-        (wanted.disocclusion, wanted.previous_depth) = (previous.is_some(), previous);
+        wanted.disocclusion = self.args.disocclusion_out.is_some();
         let mut last = None;
         for mut layer in shot.layers.clone() {
             for is_next in [true, false].into_iter().skip((!self.args.next_motion).into()) {
                 layer.next_motion = is_next;
                 let frame = shot.frame(&layer)?;
-                let result = dilate(self.dilator.as_ref(), &frame, &self.options, wanted)?;
-                if targets.motion.extension() == "exr" {
+                let result =
+                    self.dilate(&frame, if is_next { Wanted::default() } else { wanted })?;
+                if targets.is_exr {
                     shot.motion.set_motion(&layer, &result.motion)?;
                 }
                 for warning in result.warnings.iter().filter(|_| !is_next) {
@@ -120,17 +102,19 @@ impl Sequence<'_> {
         }
         last.context("it has no layer")
     }
-}
 
-fn dilate(
-    dilator: Option<&Dilator>,
-    frame: &Frame,
-    options: &Options,
-    wanted: Wanted<'_>,
-) -> anyhow::Result<Dilated> {
-    match dilator {
-        Some(dilator) => twinpass_gpu_core::block_on(frame.dilate_on(dilator, options, wanted)),
-        None => frame.dilate(options, wanted),
+    fn dilate(&self, frame: &Frame, wanted: Wanted) -> anyhow::Result<Dilated> {
+        // The twin costs less than the transfers to a device, however many frames there are.
+        self.context.run(0.0, |gpu| {
+            let result = match gpu {
+                #[cfg(feature = "gpu")]
+                Some(gpu) => {
+                    let dilator = self.context.shared(gpu, twinpass_dilate::Dilator::new)?;
+                    twinpass_gpu_core::block_on(frame.dilate_on(&dilator, &self.options, wanted))
+                }
+                _ => frame.dilate(&self.options, wanted),
+            };
+            result.map_err(advise)
+        })
     }
-    .map_err(advise)
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 
 use crate::exit::Usage;
-use crate::output::extension;
+use crate::input::is_stream;
+use crate::output::{Output, extension};
 
 /// Runs `work`, and if it fails removes the folders that were made for `outputs` and stayed empty.
 pub(super) fn without_leftovers<'a>(
@@ -16,6 +17,11 @@ pub(super) fn without_leftovers<'a>(
         outputs.flat_map(|path| path.ancestors()).filter(|path| !path.exists()).collect();
     new.sort_by(|a, b| b.cmp(a));
     work().inspect_err(|_| new.iter().for_each(|folder| drop(std::fs::remove_dir(folder))))
+}
+
+/// Which of `formats` an output has. A stream that names none has the first.
+pub(super) fn format(output: &Output, formats: &[&'static str]) -> &'static str {
+    formats.iter().find(|&&format| format == output.extension()).unwrap_or(&formats[0])
 }
 
 /// What a frame's outputs are named after.
@@ -34,6 +40,9 @@ impl Name<'_> {
         tag: &str,
         formats: &[&str],
     ) -> anyhow::Result<PathBuf> {
+        if self.is_alone && is_stream(given) {
+            return Ok(given.to_owned());
+        }
         let stem = self.frame.file_stem().unwrap_or_default();
         let ends_like_a_folder = given.to_string_lossy().ends_with(std::path::is_separator);
         if given.is_dir() || ends_like_a_folder || (!self.is_alone && given.extension().is_none()) {

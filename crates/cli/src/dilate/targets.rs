@@ -3,18 +3,19 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use png::{BitDepth, ColorType};
 use twinpass_dilate::Options;
 use twinpass_dilate::files::{Dilated, Grid, write_flo, write_pfm};
+use twinpass_picture::{Channels, Encoding, Format, Rows};
 
 use super::args::Args;
-use super::naming::Name;
+use super::naming::{self, Name};
 use super::preview;
 use crate::output::{Output, Outputs};
-use crate::png_writer;
 
 pub(super) struct Targets {
-    pub(super) motion: Output,
+    motion: Output,
+    /// Whether the motion goes into an EXR file, and not a `.flo` file.
+    pub(super) is_exr: bool,
     preview: Option<Output>,
     depth: Option<Output>,
     offset: Option<Output>,
@@ -41,6 +42,7 @@ impl Targets {
                     .transpose()
             };
             Ok(Self {
+                is_exr: naming::format(&motion, formats) == "exr",
                 motion,
                 preview: claim(&args.preview, "", "png")?,
                 depth: claim(&args.depth_out, ".depth", "pfm")?,
@@ -55,7 +57,7 @@ impl Targets {
     /// Whether anything is written that has room for one layer only.
     pub(super) fn need_one_layer(&self) -> bool {
         let others = [&self.preview, &self.depth, &self.offset, &self.tile_max, &self.disocclusion];
-        self.motion.extension() != "exr" || others.iter().any(|output| output.is_some())
+        !self.is_exr || others.iter().any(|output| output.is_some())
     }
 
     /// Writes the motion, then the other outputs from a flow and its result. The motion replaces its
@@ -92,18 +94,10 @@ impl Targets {
         if let Some((output, tile_max)) = self.tile_max.as_ref().zip(result.tile_max.as_ref()) {
             output.write(|file| Ok(write_flo(file, tile_max)?))?;
         }
-        if let Some(output) = &self.disocclusion {
-            // A sequence's first frame has no history at all.
-            let pixels = match &result.disocclusion {
-                Some(mask) => mask.values.iter().map(|&value| (value * 255.0) as u8).collect(),
-                None => vec![u8::MAX; before.values.len()],
-            };
-            let [width, height] = before.size;
-            png_writer::write(
-                output,
-                png_writer::header(width, height, ColorType::Grayscale, BitDepth::Eight),
-                &pixels,
-            )?;
+        if let Some((output, mask)) = self.disocclusion.as_ref().zip(result.disocclusion.as_ref()) {
+            let pixels: Vec<_> = mask.values.iter().map(|&value| (value * 255.0) as u8).collect();
+            let rows = Rows::new(mask.size[0], mask.size[1], Channels::Grey, &pixels)?;
+            output.write_picture(Format::Png, &rows, &Encoding::default())?;
         }
         Ok(())
     }

@@ -137,11 +137,10 @@ fn read_exr(folder: &Folder, name: &str) -> (Channels, Vec<Part>) {
 #[test]
 fn motion_grows_around_the_pole_with_every_output() {
     let folder = folder_with_pair();
-    folder.write("before.pfm", pfm_bytes(SIZE, &picture(&[10], 4.0, 1e10)));
     for backend in backends() {
         folder.succeeds(&format!(
             "{PAIR} -o out.flo --backend {backend} --preview flow.png --depth-out near.pfm --offset-out offset.flo \
-             --tile-max-out tiles.flo --disocclusion-out mask.png --previous-depth before.pfm"
+             --tile-max-out tiles.flo --disocclusion-out mask.png"
         ));
         assert_eq!(read_flo(&folder, "out.flo"), picture(&GROWN, [1.0, 0.25], [0.0; 2]));
         assert_eq!(
@@ -154,7 +153,8 @@ fn motion_grows_around_the_pole_with_every_output() {
         );
         assert_eq!(read_flo(&folder, "offset.flo")[8], [-1.0, -1.0]);
         assert_eq!(read_flo(&folder, "tiles.flo"), [[1.0, 0.25]]);
-        assert_eq!(read_png(&folder, "mask.png").into_bytes(), picture(&[10], 255, 0));
+        // The pole and its ring were a pixel to the right, which is still on screen.
+        assert_eq!(read_png(&folder, "mask.png").into_bytes(), [0; 15]);
 
         let flow = read_png(&folder, "flow.png").into_rgb8();
         let coloured = flow.enumerate_pixels().filter(|(.., colour)| colour.0 != [255; 3]);
@@ -259,12 +259,13 @@ fn a_missing_pass_lists_the_channels() {
 #[test]
 fn a_sequence_names_its_outputs_and_outlives_a_bad_frame() {
     let folder = Folder::new();
-    folder.write("f07.exr", plain_exr(&blender_layer("L", 10)));
+    folder.write("f07.exr", plain_exr(&blender_layer("L", 14)));
     folder.write("f08.exr", plain_exr(&blender_layer("L", POLE)));
     folder.succeeds("dilate f07.exr f08.exr -o out --disocclusion-out mask_###.png");
     assert_eq!(read_exr(&folder, "out/f08.exr").0["L.Vector.X"], picture(&GROWN, 1.0, 0.0));
-    assert_eq!(read_png(&folder, "mask_007.png").into_bytes(), [255; 15]);
-    assert_eq!(read_png(&folder, "mask_008.png").into_bytes(), picture(&[10], 255, 0));
+    // The last column came from off screen.
+    assert_eq!(read_png(&folder, "mask_007.png").into_bytes(), picture(&[9, 14], 255, 0));
+    assert_eq!(read_png(&folder, "mask_008.png").into_bytes(), [0; 15]);
 
     folder.fails("dilate f07.exr f08.exr -o one.exr", 2, &["one.exr", "folder"]);
     folder.fails("dilate f07.exr f08.exr -o .", 2, &["also an input"]);
@@ -275,17 +276,67 @@ fn a_sequence_names_its_outputs_and_outlives_a_bad_frame() {
 }
 
 #[test]
+fn named_channels_take_an_encoding() {
+    let folder = Folder::new();
+    folder.write("in.exr", plain_exr(&blender_layer("L", POLE)));
+    folder.fails("dilate in.exr -o out.flo --flip-y", 2, &["--motion-channels"]);
+    folder.fails("dilate in.exr -o out.flo --depth-channel Pz", 1, &["in.exr", "Pz"]);
+    folder.succeeds(
+        "dilate in.exr --depth-channel L.Depth.Z --motion-channels L.Vector.Z,L.Vector.W --forward \
+         -o out.flo --tile-max-out tiles.flo",
+    );
+    assert_eq!(read_flo(&folder, "out.flo"), picture(&GROWN, [3.0, 5.0], [0.0; 2]));
+    assert_eq!(read_flo(&folder, "tiles.flo"), [[-3.0, -5.0]]);
+}
+
+#[test]
+fn blur_smears_the_colour_of_multilayer_files_and_of_passes() {
+    let folder = folder_with_pair();
+    let mut channels = blender_layer("L", POLE);
+    for name in ["L.Combined.R", "L.Combined.G", "L.Combined.B"] {
+        channels.insert(name.into(), picture(&[POLE], 6.0, 0.0));
+    }
+    channels.insert("L.Vector.Y".into(), vec![0.0; 15]);
+    folder.write("f1.exr", plain_exr(&channels));
+    folder.write("f2.exr", plain_exr(&channels));
+    folder.write("c.pfm", pfm_bytes(SIZE, &channels["L.Combined.R"]));
+    folder.write("m.flo", flo_bytes(SIZE, &picture(&[POLE], [1.0, 0.0], [0.0; 2])));
+    let is_smeared = |red: &[f32]| {
+        red.iter().zip(picture(&[1, 2, 3], 2.0, 0.0)).all(|(a, b)| (a - b).abs() < 1e-5)
+    };
+    let passes = "blur --color c.pfm --depth d.pfm --motion m.flo --depth-kind linear";
+    for backend in backends() {
+        folder.succeeds(&format!("blur f1.exr f2.exr --shutter 3 -o out --backend {backend}"));
+        let (written, _) = read_exr(&folder, "out/f2.exr");
+        assert!(is_smeared(&written["L.Combined.G"]), "{written:?}");
+        assert_eq!(written["L.Vector.X"], channels["L.Vector.X"]);
+        folder.succeeds(&format!("{passes} --shutter 3 -o out.pfm --backend {backend}"));
+        assert!(is_smeared(
+            &Passes::decode(&folder.read("out.pfm"))
+                .unwrap()
+                .depth(&Default::default())
+                .unwrap()
+                .values
+        ));
+    }
+    folder.succeeds(&format!("{passes} --shutter 3 -o out.png"));
+    assert_eq!(read_png(&folder, "out.png").into_luma8().into_raw(), picture(&[1, 2, 3], 255, 0));
+    folder.fails(&format!("{passes} --shutter -1 -o new.pfm"), 2, &["shutter"]);
+    folder.fails(&format!("{passes} -o c.pfm"), 2, &["also an input"]);
+    folder.fails("blur f1.exr --color-channels R,G,B -o new.exr", 1, &["f1.exr", "L.Combined.R"]);
+}
+
+#[test]
 fn bad_usage_is_status_2() {
     let folder = folder_with_pair();
     folder.fails("dilate --depth d.pfm --motion m.flo -o out.flo", 2, &["--depth-kind"]);
     for (arguments, word) in [
-        ("-o out.png", "must end in .flo"),
+        ("-o out.png", "must end in .flo or .exr"),
         ("-o m.flo", "also an input"),
         ("-o out.flo --radius 9", "at most 8"),
         ("-o out.flo --preset d4r", "linear depth"),
         ("-o out.flo --preset fsr2 --threshold 0.2", "default rule"),
         ("-o out.flo --viewport 1,2,3", "4 values"),
-        ("-o out.flo --disocclusion-out mask.png", "--previous-depth"),
         ("-o out --motion m.flo", "--depth has 1 files for 2 frames"),
     ] {
         folder.fails(&format!("{PAIR} {arguments}"), 2, &[word]);

@@ -1,5 +1,5 @@
-//! Adds dilation to a renderer with TAA, on the renderer's own device, and writes the same frame
-//! with and without it.
+//! Adds dilation and motion blur to a renderer with TAA, on the renderer's own device, and writes
+//! the same frame with and without each.
 //!
 //!     cargo run --release -p twinpass-dilate --example taa [FOLDER]
 
@@ -8,14 +8,19 @@ mod renderer;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use twinpass_dilate::{Camera, DepthKind, Dilator, Gpu, MotionUnits, Options, f16, wgpu};
+use twinpass_dilate::{
+    BlurOptions, Blurrer, Camera, DepthKind, Dilator, Gpu, MotionUnits, Options, f16, wgpu,
+};
 use twinpass_gpu_core::block_on;
 
 use renderer::{COLOUR, MOTION, Renderer, SIZE, target, view_projection};
 
 const FRAMES: u32 = 24;
-/// Samples in each pixel of the picture that both results are held against.
+/// Samples in each pixel of the picture that each result is held against.
 const REFERENCE_SAMPLES: u32 = 16;
+
+/// The scene moves by a few pixels a frame, so the shutter stays open for several to show the blur.
+const SHUTTER_FRAMES: f32 = 6.0;
 
 type Picture = Vec<[f32; 3]>;
 
@@ -56,16 +61,37 @@ fn main() -> Result<(), Box<dyn Error>> {
         queue.submit([encoder.finish()]);
     }
 
-    let reference = supersample(&gpu, &renderer)?;
-    for (name, history) in
-        [("without-dilation", &plain_history), ("with-dilation", &dilated_history)]
-    {
-        let (picture, path) = (read(&gpu, &history[0])?, folder.join(name).with_extension("png"));
+    // After TAA: motion blur, from the motion as it was drawn.
+    let (blurred, mut encoder) =
+        (target(&device, COLOUR), device.create_command_encoder(&Default::default()));
+    let mut blur = BlurOptions::new(DepthKind::Reversed);
+    (blur.motion_encoding, blur.shutter) = (options.motion_encoding, SHUTTER_FRAMES);
+    let Renderer { depth, motion, .. } = &renderer;
+    Blurrer::new(&gpu)?.encode_textures(
+        &mut encoder,
+        &dilated_history[0],
+        depth,
+        motion,
+        &blurred,
+        &blur,
+    )?;
+    queue.submit([encoder.finish()]);
+
+    let [still, exposed] =
+        [0.0, SHUTTER_FRAMES].map(|shutter| supersample(&gpu, &renderer, shutter));
+    let (still, exposed) = (still?, exposed?);
+    for (name, texture, reference) in [
+        ("without-dilation", &plain_history[0], &still),
+        ("with-dilation", &dilated_history[0], &still),
+        ("without-blur", &dilated_history[0], &exposed),
+        ("with-blur", &blurred, &exposed),
+    ] {
+        let (picture, path) = (read(&gpu, texture)?, folder.join(name).with_extension("png"));
         write_png(&path, &picture)?;
         println!(
             "{}: RMSE {:.4} against {REFERENCE_SAMPLES} samples a pixel",
             path.display(),
-            rmse(&picture, &reference)
+            rmse(&picture, reference)
         );
     }
     Ok(())
@@ -76,12 +102,13 @@ fn jitter(index: u32) -> [f32; 2] {
     [0.754_877_7, 0.569_840_3].map(|step: f32| (step * index as f32).fract() - 0.5)
 }
 
-/// The last frame, antialiased by brute force.
-fn supersample(gpu: &Gpu, renderer: &Renderer) -> Result<Picture, Box<dyn Error>> {
+/// The last frame, antialiased by brute force over each pixel and over a shutter of so many frames.
+fn supersample(gpu: &Gpu, renderer: &Renderer, shutter: f32) -> Result<Picture, Box<dyn Error>> {
     let mut mean = vec![[0.0; 3]; (SIZE[0] * SIZE[1]) as usize];
     for sample in 0..REFERENCE_SAMPLES {
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
-        renderer.draw(&mut encoder, FRAMES as f32, jitter(sample));
+        let instant = (sample as f32 + 0.5) / REFERENCE_SAMPLES as f32 - 0.5;
+        renderer.draw(&mut encoder, FRAMES as f32 + shutter * instant, jitter(sample));
         gpu.queue().submit([encoder.finish()]);
         for (mean, value) in
             mean.as_flattened_mut().iter_mut().zip(read(gpu, &renderer.colour)?.as_flattened())

@@ -1,10 +1,11 @@
 //! The common case in one sweep: a 3x3 rule that selects the motion itself, with no offsets in
-//! between. It assumes valid depth and finite motion, and reports where that was wrong.
+//! between. It assumes valid depth and known motion, and reports where that was wrong.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::scan::FSR2_TAPS;
-use crate::depth::{D4R_EPSILON, DepthScale};
+use crate::depth::{D4R_EPSILON, DepthScale, ROUNDING_SHARE};
+use crate::motion::GREATEST_KNOWN;
 use crate::plan::Search;
 use crate::{Motion, Plane, Rule};
 
@@ -37,13 +38,13 @@ impl<'a, M: Motion> Sweeper<'a, M> {
 
     /// Writes row `y` without sky fill, and returns whether the result holds.
     pub(super) fn sweep(&mut self, y: u32, out: &mut [M]) -> bool {
-        let rows = [y.saturating_sub(1), y, (y + 1).min(self.depth.height() - 1)];
+        let rows = [y.saturating_sub(1), y, y + 1, y + 2].map(|y| y.min(self.depth.height() - 1));
         let (depth, motion) = (rows.map(|y| self.depth.row(y)), rows.map(|y| self.motion.row(y)));
-        // A sweep checks the row below as it goes.
+        // A sweep checks its last row as it goes.
         let follows_clean_row = self.clean_row.take().is_some_and(|clean| clean + 1 == y);
         if self.search.rule == Rule::Default
             && !follows_clean_row
-            && !all_plain(&self.search.scale, &depth[..2])
+            && !all_plain(&self.search.scale, &depth[..2 + usize::from(self.search.by_slope)])
         {
             return false;
         }
@@ -66,7 +67,7 @@ impl<'a, M: Motion> Sweeper<'a, M> {
         holds
     }
 
-    fn sweep_inside(&self, depth: [&[f32]; 3], motion: [&[M]; 3], out: &mut [M]) -> bool {
+    fn sweep_inside(&self, depth: [&[f32]; 4], motion: [&[M]; 4], out: &mut [M]) -> bool {
         let rows = Rows { depth, motion: motion.map(bytemuck::cast_slice) };
         sweep(self.search, rows, bytemuck::cast_slice_mut(out), size_of::<M>() / 4)
     }
@@ -82,64 +83,98 @@ fn all_plain(scale: &DepthScale, rows: &[&[f32]]) -> bool {
     })
 }
 
-/// Three rows, each a pixel wider on either side than what is written. Motion is bytes, since
+/// The rows from one above to two below, each a pixel wider on either side than what is written. Motion is bytes, since
 /// `[f16; 2]` is not aligned as a word.
 #[derive(Clone, Copy)]
 struct Rows<'a> {
-    depth: [&'a [f32]; 3],
-    motion: [&'a [u8]; 3],
+    depth: [&'a [f32]; 4],
+    motion: [&'a [u8]; 4],
 }
 
 fn sweep(search: &Search, rows: Rows<'_>, out: &mut [u8], words: usize) -> bool {
     let scale = search.scale;
-    dispatch!(Level::new(), simd => match (search.rule, words) {
-        (Rule::Default, 1) => sweep_with::<_, 1>(simd, Rule::Default, scale, rows, out),
-        (Rule::Default, _) => sweep_with::<_, 2>(simd, Rule::Default, scale, rows, out),
-        (Rule::D4r, 1) => sweep_with::<_, 1>(simd, Rule::D4r, scale, rows, out),
-        (Rule::D4r, _) => sweep_with::<_, 2>(simd, Rule::D4r, scale, rows, out),
-        (_, 1) => sweep_with::<_, 1>(simd, Rule::Fsr2, scale, rows, out),
-        (_, _) => sweep_with::<_, 2>(simd, Rule::Fsr2, scale, rows, out),
+    let pick = match search.rule {
+        Rule::Default if search.by_slope && scale.is_identity() => Pick::SlopeOfDepth,
+        Rule::Default if search.by_slope => Pick::Slope,
+        Rule::Default => Pick::Threshold,
+        Rule::D4r => Pick::D4r,
+        _ => Pick::Fsr2,
+    };
+    dispatch!(Level::new(), simd => match words {
+        1 => sweep_words::<_, 1>(simd, pick, scale, rows, out),
+        _ => sweep_words::<_, 2>(simd, pick, scale, rows, out),
     })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Pick {
+    /// For depth that is nearness as it is.
+    SlopeOfDepth,
+    Slope,
+    Threshold,
+    D4r,
+    Fsr2,
+}
+
+/// Gives each rule a loop of its own.
+#[inline(always)]
+fn sweep_words<S: Simd, const WORDS: usize>(
+    simd: S,
+    pick: Pick,
+    scale: DepthScale,
+    rows: Rows<'_>,
+    out: &mut [u8],
+) -> bool {
+    match pick {
+        Pick::SlopeOfDepth => sweep_with::<S, WORDS>(simd, Pick::SlopeOfDepth, scale, rows, out),
+        Pick::Slope => sweep_with::<S, WORDS>(simd, Pick::Slope, scale, rows, out),
+        Pick::Threshold => sweep_with::<S, WORDS>(simd, Pick::Threshold, scale, rows, out),
+        Pick::D4r => sweep_with::<S, WORDS>(simd, Pick::D4r, scale, rows, out),
+        Pick::Fsr2 => sweep_with::<S, WORDS>(simd, Pick::Fsr2, scale, rows, out),
+    }
 }
 
 #[inline(always)]
 fn sweep_with<S: Simd, const WORDS: usize>(
     simd: S,
-    rule: Rule,
+    pick: Pick,
     scale: DepthScale,
     rows: Rows<'_>,
     out: &mut [u8],
 ) -> bool {
     let (lanes, pixel_bytes) = (S::f32s::LEN, 4 * WORDS);
     let last = out.len() / pixel_bytes - lanes;
-    // Adding the lowest bit of an exponent of all ones carries into the sign's place.
-    let (exponents, ones, signs) = if WORDS == 1 {
+    // A magnitude that is not known carries into the sign's place.
+    let (magnitudes, room, signs) = if WORDS == 1 {
         (0x7c00_7c00, 0x0400_0400, 0x8000_8000)
     } else {
-        (0x7f80_0000, 0x0080_0000, 0x8000_0000u32)
+        (0x7fff_ffff, 0x7fff_ffff - GREATEST_KNOWN.to_bits(), 0x8000_0000u32)
     };
     let (mut worst_depth, mut carries) = (S::u32s::splat(simd, 0), S::u32s::splat(simd, 0));
     // The first and last vector overlap their neighbours, so that the rest are aligned.
     let (mut x, mut next) = (0, lanes - out.as_ptr().addr() / pixel_bytes % lanes);
     loop {
-        let [a, b, c] = rows.depth;
-        let [d, e, f] = rows.motion;
+        let [a, b, c, further] = rows.depth;
+        let [d, e, f, _] = rows.motion;
         let (pixels, bytes) = (x..x + lanes + 2, x * pixel_bytes..(x + lanes + 2) * pixel_bytes);
         let window = Window::<S, WORDS> {
             simd,
-            depth: [&a[pixels.clone()], &b[pixels.clone()], &c[pixels]],
+            depth: [&a[pixels.clone()], &b[pixels.clone()], &c[pixels.clone()], &further[pixels]],
             motion: [&d[bytes.clone()], &e[bytes.clone()], &f[bytes]],
         };
-        let motion = match rule {
-            Rule::Default => window.pick_default(&scale),
-            Rule::D4r => window.pick_preset(rule, &D4R_TAPS, &scale),
-            _ => window.pick_preset(rule, &FSR2_TAPS, &scale),
+        let motion = match pick {
+            Pick::SlopeOfDepth | Pick::Slope => {
+                window.pick_by_slope(&scale, pick == Pick::SlopeOfDepth)
+            }
+            Pick::Threshold => window.pick_by_threshold(&scale),
+            Pick::D4r => window.pick_preset(Rule::D4r, &D4R_TAPS, &scale),
+            Pick::Fsr2 => window.pick_preset(Rule::Fsr2, &FSR2_TAPS, &scale),
         };
-        if rule == Rule::Default {
-            worst_depth =
-                worst_depth.max(window.depth([0, 1]).bitcast::<S::u32s>() - scale.valid_first);
+        if !matches!(pick, Pick::D4r | Pick::Fsr2) {
+            let newest = window.depth([0, if pick == Pick::Threshold { 1 } else { 2 }]);
+            worst_depth = worst_depth.max(newest.bitcast::<S::u32s>() - scale.valid_first);
             for word in motion {
-                carries |= (word & exponents) + ones;
+                carries |= (word & magnitudes) + room;
             }
         }
         store::<S, WORDS>(motion, &mut out[x * pixel_bytes..][..lanes * pixel_bytes]);
@@ -154,7 +189,7 @@ fn sweep_with<S: Simd, const WORDS: usize>(
 /// The taps around one vector of pixels. Motion is a vector for each of its words.
 struct Window<'a, S: Simd, const WORDS: usize> {
     simd: S,
-    depth: [&'a [f32]; 3],
+    depth: [&'a [f32]; 4],
     motion: [&'a [u8]; 3],
 }
 
@@ -186,7 +221,42 @@ impl<S: Simd, const WORDS: usize> Window<'_, S, WORDS> {
     }
 
     #[inline(always)]
-    fn pick_default(&self, scale: &DepthScale) -> [S::u32s; WORDS] {
+    fn nearness(&self, tap: [i32; 2], scale: &DepthScale, is_identity: bool) -> S::f32s {
+        let depth = self.depth(tap);
+        if is_identity { depth } else { depth.mul_add(scale.sign, scale.bias).max(scale.sky_level) }
+    }
+
+    /// [`Search::score`] by slope, with the steps shared between opposite taps.
+    #[inline(always)]
+    fn pick_by_slope(&self, scale: &DepthScale, is_identity: bool) -> [S::u32s; WORDS] {
+        let centre = self.nearness([0, 0], scale, is_identity);
+        let mut steps = [centre; 8];
+        for index in 0..steps.len() {
+            steps[index] = self.nearness(DEFAULT_TAPS[index], scale, is_identity) - centre;
+        }
+        let least = centre.abs().mul_add(ROUNDING_SHARE, scale.least_rounding);
+        let (mut jumps, mut greatest) = (steps, least);
+        for index in 0..jumps.len() {
+            // Each four of the taps mirror each other. Doubling is exact, so fusing it is harmless.
+            jumps[index] = steps[index ^ 3].min(0.0).mul_add(2.0, steps[index]);
+            if let [dx, 1] = DEFAULT_TAPS[index] {
+                let below = self.nearness([dx, 1], scale, is_identity);
+                jumps[index] -= (self.nearness([dx, 2], scale, is_identity) - below).max(0.0);
+            }
+            greatest = greatest.max(jumps[index]);
+        }
+        let mut motion = self.motion([0, 0]);
+        if greatest.simd_gt(least).any_true() {
+            let bar = least.max(greatest * scale.tie);
+            for index in (0..jumps.len()).rev() {
+                self.take(DEFAULT_TAPS[index], jumps[index].simd_gt(bar), &mut motion);
+            }
+        }
+        motion
+    }
+
+    #[inline(always)]
+    fn pick_by_threshold(&self, scale: &DepthScale) -> [S::u32s; WORDS] {
         // The product is exact, so it does not matter whether the level fuses.
         let centre = self.depth([0, 0]).mul_add(scale.sign, scale.bias);
         let (mut taps, mut nearest) = ([centre; 8], centre);

@@ -1,8 +1,11 @@
 //! The optional outputs: dilated depth, source offset, disocclusion and each tile's greatest
 //! velocity.
 
+use super::gather::Inputs;
+use super::mask::History;
+use crate::extras::Optional;
 use crate::plan::Plan;
-use crate::{Extras, Motion, Plane};
+use crate::{Motion, Plane};
 
 /// Motion is not real from this many pixels on, and a component below the least counts as zero.
 /// Between them no square overflows or is subnormal, so every device finds the same maximum.
@@ -25,13 +28,14 @@ impl Choice {
 
 /// Writes row `y` of the image, which is `row` of the band that `extras` holds.
 pub(super) fn write_row<M: Motion>(
-    plan: &Plan,
-    depth: Plane<'_, f32>,
+    inputs: &Inputs<'_, M>,
+    history: Option<&History<'_>>,
     [y, row]: [u32; 2],
     choices: &[Choice],
     motion: &[M],
-    extras: &mut Extras<'_>,
+    extras: &mut Optional<'_>,
 ) {
+    let Inputs { plan, depth, .. } = *inputs;
     if let Some(out) = &mut extras.depth {
         out.row_mut(row)
             .iter_mut()
@@ -44,11 +48,11 @@ pub(super) fn write_row<M: Motion>(
             *out = [(source_x - x) as i16, (source_y - y as i32) as i16];
         }
     }
-    if let Some((previous, mask)) = &mut extras.disocclusion {
+    if let Some((history, mask)) = history.zip(extras.mask.as_mut()) {
         let pixels = (0..).zip(choices.iter().zip(motion));
         for (mask, (x, (choice, &motion))) in mask.row_mut(row).iter_mut().zip(pixels) {
             let has_history = in_pixels(plan, motion).is_some_and(|motion_px| {
-                was_visible(plan, *previous, [x, y], motion_px, choice.depth(depth))
+                history.shows(inputs, [[x, y], choice.sample], motion, motion_px)
             });
             *mask = f32::from(!has_history);
         }
@@ -77,25 +81,6 @@ fn rank([x, y]: [f32; 2]) -> [u32; 3] {
 fn in_pixels<M: Motion>(plan: &Plan, motion: M) -> Option<[f32; 2]> {
     let [x, y] = motion.decode();
     let scaled = [x * plan.to_pixels[0], y * plan.to_pixels[1]];
-    let is_real = scaled.iter().all(|value| value.abs() < GREATEST_SPEED_PX);
+    let is_real = motion.is_known() && scaled.iter().all(|value| value.abs() < GREATEST_SPEED_PX);
     is_real.then(|| scaled.map(|value| if value.abs() < LEAST_SPEED_PX { 0.0 } else { value }))
-}
-
-#[inline]
-fn was_visible(
-    plan: &Plan,
-    previous: Plane<'_, f32>,
-    pixel: [u32; 2],
-    motion_px: [f32; 2],
-    depth: f32,
-) -> bool {
-    let (size, scale) = (plan.viewport.size(), &plan.search.scale);
-    let before = [0, 1].map(|axis| pixel[axis] as f32 + motion_px[axis].round_ties_even());
-    if (0..2).any(|axis| before[axis] < 0.0 || before[axis] >= size[axis] as f32) {
-        return false;
-    }
-    let [x, y] =
-        [0, 1].map(|axis| plan.to_previous.apply(axis, before[axis] as u32, previous.size()));
-    scale.nearness(previous.row(y)[x as usize])
-        <= scale.bar(scale.nearness(depth), plan.disocclusion_step)
 }

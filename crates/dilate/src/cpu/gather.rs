@@ -3,6 +3,7 @@
 use super::offset::{OFFSET_BITS, OWN, follow, pack, square, unpack};
 use super::scan::{LANES, scan_among};
 use crate::plan::Plan;
+use crate::travel::travel;
 use crate::{Motion, Plane, Rule};
 
 /// What every row is made from. The planes are cropped to their viewports.
@@ -20,19 +21,32 @@ impl<M: Motion> Inputs<'_, M> {
         self.motion.row(y)[x as usize]
     }
 
-    /// Whether the default rule has picked another pixel's NaN or infinity.
     #[inline]
-    pub(super) fn is_spoilt(&self, motion: M, pixel: [u32; 2], source: [u32; 2]) -> bool {
-        self.plan.search.rule == Rule::Default && !motion.is_finite() && source != pixel
+    pub(super) fn nearness_at(&self, [x, y]: [u32; 2]) -> f32 {
+        self.plan.search.scale.nearness(self.depth.row(y)[x as usize])
     }
 
-    /// The source of a depth pixel among the taps whose motion is finite.
+    /// The travel of a depth sample, or of the closest that the image has.
+    #[inline]
+    pub(super) fn travel_at(&self, sample: [u32; 2]) -> [i32; 2] {
+        let inside = |axis: usize| sample[axis].min(self.depth.size()[axis] - 1);
+        let pixel = [0, 1].map(|axis| self.plan.motion_pixel(axis, inside(axis)));
+        travel(self.motion_at(pixel), self.plan.to_travel)
+    }
+
+    /// Whether the default rule has picked another pixel's unknown motion.
+    #[inline]
+    pub(super) fn is_spoilt(&self, motion: M, pixel: [u32; 2], source: [u32; 2]) -> bool {
+        self.plan.search.rule == Rule::Default && !motion.is_known() && source != pixel
+    }
+
+    /// The source of a depth pixel among the taps whose motion is known.
     #[cold]
     pub(super) fn choose_again(&self, own: [u32; 2]) -> [u32; 2] {
-        let is_finite = |[x, y]: [u32; 2]| {
-            self.motion_at([self.plan.motion_pixel(0, x), self.plan.motion_pixel(1, y)]).is_finite()
+        let is_known = |[x, y]: [u32; 2]| {
+            self.motion_at([self.plan.motion_pixel(0, x), self.plan.motion_pixel(1, y)]).is_known()
         };
-        scan_among(&self.plan.search, self.depth, self.taps, own, &is_finite)
+        scan_among(&self.plan.search, self.depth, self.taps, own, &is_known)
     }
 }
 
@@ -70,8 +84,7 @@ impl<'a, M: Motion> Gatherer<'a, M> {
         let first = y as usize * motion.stride() + inner.start;
         self.gather_inner(first, &offsets[inner.clone()], &mut out[inner]);
 
-        if plan.search.rule != Rule::Default || out.iter().fold(true, |all, m| all & m.is_finite())
-        {
+        if plan.search.rule != Rule::Default || out.iter().fold(true, |all, m| all & m.is_known()) {
             return;
         }
         for (x, (out, offset)) in out.iter_mut().zip(offsets).enumerate() {

@@ -2,8 +2,10 @@
 //! the cache.
 
 mod block;
+mod cover;
 mod extras;
 mod gather;
+mod mask;
 mod offset;
 mod resolution;
 mod scan;
@@ -12,9 +14,11 @@ mod worker;
 
 use rayon::prelude::*;
 
+use self::cover::Cover;
 use self::gather::Inputs;
+use self::mask::History;
 use self::worker::Worker;
-use crate::extras::{crop, crop_mut};
+use crate::extras::{Optional, crop, crop_mut};
 use crate::padding::copy_padding;
 use crate::plan::Plan;
 use crate::{Error, Extras, Motion, Options, Plane, PlaneMut};
@@ -44,7 +48,8 @@ pub fn dilate_with<M: Motion>(
     options: &Options,
 ) -> Result<(), Error> {
     let _span = tracing::info_span!("dilate").entered();
-    let plan = &Plan::new([depth.size(), motion.size(), out.size()], extras.sizes(), options)?;
+    let (ref plan, extras) =
+        Optional::plan([depth.size(), motion.size(), out.size()], extras, options)?;
     if plan.copy_padding {
         copy_padding(motion, &mut out, plan.viewport);
     }
@@ -54,12 +59,14 @@ pub fn dilate_with<M: Motion>(
         depth: crop(depth, plan.depth_viewport),
         motion: crop(motion, plan.viewport),
     };
+    let rebuilt = || plan.rebuilds_history().then(|| History::Rebuilt(Cover::new(inputs)));
+    let history = extras.previous.map(History::Given).or_else(rebuilt);
     let band_rows = if extras.tile_max.is_some() { plan.tile_size } else { BAND_ROWS };
     crop_mut(out, plan.viewport)
         .par_bands(band_rows)
-        .zip(split(extras.cropped(plan), plan, band_rows))
+        .zip(split(extras, plan, band_rows))
         .for_each_init(
-            || Worker::new(inputs),
+            || Worker::new(inputs, history.as_ref()),
             |worker, ((top, mut out), mut extras)| {
                 for row in 0..out.height() {
                     worker.write_row([top + row, row], out.row_mut(row), &mut extras);
@@ -70,7 +77,7 @@ pub fn dilate_with<M: Motion>(
 }
 
 /// The optional outputs of each band.
-fn split<'a>(extras: Extras<'a>, plan: &Plan, band_rows: u32) -> Vec<Extras<'a>> {
+fn split<'a>(extras: Optional<'a>, plan: &Plan, band_rows: u32) -> Vec<Optional<'a>> {
     fn bands<T: Send>(
         plane: Option<PlaneMut<'_, T>>,
         rows: u32,
@@ -78,16 +85,16 @@ fn split<'a>(extras: Extras<'a>, plan: &Plan, band_rows: u32) -> Vec<Extras<'a>>
         let bands = plane.map(|plane| plane.par_bands(rows).collect::<Vec<_>>());
         bands.into_iter().flatten().map(|(_, band)| band)
     }
-    let (previous, mask) = extras.disocclusion.unzip();
     let mut depth = bands(extras.depth, band_rows);
     let mut offset = bands(extras.offset, band_rows);
     let mut tile_max = bands(extras.tile_max, 1);
-    let mut mask = bands(mask, band_rows);
-    let next = |_| Extras {
+    let mut mask = bands(extras.mask, band_rows);
+    let next = |_| Optional {
         depth: depth.next(),
         offset: offset.next(),
         tile_max: tile_max.next(),
-        disocclusion: previous.zip(mask.next()),
+        mask: mask.next(),
+        previous: None,
     };
     (0..plan.viewport.height.div_ceil(band_rows)).map(next).collect()
 }

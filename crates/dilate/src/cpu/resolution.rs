@@ -4,16 +4,21 @@ use fearless_simd::{Level, dispatch};
 
 use super::extras::Choice;
 use super::gather::Inputs;
-use super::offset::{OWN, follow, unpack};
+use super::offset::{OWN, follow, square, unpack};
+use super::scan::score_taps;
+use crate::depth::INVALID;
 use crate::plan::Search;
 use crate::{Motion, Plane};
+
+/// How far from a sample the scores of its neighbours read.
+const MARGIN: usize = 2;
 
 /// Gathers where motion has a higher resolution than depth.
 pub(super) struct Upscaler<'a, M> {
     inputs: Inputs<'a, M>,
     depth_columns: Vec<u32>,
-    /// For the current depth row: the lowest bar in each column of three, and one more each side.
-    lowest_bars: Vec<f32>,
+    /// Scratch for `mark_silhouettes`.
+    rows: Vec<f32>,
     on_silhouette: Vec<bool>,
 }
 
@@ -25,7 +30,7 @@ impl<'a, M: Motion> Upscaler<'a, M> {
             depth_columns: (0..inputs.motion.width())
                 .map(|x| inputs.plan.depth_pixel(0, x))
                 .collect(),
-            lowest_bars: vec![0.0; width + 2],
+            rows: vec![0.0; (2 * MARGIN + 1) * (width + 2 * MARGIN)],
             on_silhouette: vec![false; width],
         }
     }
@@ -33,13 +38,7 @@ impl<'a, M: Motion> Upscaler<'a, M> {
     pub(super) fn start_depth_row(&mut self, y: u32) {
         let Inputs { plan, depth, .. } = self.inputs;
         if plan.search.radius > 0 {
-            mark_silhouettes(
-                &plan.search,
-                depth,
-                y,
-                &mut self.lowest_bars,
-                &mut self.on_silhouette,
-            );
+            mark_silhouettes(&plan.search, depth, y, &mut self.rows, &mut self.on_silhouette);
         }
     }
 
@@ -73,21 +72,34 @@ fn mark_silhouettes(
     search: &Search,
     depth: Plane<'_, f32>,
     y: u32,
-    lowest_bars: &mut [f32],
+    rows: &mut [f32],
     marks: &mut [bool],
 ) {
-    let (scale, width) = (search.scale, marks.len());
-    let lower = |a: f32, b: f32| if a < b { a } else { b };
+    let (search, width, pitch) = (*search, marks.len(), marks.len() + 2 * MARGIN);
     dispatch!(Level::new(), _simd => {
-        lowest_bars.fill(f32::MAX);
-        for row in y.saturating_sub(1)..(y + 2).min(depth.height()) {
-            for (lowest, &depth) in lowest_bars[1..=width].iter_mut().zip(depth.row(row)) {
-                *lowest = lower(*lowest, scale.bar(scale.nearness(depth), scale.step));
+        for (dy, row) in (-(MARGIN as i32)..).zip(rows.chunks_exact_mut(pitch)) {
+            let from = depth.row(follow([0, y], [0, dy], depth.size())[1]);
+            for (nearness, &depth) in row[MARGIN..].iter_mut().zip(from) {
+                *nearness = search.scale.nearness(depth);
             }
+            let (first, last) = (row[MARGIN], row[MARGIN + width - 1]);
+            row[..MARGIN].fill(first);
+            row[MARGIN + width..].fill(last);
         }
-        let around = lowest_bars.array_windows();
-        for ((mark, &depth), &[a, b, c]) in marks.iter_mut().zip(depth.row(y)).zip(around) {
-            *mark = scale.nearness(depth) > lower(lower(a, b), c);
+        marks.fill(false);
+        let has_row = |dy: i32| y.checked_add_signed(-dy).is_some_and(|y| y < depth.height());
+        for [dx, dy] in square(1).filter(|&[dx, dy]| [dx, dy] != [0, 0] && has_row(dy)) {
+            // The samples whose neighbour, at minus this tap, is inside the image.
+            let columns = usize::from(dx > 0)..width - usize::from(dx < 0);
+            let line = |[x, y]: [i32; 2]| {
+                let [x, y] = [x - dx, y - dy].map(|at| MARGIN.wrapping_add_signed(at as isize));
+                &rows[y * pitch + x..][columns.clone()]
+            };
+            let (own, [tap, opposite, further]) = (line([0, 0]), score_taps([dx, dy]).map(line));
+            for (x, mark) in marks[columns.clone()].iter_mut().enumerate() {
+                let score = search.score([own[x], tap[x], opposite[x], further[x]]);
+                *mark |= (own[x] != INVALID) & (score > search.least_score(own[x]));
+            }
         }
     });
 }

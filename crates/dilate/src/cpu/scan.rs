@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch, f32x16, prelude::*, u32x16};
 
 use super::offset::{OWN, follow, pack, square};
-use crate::depth::{D4R_EPSILON, DepthScale, INVALID};
+use crate::depth::{D4R_EPSILON, DepthScale, INVALID, ROUNDING_SHARE};
 use crate::plan::Search;
 use crate::{Plane, Rule};
 
@@ -28,10 +28,17 @@ pub(super) fn taps(search: &Search) -> Vec<[i32; 2]> {
     taps
 }
 
-/// Where a tap's row starts among the scanner's rows, and its packed offset.
+/// The taps that [`Search::score`] reads for one.
+pub(super) fn score_taps([dx, dy]: [i32; 2]) -> [[i32; 2]; 3] {
+    [[dx, dy], [-dx, -dy], [dx, if dy > 0 { 2 * dy } else { dy }]]
+}
+
+/// Where the rows of a tap's [`score_taps`] start among the scanner's rows, and its packed offset.
 #[derive(Clone, Copy, Default)]
 struct Tap {
     start: usize,
+    opposite: usize,
+    further: usize,
     offset: u32,
 }
 
@@ -49,7 +56,7 @@ pub(super) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(search: &'a Search, depth: Plane<'a, f32>, order: &'a [[i32; 2]]) -> Self {
-        let slots = 2 * search.radius as usize + 1;
+        let slots = 3 * search.radius as usize + 1;
         // A vector of border on the left keeps the centre taps aligned with each other.
         let pitch = (depth.width() as usize).next_multiple_of(LANES) + 2 * LANES;
         let taps = vec![Tap::default(); order.len()];
@@ -73,13 +80,16 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn scan_with<S: Simd>(&mut self, simd: S, y: u32, offsets: &mut [u32]) {
         let (radius, size) = (self.search.radius, self.depth.size());
-        for row in y.saturating_sub(radius)..(y + radius + 1).min(size[1]) {
+        let below = if self.search.by_slope { 2 * radius } else { radius };
+        for row in y.saturating_sub(radius)..(y + below + 1).min(size[1]) {
             self.hold(row);
         }
         let start = |row: u32| row as usize % self.held.len() * self.pitch + LANES;
         for (tap, &[dx, dy]) in self.taps.iter_mut().zip(self.order) {
-            let row = follow([0, y], [0, dy], size)[1];
-            *tap = Tap { start: start(row).wrapping_add_signed(dx as isize), offset: pack(dx, dy) };
+            let [start, opposite, further] = score_taps([dx, dy]).map(|[dx, dy]| {
+                start(follow([0, y], [0, dy], size)[1]).wrapping_add_signed(dx as isize)
+            });
+            *tap = Tap { start, opposite, further, offset: pack(dx, dy) };
         }
         // A constant number of taps unrolls.
         match <&[Tap; 8]>::try_from(&self.taps[..]) {
@@ -118,7 +128,22 @@ impl<'a> Scanner<'a> {
             let rows = &self.rows[index * LANES..];
             let centre = load(simd, rows, centre);
             let (mut nearest, mut offset) = (centre, own);
-            if rule == Rule::Default {
+            if self.search.by_slope {
+                let is_invalid = centre.simd_eq(INVALID);
+                let least =
+                    is_invalid.select(f32x16::splat(simd, f32::MAX), rounding(centre, &scale));
+                let mut greatest = least;
+                for tap in taps {
+                    greatest = greatest.max(jumps(simd, rows, centre, tap));
+                }
+                if greatest.simd_gt(least).any_true() {
+                    let bar = (greatest * scale.tie).max(least);
+                    for tap in taps.iter().rev() {
+                        let passes = jumps(simd, rows, centre, tap).simd_gt(bar) & !is_invalid;
+                        offset = passes.select(u32x16::splat(simd, tap.offset), offset);
+                    }
+                }
+            } else if rule == Rule::Default {
                 for tap in taps {
                     nearest = nearest.max(load(simd, rows, tap.start));
                 }
@@ -152,6 +177,21 @@ fn load<S: Simd>(simd: S, rows: &[f32], start: usize) -> f32x16<S> {
     f32x16::from_slice(simd, &rows[start..start + LANES])
 }
 
+/// [`Search::score`] by slope for a vector. An invalid tap's is far below zero.
+#[inline(always)]
+fn jumps<S: Simd>(simd: S, rows: &[f32], centre: f32x16<S>, tap: &Tap) -> f32x16<S> {
+    let (nearness, opposite) = (load(simd, rows, tap.start), load(simd, rows, tap.opposite));
+    let opposite = opposite.simd_eq(INVALID).select(centre, opposite) - centre;
+    let onwards = (load(simd, rows, tap.further) - nearness).max(0.0);
+    (nearness - centre) - (opposite.abs() - opposite) - onwards
+}
+
+/// [`DepthScale::rounding`] for a vector.
+#[inline(always)]
+fn rounding<S: Simd>(nearness: f32x16<S>, scale: &DepthScale) -> f32x16<S> {
+    nearness.abs().mul_add(ROUNDING_SHARE, scale.least_rounding)
+}
+
 /// [`DepthScale::bar`] for a vector.
 #[inline(always)]
 fn bars<S: Simd>(simd: S, nearness: f32x16<S>, scale: &DepthScale) -> f32x16<S> {
@@ -167,11 +207,15 @@ pub(super) fn scan_among(
     pixel: [u32; 2],
     is_allowed: &dyn Fn([u32; 2]) -> bool,
 ) -> [u32; 2] {
+    let at = |tap| follow(pixel, tap, depth.size());
     let nearness = |[x, y]: [u32; 2]| search.scale.nearness(depth.row(y)[x as usize]);
-    let taps = order.iter().map(|&tap| follow(pixel, tap, depth.size()));
-    let mut taps = taps.filter(|&tap| is_allowed(tap));
-    let nearest = taps.clone().map(nearness).fold(INVALID, f32::max);
-    let bar =
-        (nearest * search.scale.tie).max(search.scale.bar(nearness(pixel), search.scale.step));
-    taps.find(|&tap| nearness(tap) > bar).unwrap_or(pixel)
+    let own = nearness(pixel);
+    let score = |tap| {
+        let [tap, opposite, further] = score_taps(tap).map(|tap| nearness(at(tap)));
+        search.score([own, tap, opposite, further])
+    };
+    let mut taps = order.iter().copied().filter(|&tap| own != INVALID && is_allowed(at(tap)));
+    let least = search.least_score(own);
+    let bar = (taps.clone().map(score).fold(least, f32::max) * search.scale.tie).max(least);
+    taps.find(|&tap| score(tap) > bar).map_or(pixel, at)
 }

@@ -3,15 +3,18 @@
 use super::block::Sweeper;
 use super::extras::{self, Choice};
 use super::gather::{Gatherer, Inputs};
+use super::mask::History;
 use super::offset::{follow, unpack};
 use super::resolution::Upscaler;
 use super::scan::{LANES, Scanner};
 use super::sky_fill::SkyFiller;
-use crate::{Extras, Motion, SkyFill};
+use crate::extras::Optional;
+use crate::{Motion, SkyFill};
 
 /// One thread's stages, with their scratch rows.
 pub(super) struct Worker<'a, M> {
     inputs: Inputs<'a, M>,
+    history: Option<&'a History<'a>>,
     sweeper: Option<Sweeper<'a, M>>,
     sky_filler: Option<SkyFiller<'a>>,
     /// Made for the first row that the sweeper cannot do.
@@ -19,11 +22,12 @@ pub(super) struct Worker<'a, M> {
 }
 
 impl<'a, M: Motion> Worker<'a, M> {
-    pub(super) fn new(inputs: Inputs<'a, M>) -> Self {
+    pub(super) fn new(inputs: Inputs<'a, M>, history: Option<&'a History<'a>>) -> Self {
         let Inputs { plan, depth, motion, .. } = inputs;
         let search = &plan.search;
         Self {
             inputs,
+            history,
             sweeper: Sweeper::new(search, depth, motion).filter(|_| !plan.needs_sources()),
             sky_filler: (search.sky_fill != SkyFill::Off).then(|| SkyFiller::new(search, depth)),
             stages: None,
@@ -31,7 +35,12 @@ impl<'a, M: Motion> Worker<'a, M> {
     }
 
     /// Writes row `y` of the image, which is `row` of its band.
-    pub(super) fn write_row(&mut self, [y, row]: [u32; 2], out: &mut [M], extras: &mut Extras<'_>) {
+    pub(super) fn write_row(
+        &mut self,
+        [y, row]: [u32; 2],
+        out: &mut [M],
+        extras: &mut Optional<'_>,
+    ) {
         let depth_row = self.inputs.plan.depth_pixel(1, y);
         if self.stages.as_ref().is_none_or(|stages| stages.depth_row != Some(depth_row)) {
             let sky_filler = self.sky_filler.as_mut();
@@ -46,7 +55,8 @@ impl<'a, M: Motion> Worker<'a, M> {
             stages.search(depth_row, sky_filler);
         }
         if let Some(stages) = &mut self.stages {
-            stages.write_row([y, row], out, extras);
+            stages.write_row(y, out);
+            extras::write_row(&self.inputs, self.history, [y, row], &stages.choices, out, extras);
         }
     }
 }
@@ -90,7 +100,7 @@ impl<'a, M: Motion> Stages<'a, M> {
         }
     }
 
-    fn write_row(&mut self, [y, row]: [u32; 2], out: &mut [M], extras: &mut Extras<'_>) {
+    fn write_row(&mut self, y: u32, out: &mut [M]) {
         let Inputs { plan, depth, motion, .. } = self.inputs;
         if let Some(upscaler) = &self.upscaler {
             upscaler.gather(y, &self.offsets, out, &mut self.choices);
@@ -109,6 +119,5 @@ impl<'a, M: Motion> Stages<'a, M> {
                 }
             }
         }
-        extras::write_row(plan, depth, [y, row], &self.choices, out, extras);
     }
 }

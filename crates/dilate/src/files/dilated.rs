@@ -7,7 +7,7 @@ use crate::{Extras, Options, PlaneMut, dilate_with};
 /// Which optional outputs to make. See [`Extras`].
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct Wanted<'a> {
+pub struct Wanted {
     /// The depth of each pixel's source.
     pub depth: bool,
     /// From each pixel to its source.
@@ -16,9 +16,6 @@ pub struct Wanted<'a> {
     pub tile_max: bool,
     /// The disocclusion mask.
     pub disocclusion: bool,
-    /// The previous frame's depth, which the mask needs only under
-    /// [`Options::disocclusion_threshold`].
-    pub previous_depth: Option<&'a Grid<f32>>,
 }
 
 /// A frame's dilated motion, and the outputs that were [`Wanted`].
@@ -43,10 +40,10 @@ impl Frame {
     /// [`dilate`](crate::dilate), with what files need around it. Under the default rule, depth that
     /// is mostly invalid is an error, and antialiased motion is taken from inside each surface. With
     /// linear depth, a [`sky_depth`](Options::sky_depth) of 0 says that 0 is the background.
-    pub fn dilate(&self, options: &Options, wanted: Wanted<'_>) -> Result<Dilated, Error> {
+    pub fn dilate(&self, options: &Options, wanted: Wanted) -> Result<Dilated, Error> {
         let frame = self.prepare(options)?;
         let mut result = Dilated::blank(&frame, wanted);
-        let (out, extras) = result.outputs(wanted)?;
+        let (out, extras) = result.outputs()?;
         dilate_with(frame.depth.plane()?, frame.motion.plane()?, out, extras, &frame.options)?;
         Ok(result.finish(frame))
     }
@@ -57,11 +54,11 @@ impl Frame {
         &self,
         dilator: &crate::Dilator,
         options: &Options,
-        wanted: Wanted<'_>,
+        wanted: Wanted,
     ) -> Result<Dilated, Error> {
         let frame = self.prepare(options)?;
         let mut result = Dilated::blank(&frame, wanted);
-        let (out, extras) = result.outputs(wanted)?;
+        let (out, extras) = result.outputs()?;
         let (depth, motion) = (frame.depth.plane()?, frame.motion.plane()?);
         dilator.run_with_async(depth, motion, out, extras, &frame.options).await?;
         Ok(result.finish(frame))
@@ -70,7 +67,7 @@ impl Frame {
 
 impl Dilated {
     /// Outside a viewport, a pixel stays its own source.
-    fn blank(Prepared { depth, motion, options, .. }: &Prepared<'_>, wanted: Wanted<'_>) -> Self {
+    fn blank(Prepared { depth, motion, options, .. }: &Prepared<'_>, wanted: Wanted) -> Self {
         let size = motion.size;
         let in_use = options.viewport.map_or(size, |rect| [rect.width, rect.height]);
         let tiles = in_use.map(|side| side.div_ceil(options.tile_size));
@@ -86,17 +83,13 @@ impl Dilated {
         }
     }
 
-    fn outputs<'a>(
-        &'a mut self,
-        wanted: Wanted<'a>,
-    ) -> Result<(PlaneMut<'a, [f32; 2]>, Extras<'a>), Error> {
-        let mask = self.disocclusion.as_mut().map(Grid::plane_mut).transpose()?;
-        let previous = wanted.previous_depth.map(Grid::plane).transpose()?;
+    fn outputs(&mut self) -> Result<(PlaneMut<'_, [f32; 2]>, Extras<'_>), Error> {
         let extras = Extras {
             depth: self.depth.as_mut().map(Grid::plane_mut).transpose()?,
             offset: self.offset.as_mut().map(Grid::plane_mut).transpose()?,
             tile_max: self.tile_max.as_mut().map(Grid::plane_mut).transpose()?,
-            disocclusion: previous.zip(mask),
+            mask: self.disocclusion.as_mut().map(Grid::plane_mut).transpose()?,
+            disocclusion: None,
         };
         Ok((self.motion.plane_mut()?, extras))
     }

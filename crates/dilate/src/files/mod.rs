@@ -14,6 +14,7 @@
 //! A format is told by a file's content: OpenEXR, PFM, Middlebury's `.flo`, Sintel's `.dpt` or
 //! NumPy's `.npy`. [`Passes`] is a decoded file, which can be changed and written back.
 
+mod blurred;
 mod dilated;
 mod error;
 mod exr_file;
@@ -29,6 +30,7 @@ mod raster;
 mod survey;
 mod unblend;
 
+pub use blurred::Blurred;
 pub use dilated::{Dilated, Wanted};
 pub use error::{Error, Warning};
 pub use flo::write_flo;

@@ -120,7 +120,7 @@ impl Edges<'_> {
             None => further_in(),
         };
         let own = self.motion.row(pixel[1] as u32)[pixel[0] as usize];
-        better.filter(|&better| crate::motion::sealed::Storage::is_finite(better)).unwrap_or(own)
+        better.filter(|&better| crate::motion::sealed::Storage::is_known(better)).unwrap_or(own)
     }
 }
 

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use twinpass_gpu_core::Gpu;
+use twinpass_gpu_core::{Demand, Gpu, Planner};
+use twinpass_shaders::dilate::Slot;
 
 use crate::Error;
 use crate::plan::Plan;
@@ -61,6 +62,8 @@ pub(super) struct Band {
     pub depth_rows: Range<i32>,
     pub motion_rows: Range<i32>,
     pub tile_rows: Range<i32>,
+    /// The depth rows that it adds to the cover.
+    pub cover_rows: Range<i32>,
 }
 
 impl Band {
@@ -72,77 +75,67 @@ impl Band {
             [plan.depth_pixel(1, first).saturating_sub(margin), last]
         };
         let span = |[first, last]: [u32; 2]| first as i32..last as i32 + 1;
-        let sources = span(around(plan.search.reach()).map(|row| plan.motion_pixel(1, row)));
+        // The mask looks a sample beyond the source, and jitter may add a row at the image's edge.
+        let more = if plan.rebuilds_history() { 2 } else { 0 };
+        let sources = span(around(plan.search.reach() + more).map(|row| plan.motion_pixel(1, row)));
         let is_all_padding = rows.end <= 0 || rows.start >= plan.viewport.height as i32;
         Self {
             image_rows: span([first, last]),
-            depth_rows: span(around(plan.search.halo())),
+            depth_rows: span(around(plan.search.halo() + more)),
             motion_rows: if is_all_padding {
                 rows.clone()
             } else {
                 sources.start.min(rows.start)..sources.end.max(rows.end)
             },
             tile_rows: span([first, last].map(|row| row / plan.tile_size)),
+            cover_rows: if is_all_padding { 0..0 } else { span(around(1)) },
             rows,
         }
     }
-}
 
-/// The most rows of each kind that one dispatch may have.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Capacity {
-    pub pixels: u32,
-    pub rows: u32,
-    pub depth_rows: u32,
-    pub motion_rows: u32,
-    pub tile_rows: u32,
-}
-
-impl Capacity {
-    pub(super) const UNBOUND: Self = Self {
-        pixels: MAX_DISPATCH_PIXELS,
-        rows: u32::MAX,
-        depth_rows: u32::MAX,
-        motion_rows: u32::MAX,
-        tile_rows: u32::MAX,
-    };
-
-    fn check(&self, band: &Band) -> Result<(), twinpass_gpu_core::Error> {
-        [
-            (&band.rows, self.rows),
-            (&band.depth_rows, self.depth_rows),
-            (&band.motion_rows, self.motion_rows),
-            (&band.tile_rows, self.tile_rows),
-        ]
-        .into_iter()
-        .try_for_each(|(rows, allowed)| check_rows(rows.len() as u64, allowed))
-    }
-}
-
-fn check_rows(needed: u64, allowed: u32) -> Result<(), twinpass_gpu_core::Error> {
-    Gpu::check_limit("a band with its halo", "number of rows in one buffer", needed, allowed.into())
-}
-
-/// Bands that cover `area`. Their halo depends on the ratio of the resolutions, so the height is
-/// halved until all of them fit.
-pub(super) fn split(plan: &Plan, area: &Area, capacity: Capacity) -> Result<Vec<Band>, Error> {
-    let first = area.rows.start - area.rows.start.rem_euclid(area.period as i32);
-    let mut height = area.rows.end.abs_diff(first).min(capacity.pixels / area.columns.len() as u32);
-    loop {
-        height = height.max(1).next_multiple_of(area.period);
-        let rows = |top: i32| top.max(area.rows.start)..(top + height as i32).min(area.rows.end);
-        let tops = (first..area.rows.end).step_by(height as usize);
-        let bands: Vec<_> = tops.map(|top| Band::new(plan, rows(top))).collect();
-        match bands.iter().try_for_each(|band| capacity.check(band)) {
-            Err(_) if height > area.period => height /= 2,
-            checked => return Ok(checked.map(|()| bands)?),
+    /// The rows of an image that the band binds, but for the history's.
+    pub(super) fn rows_of(&self, slot: Slot) -> &Range<i32> {
+        match slot {
+            Slot::Depth => &self.depth_rows,
+            Slot::Motion => &self.motion_rows,
+            Slot::Out => &self.rows,
+            Slot::OutTileMax => &self.tile_rows,
+            _ => &self.image_rows,
         }
     }
 }
 
-/// Motion can lead to any row of the previous depth. Where that exceeds a binding, each band is
+/// Bands that cover `area`, of at most so many pixels. Their halo depends on the ratio of the
+/// resolutions, so `demands` is asked about each.
+pub(super) fn split(
+    plan: &Plan,
+    area: &Area,
+    max_pixels: u32,
+    demands: impl Fn(&Band) -> Vec<Demand>,
+) -> Result<Vec<Band>, Error> {
+    let first = area.rows.start - area.rows.start.rem_euclid(area.period as i32);
+    let bands = |height: u32| {
+        let rows =
+            move |top: i32| top.max(area.rows.start)..(top + height as i32).min(area.rows.end);
+        (first..area.rows.end).step_by(height as usize).map(move |top| Band::new(plan, rows(top)))
+    };
+    let size = [area.columns.len() as u32, area.rows.end.abs_diff(first)];
+    let most_rows = (max_pixels / size[0]).max(area.period);
+    let [_, height] = Planner::new(size).period([1, area.period]).whole_rows().step(|extent| {
+        let own = Demand::new("a band", "number of rows", extent.area[1].into(), most_rows.into());
+        [own].into_iter().chain(bands(extent.area[1]).flat_map(|band| demands(&band)))
+    })?;
+    Ok(bands(height).collect())
+}
+
+/// Motion can lead to any row of the mask's history. Where that exceeds a binding, each band is
 /// dispatched once for each of these parts, and writes the mask where its motion leads into it.
-pub(super) fn previous_parts(plan: &Plan, capacity: u32) -> Result<Vec<Range<i32>>, Error> {
-    let parts = twinpass_gpu_core::bands(plan.previous_viewport.height, capacity, 0, 1)?;
-    Ok(parts.iter().map(|part| part.rows.start as i32..part.rows.end as i32).collect())
+pub(super) fn history_parts(
+    plan: &Plan,
+    demand: impl Fn(u32) -> Option<Demand>,
+) -> Result<Vec<Range<i32>>, Error> {
+    let planner = Planner::new(plan.previous_viewport.size()).whole_rows();
+    let parts =
+        planner.regions(|extent| plan.extras.disocclusion.and_then(|_| demand(extent.area[1])))?;
+    Ok(parts.iter().map(|part| part.area.y as i32..part.area.rows().end as i32).collect())
 }

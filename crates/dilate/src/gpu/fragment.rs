@@ -1,109 +1,117 @@
-//! The pass as a full-screen triangle, for an output texture that a compute shader cannot write.
+//! A stage as a full-screen triangle, for an output texture that a compute shader cannot write.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use twinpass_gpu_core::{Gpu, Overrides, wgpu};
+use twinpass_shaders::dilate::Recipe;
 
-use twinpass_gpu_core::wgpu;
-use twinpass_shaders::dilate::FRAGMENT;
+use crate::{Error, Rect};
 
-use super::Dilator;
-use super::bands::{Area, Band};
-use super::params::{Params, overrides, slot};
-use super::textures::Attached;
-use crate::Error;
-use crate::plan::Plan;
+/// A render pass.
+pub(super) struct Draw {
+    pipeline: wgpu::RenderPipeline,
+    target: wgpu::TextureView,
+    /// Whether every pixel of the target is written.
+    covers_all: bool,
+    parts: Vec<(wgpu::BindGroup, Rect)>,
+}
 
-/// Render pipelines, by the output's format and the values of the overrides.
-pub(super) type Pipelines = Mutex<HashMap<(wgpu::TextureFormat, [u64; 6]), wgpu::RenderPipeline>>;
+impl Draw {
+    pub(super) fn new(
+        pipeline: wgpu::RenderPipeline,
+        target: &wgpu::TextureView,
+        covers_all: bool,
+    ) -> Self {
+        Self { pipeline, target: target.clone(), covers_all, parts: Vec::new() }
+    }
 
-impl Dilator {
-    pub(super) fn draw(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        plan: &Plan,
-        area: &Area,
-        bands: &[Band],
-        [depth, motion, out]: [&Attached; 3],
+    /// Adds a rectangle of the target. `bindings` are exactly those that the shader uses.
+    pub(super) fn add<'a>(
+        &mut self,
+        gpu: &Gpu,
+        bindings: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
+        scissor: Rect,
     ) -> Result<(), Error> {
-        let target = out.view.texture();
-        let pipeline = self.pipeline(target.format(), &overrides(plan, area))?;
-        // The scissor picks each band, so the uniform's own rows are not read.
-        let mut params = Params::new(plan, area, &bands[0], &(0..0));
-        let [depth, motion, _] = [depth, motion, out].map(|texture| texture.bind(&mut params));
-        let uniform = self.uniform(params)?;
-        let entries = [(slot::PARAMS, uniform.binding()), depth, motion]
+        let entries = bindings
+            .into_iter()
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-        let bindings = self.gpu.checked(|| {
-            self.gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
-                label: Some(FRAGMENT.name()),
-                layout: &pipeline.get_bind_group_layout(0),
-                entries: &entries,
+        let group = gpu.checked(|| {
+            gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &self.pipeline.get_bind_group_layout(0),
+                entries: &entries.collect::<Vec<_>>(),
             })
         })?;
+        self.parts.push((group, scissor));
+        Ok(())
+    }
 
+    pub(super) fn record(&self, encoder: &mut wgpu::CommandEncoder) {
         // A tiling GPU need not fetch what is about to be overwritten.
-        let covers_all = [area.columns.len(), area.rows.len()]
-            == [target.width(), target.height()].map(|side| side as usize);
-        let load =
-            if covers_all { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
+        let load = if self.covers_all {
+            wgpu::LoadOp::Clear(wgpu::Color::BLACK)
+        } else {
+            wgpu::LoadOp::Load
+        };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(FRAGMENT.name()),
+            label: Some("twinpass dilate"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &out.view,
+                view: &self.target,
                 depth_slice: None,
                 resolve_target: None,
                 ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
             })],
             ..Default::default()
         });
-        pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &bindings, &[]);
-        for band in bands {
-            let x = plan.viewport.x.saturating_add_signed(area.columns.start);
-            let y = plan.viewport.y.saturating_add_signed(band.rows.start);
-            pass.set_scissor_rect(x, y, area.columns.len() as u32, band.rows.len() as u32);
+        pass.set_pipeline(&self.pipeline);
+        for (group, Rect { x, y, width, height }) in &self.parts {
+            pass.set_bind_group(0, group, &[]);
+            pass.set_scissor_rect(*x, *y, *width, *height);
             pass.draw(0..3, 0..1);
         }
-        Ok(())
     }
+}
 
-    fn pipeline(
-        &self,
-        format: wgpu::TextureFormat,
-        constants: &[(&str, f64); 6],
-    ) -> Result<wgpu::RenderPipeline, Error> {
-        let key = (format, constants.map(|(_, value)| value.to_bits()));
-        let pipelines = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pipeline) = pipelines().get(&key) {
-            return Ok(pipeline.clone());
-        }
-        let _span = tracing::info_span!("compile", shader = FRAGMENT.name()).entered();
-        let module = &self.gpu.shader_module(&FRAGMENT)?;
-        let compilation_options =
-            wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-        let pipeline = self.gpu.checked(|| {
-            self.gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(FRAGMENT.name()),
-                layout: None,
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    buffers: &[],
+#[allow(unsafe_code)]
+pub(super) fn compile(
+    gpu: &Gpu,
+    recipe: Recipe,
+    constants: Overrides<'_>,
+    format: wgpu::TextureFormat,
+) -> Result<wgpu::RenderPipeline, Error> {
+    let _span = tracing::info_span!("compile", shader = recipe.stage.name()).entered();
+    let descriptor = wgpu::ShaderModuleDescriptor {
+        label: Some(recipe.stage.name()),
+        source: wgpu::ShaderSource::Wgsl(recipe.source().into()),
+    };
+    let checks = wgpu::ShaderRuntimeChecks {
+        force_loop_bounding: false,
+        ..wgpu::ShaderRuntimeChecks::checked()
+    };
+    Ok(gpu.checked(|| {
+        // SAFETY: only loop bounding is waived, and this crate's shaders end their loops on any input.
+        let module = &unsafe { gpu.device().create_shader_module_trusted(descriptor, checks) };
+        gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(recipe.stage.name()),
+            layout: None,
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants,
+                    ..Default::default()
                 },
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: None,
-                    compilation_options,
-                    targets: &[Some(format.into())],
-                }),
-                primitive: Default::default(),
-                depth_stencil: None,
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            })
-        })?;
-        Ok(pipelines().entry(key).or_insert(pipeline).clone())
-    }
+                targets: &[Some(format.into())],
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    })?)
 }

@@ -4,57 +4,17 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use twinpass_shaders::dilate::Stage;
+
 use super::bands::{Area, Band};
+use super::grid::Place;
 use crate::Rule;
 use crate::depth::DepthScale;
-use crate::plan::{ExtraSizes, Plan, Search};
+use crate::plan::{Plan, Search};
 use crate::resolution::GridMap;
 
 /// The size of a workgroup's tile.
 const TILE: [u32; 2] = [64, 32];
-
-/// The bindings, as the files in `io/` number them.
-pub(super) mod slot {
-    pub(crate) const PARAMS: u32 = 0;
-    pub(crate) const DEPTH: u32 = 1;
-    pub(crate) const MOTION: u32 = 2;
-    pub(crate) const OUT: u32 = 3;
-    pub(crate) const PREVIOUS_DEPTH: u32 = 4;
-    pub(crate) const OUT_DEPTH: u32 = 5;
-    pub(crate) const OUT_OFFSET: u32 = 6;
-    pub(crate) const OUT_DISOCCLUSION: u32 = 7;
-    pub(crate) const OUT_TILE_MAX: u32 = 8;
-    /// Depth again, for block.wgsl.
-    pub(crate) const FOUR_DEPTHS: u32 = 9;
-    pub(crate) const EXTRAS: std::ops::RangeInclusive<u32> = PREVIOUS_DEPTH..=OUT_TILE_MAX;
-
-    /// What errors call the image in a slot.
-    pub(crate) fn name(slot: u32) -> &'static str {
-        match slot {
-            DEPTH => "depth",
-            MOTION => "motion",
-            OUT => "the output",
-            PREVIOUS_DEPTH => "the previous depth",
-            OUT_DEPTH => "the dilated depth",
-            OUT_OFFSET => "the offset output",
-            OUT_DISOCCLUSION => "the disocclusion mask",
-            _ => "the tile maximum",
-        }
-    }
-
-    pub(crate) fn is_input(slot: u32) -> bool {
-        matches!(slot, DEPTH | MOTION | PREVIOUS_DEPTH)
-    }
-}
-
-/// Where an image lies in its binding.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Place {
-    pub origin: [u32; 2],
-    pub stride: u32,
-    pub len: u32,
-}
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -66,26 +26,24 @@ pub(super) struct Params {
     end: [i32; 2],
     depth_size: [u32; 2],
     outside_depth: f32,
-    wanted: u32,
-    /// By slot, from [`slot::DEPTH`] on.
-    places: [Place; 8],
+    /// One that the compiler cannot see.
+    zero: u32,
+    pub places: [Place; 8],
     turn: [[f32; 4]; 3],
     to_depth: GridMap,
     to_motion: GridMap,
     to_previous: GridMap,
     previous_size: [u32; 2],
-    previous_rows: [i32; 2],
+    history_rows: [i32; 2],
     to_pixels: [f32; 2],
+    to_travel: [f32; 2],
     from_uv: [f32; 2],
     disocclusion_step: f32,
     tile_shift: u32,
-    _at_end: [u32; 2],
 }
 
 impl Params {
-    pub(super) fn new(plan: &Plan, area: &Area, band: &Band, previous_rows: &Range<i32>) -> Self {
-        let ExtraSizes { depth, offset, disocclusion, tile_max, .. } = plan.extras;
-        let wanted = [depth, offset, disocclusion, tile_max].into_iter().zip(0..);
+    pub(super) fn new(plan: &Plan, area: &Area, band: &Band, history_rows: &Range<i32>) -> Self {
         // The tiles of the maximum velocity start at the viewport's corner.
         let tile_start = |first: i32| first - first.rem_euclid(area.period as i32);
         Self {
@@ -97,22 +55,24 @@ impl Params {
             depth_size: plan.depth_viewport.size(),
             size: plan.viewport.size(),
             previous_size: plan.previous_viewport.size(),
-            previous_rows: [previous_rows.start, previous_rows.end],
+            history_rows: [history_rows.start, history_rows.end],
             corner: [area.columns.start, band.rows.start].map(tile_start),
             begin: [area.columns.start, band.rows.start],
             end: [area.columns.end, band.rows.end],
             to_pixels: plan.to_pixels,
+            to_travel: plan.to_travel,
             from_uv: plan.from_uv,
             disocclusion_step: plan.disocclusion_step,
             tile_shift: plan.tile_size.ilog2(),
-            wanted: wanted.map(|(size, bit)| u32::from(size.is_some()) << bit).sum(),
             outside_depth: outside_depth(&plan.search),
             ..Self::zeroed()
         }
     }
 
-    pub(super) fn place(&mut self, slot: u32, place: Place) {
-        self.places[(slot - slot::DEPTH) as usize] = place;
+    /// cover.wgsl goes over depth samples.
+    pub(super) fn for_cover(self, band: &Band) -> Self {
+        let begin = [0, band.cover_rows.start];
+        Self { corner: begin, begin, end: [self.depth_size[0] as i32, band.cover_rows.end], ..self }
     }
 
     pub(super) fn groups(&self) -> [u32; 3] {
@@ -131,16 +91,27 @@ fn outside_depth(Search { rule, scale, .. }: &Search) -> f32 {
     }
 }
 
-pub(super) fn overrides(plan: &Plan, area: &Area) -> [(&'static str, f64); 6] {
+pub(super) fn overrides(stage: Stage, plan: &Plan, area: &Area) -> Vec<(&'static str, f64)> {
+    if stage == Stage::Cover {
+        return vec![("UPSCALED", plan.upscaled.into())];
+    }
     let [rule, radius, sky] = plan.search.shader_constants();
-    [
+    let mut overrides = vec![
         ("DILATE_RULE", rule.into()),
+        ("DILATE_BY_SLOPE", plan.search.by_slope.into()),
         ("DILATE_RADIUS", radius.into()),
         ("DILATE_SKY", sky.into()),
         ("UPSCALED", plan.upscaled.into()),
         ("SKY_MOTION", plan.sky_turn.is_some().into()),
         ("COPY_PADDING", area.has_padding.into()),
-    ]
+    ];
+    if matches!(stage, Stage::Block | Stage::Tile) {
+        // Elsewhere it saves too little to be worth a second pipeline.
+        let pays =
+            stage == Stage::Block || plan.search.by_slope && plan.search.is_3x3() && !plan.upscaled;
+        overrides.push(("DEPTH_IS_NEARNESS", (pays && plan.search.scale.is_identity()).into()));
+    }
+    overrides
 }
 
 #[cfg(all(test, not(target_family = "wasm")))]
@@ -165,7 +136,7 @@ mod tests {
                 step,
                 tie,
                 sky_level,
-                d4r_sky_level
+                least_rounding
             }
         );
         assert_layout!(
@@ -178,15 +149,16 @@ mod tests {
                 end,
                 depth_size,
                 outside_depth,
-                wanted,
+                zero,
                 places,
                 turn,
                 to_depth,
                 to_motion,
                 to_previous,
                 previous_size,
-                previous_rows,
+                history_rows,
                 to_pixels,
+                to_travel,
                 from_uv,
                 disocclusion_step,
                 tile_shift

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
-use twinpass_gpu_core::{Download, Image, Job};
+use twinpass_gpu_core::{Demand, Download, Image, Job};
+use twinpass_shaders::dilate::Slot;
 
 use super::Dilator;
-use super::bands::{self, Area, Band, Capacity};
-use super::buffers::BufferPass;
+use super::bands::{self, Area, Band};
 use super::grid::Grid;
-use super::params::slot;
-use crate::extras::{crop, crop_mut};
+use super::pass::Pass;
+use crate::extras::{Optional, crop, crop_mut};
 use crate::padding::copy_padding;
 use crate::plan::Plan;
 use crate::{Error, Extras, Motion, Options, Plane, PlaneMut};
@@ -64,60 +64,90 @@ impl Dilator {
         extras: Extras<'_>,
         options: &Options,
     ) -> Result<(), Error> {
-        let plan = &Plan::new([depth.size(), motion.size(), out.size()], extras.sizes(), options)?;
+        let (ref plan, mut extras) =
+            Optional::plan([depth.size(), motion.size(), out.size()], extras, options)?;
         if plan.copy_padding {
             copy_padding(motion, &mut out, plan.viewport);
         }
         let (depth, motion) = (crop(depth, plan.depth_viewport), crop(motion, plan.viewport));
-        let (mut out, mut extras) = (crop_mut(out, plan.viewport), extras.cropped(plan));
+        let (gpu, mut out) = (&self.device.gpu, crop_mut(out, plan.viewport));
         let work = async {
-            let previous = extras.disocclusion.as_ref().map(|&(previous, _)| previous);
-            let area = Area::viewport(plan);
+            let pass = Pass { device: &self.device, plan, area: Area::viewport(plan) };
             // A band of motion is at least as large as any of its outputs.
-            let capacity = Capacity {
-                pixels: BAND_PIXELS,
-                depth_rows: self.rows_in_binding(depth),
-                motion_rows: self.rows_in_binding(motion),
-                ..Capacity::UNBOUND
-            };
-            let part_rows = previous.map_or(u32::MAX, |previous| self.rows_in_binding(previous));
-            let parts = bands::previous_parts(plan, part_rows)?;
-            let in_fours = Image::<M>::padded_stride(motion.width()).is_multiple_of(4);
-            let pass = BufferPass::new::<M>(self, plan, &area, in_fours)?;
-
-            let mut job = self.gpu.job();
-            let upload_part =
-                |part| previous.map(|plane| upload(&mut job, plane, part)).transpose();
-            let previous = parts.iter().map(upload_part).collect::<Result<Vec<_>, _>>()?;
-            let mut pending = None;
-            for band in bands::split(plan, &area, capacity)? {
-                let images = BandImages::new(&mut job, plan, depth, motion, &band)?;
-                for (part, previous) in parts.iter().zip(&previous) {
-                    let mut grids = images.grids(&band);
-                    let previous = previous.as_ref();
+            let bands = bands::split(plan, &pass.area, BAND_PIXELS, |band| {
+                vec![
+                    self.demand(depth, band.depth_rows.len()),
+                    self.demand(motion, band.motion_rows.len()),
+                ]
+            })?;
+            let history = extras.previous.unwrap_or(depth);
+            let parts =
+                bands::history_parts(plan, |rows| Some(self.demand(history, rows as usize)))?;
+            let mut runner = gpu.runner(bands.clone());
+            let (mut previous, mut cover) = (Vec::new(), Vec::new());
+            if let Some(plane) = extras.previous {
+                previous = parts
+                    .iter()
+                    .map(|part| upload(runner.job(), plane, part))
+                    .collect::<Result<_, _>>()?;
+            } else if plan.rebuilds_history() {
+                cover = rebuild(runner.job(), &pass, (depth, motion), &bands, &parts)?;
+            }
+            while let Some((band, downloads)) = runner.advance(|job, band| {
+                let images = BandImages::new(job, plan, depth, motion, band)?;
+                for (index, part) in parts.iter().enumerate() {
+                    let mut grids = images.grids(band);
                     grids.extend(
-                        previous.map(|image| Grid::band(slot::PREVIOUS_DEPTH, image, part.start)),
+                        previous
+                            .get(index)
+                            .map(|image| Grid::band(Slot::PreviousDepth, image, part.start)),
                     );
-                    self.gpu.record(job.encoder(), &[pass.bind(&grids, &band, part)?]);
+                    grids.extend(
+                        cover.get(index).map(|image| Grid::band(Slot::Cover, image, part.start)),
+                    );
+                    gpu.record(job.encoder(), &[pass.dilate(&grids, band, part)?]);
                 }
-                let downloads = images.download(&mut job, band)?;
-                job.submit()?;
-                if let Some(earlier) = pending.replace(downloads) {
-                    earlier.read_into(&mut out, &mut extras).await?;
-                }
+                images.download(job)
+            })? {
+                downloads.read_into(&band, &mut out, &mut extras).await?;
             }
-            match pending {
-                Some(last) => last.read_into(&mut out, &mut extras).await,
-                None => Ok(()),
-            }
+            Ok(())
         };
         tracing::Instrument::instrument(work, tracing::info_span!("dilate")).await
     }
 
-    fn rows_in_binding<T: Pod>(&self, plane: Plane<'_, T>) -> u32 {
+    /// What an upload of so many rows needs of the device.
+    fn demand<T: Pod>(&self, plane: Plane<'_, T>, rows: usize) -> Demand {
         let pitch = Image::<T>::padded_stride(plane.width()) * size_of::<T>();
-        (self.gpu.max_binding_bytes() / pitch as u64).try_into().unwrap_or(u32::MAX)
+        self.device.gpu.binding_demand("a band with its halo", pitch as u64 * rows as u64)
     }
+}
+
+/// Each part of the cover, which takes an upload of the whole frame.
+fn rebuild<M: Motion>(
+    job: &mut Job,
+    pass: &Pass<'_>,
+    (depth, motion): (Plane<'_, f32>, Plane<'_, M>),
+    bands: &[Band],
+    parts: &[Range<i32>],
+) -> Result<Vec<Image<u32>>, Error> {
+    let cover = parts.iter().map(|part| job.image(depth.width(), part.len() as u32));
+    let cover = cover.collect::<Result<Vec<_>, _>>()?;
+    cover.iter().for_each(|image| image.buffer().clear(job.encoder()));
+    for band in bands {
+        let (depth, motion) =
+            (upload(job, depth, &band.depth_rows)?, upload(job, motion, &band.motion_rows)?);
+        for (part, image) in parts.iter().zip(&cover) {
+            let grids = [
+                Grid::band(Slot::Depth, &depth, band.depth_rows.start),
+                Grid::band(Slot::Motion, &motion, band.motion_rows.start),
+                Grid::band(Slot::Cover, image, part.start),
+            ];
+            pass.device.gpu.record(job.encoder(), pass.cover(&grids, band, part)?.as_slice());
+        }
+        job.submit()?;
+    }
+    Ok(cover)
 }
 
 fn unsigned(rows: &Range<i32>) -> Range<u32> {
@@ -167,20 +197,19 @@ impl<M: Motion> BandImages<M> {
     fn grids(&self, band: &Band) -> Vec<Grid<'_>> {
         let (top, tile_top) = (band.rows.start, band.tile_rows.start);
         let grids = [
-            Some(Grid::band(slot::DEPTH, &self.depth, band.depth_rows.start)),
-            Some(Grid::band(slot::MOTION, &self.motion, band.motion_rows.start)),
-            Some(Grid::band(slot::OUT, &self.out, top)),
-            self.out_depth.as_ref().map(|image| Grid::band(slot::OUT_DEPTH, image, top)),
-            self.offset.as_ref().map(|image| Grid::band(slot::OUT_OFFSET, image, top)),
-            self.mask.as_ref().map(|image| Grid::band(slot::OUT_DISOCCLUSION, image, top)),
-            self.tile_max.as_ref().map(|image| Grid::band(slot::OUT_TILE_MAX, image, tile_top)),
+            Some(Grid::band(Slot::Depth, &self.depth, band.depth_rows.start)),
+            Some(Grid::band(Slot::Motion, &self.motion, band.motion_rows.start)),
+            Some(Grid::band(Slot::Out, &self.out, top)),
+            self.out_depth.as_ref().map(|image| Grid::band(Slot::OutDepth, image, top)),
+            self.offset.as_ref().map(|image| Grid::band(Slot::OutOffset, image, top)),
+            self.mask.as_ref().map(|image| Grid::band(Slot::OutMask, image, top)),
+            self.tile_max.as_ref().map(|image| Grid::band(Slot::OutTileMax, image, tile_top)),
         ];
         grids.into_iter().flatten().collect()
     }
 
-    fn download(self, job: &mut Job, band: Band) -> Result<BandDownloads<M>, Error> {
+    fn download(self, job: &mut Job) -> Result<BandDownloads<M>, Error> {
         Ok(BandDownloads {
-            band,
             out: job.download_image(&self.out)?,
             depth: self.out_depth.map(|image| job.download_image(&image)).transpose()?,
             offset: self.offset.map(|image| job.download_image(&image)).transpose()?,
@@ -192,7 +221,6 @@ impl<M: Motion> BandImages<M> {
 
 /// One band's outputs on their way back.
 struct BandDownloads<M> {
-    band: Band,
     out: Download<M>,
     depth: Option<Download<f32>>,
     offset: Option<Download<[i16; 2]>>,
@@ -203,15 +231,16 @@ struct BandDownloads<M> {
 impl<M: Motion> BandDownloads<M> {
     async fn read_into(
         self,
+        band: &Band,
         out: &mut PlaneMut<'_, M>,
-        extras: &mut Extras<'_>,
+        extras: &mut Optional<'_>,
     ) -> Result<(), Error> {
-        let rows = &self.band.rows;
+        let rows = &band.rows;
         read(Some(self.out), Some(out), rows).await?;
         read(self.depth, extras.depth.as_mut(), rows).await?;
         read(self.offset, extras.offset.as_mut(), rows).await?;
-        read(self.mask, extras.disocclusion.as_mut().map(|(_, mask)| mask), rows).await?;
-        read(self.tile_max, extras.tile_max.as_mut(), &self.band.tile_rows).await
+        read(self.mask, extras.mask.as_mut(), rows).await?;
+        read(self.tile_max, extras.tile_max.as_mut(), &band.tile_rows).await
     }
 }
 

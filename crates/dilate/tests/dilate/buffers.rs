@@ -76,6 +76,7 @@ fn aligned_3x3_rules_match_the_twin() {
     let aligned = |rule, sky_fill| Variant { aligned: true, ..Variant::new(rule, 1, sky_fill) };
     check::<[f16; 2]>(gpu, 40, aligned(Rule::Default, SkyFill::Off));
     check::<[f32; 2]>(gpu, 30, aligned(Rule::Default, SkyFill::Thin));
+    check::<[f32; 2]>(gpu, 20, Variant { threshold: true, ..aligned(Rule::Default, SkyFill::Off) });
     check::<[f16; 2]>(gpu, 40, aligned(Rule::D4r, SkyFill::All));
     check::<[f32; 2]>(gpu, 20, aligned(Rule::Fsr2, SkyFill::Off));
 }
@@ -89,14 +90,24 @@ fn every_rule_matches_the_twin_at_any_pitch() {
         40,
         Variant { copy_padding: true, ..Variant::new(Rule::D4r, 2, SkyFill::Thin) },
     );
+    check::<[f16; 2]>(
+        gpu,
+        20,
+        Variant {
+            threshold: true,
+            extras: 8,
+            history: true,
+            ..Variant::new(Rule::Default, 1, SkyFill::Off)
+        },
+    );
     check::<[f16; 2]>(gpu, 15, Variant::new(Rule::Fsr2, 3, SkyFill::Off));
     check::<[f32; 2]>(gpu, 15, Variant::new(Rule::Bevy, 2, SkyFill::Off));
 }
 
 const WITH_EXTRAS: Variant =
-    Variant { extras: true, copy_padding: true, ..Variant::new(Rule::Default, 2, SkyFill::All) };
+    Variant { extras: 15, copy_padding: true, ..Variant::new(Rule::Default, 2, SkyFill::All) };
 const UPSCALED: Variant =
-    Variant { extras: true, upscaled: true, ..Variant::new(Rule::Default, 1, SkyFill::Off) };
+    Variant { extras: 15, upscaled: true, ..Variant::new(Rule::Default, 1, SkyFill::Off) };
 
 #[test]
 fn optional_outputs_and_upscaling_match_the_twin() {
@@ -128,9 +139,15 @@ fn buffers_larger_than_a_binding_run_in_bands() {
 fn host_memory_runs_in_bands() {
     let Some(gpu) = testing::tiny_gpu() else { return };
     let dilator = Dilator::new(gpu).unwrap();
-    for variant in
-        [UPSCALED, Variant { copy_padding: true, ..Variant::new(Rule::D4r, 1, SkyFill::Thin) }]
-    {
+    for variant in [
+        UPSCALED,
+        Variant {
+            extras: 8,
+            history: true,
+            copy_padding: true,
+            ..Variant::new(Rule::D4r, 1, SkyFill::Thin)
+        },
+    ] {
         for_cases::<[f32; 2]>(12, Just(variant), [200, 400], |case| {
             run(&dilator, case).unwrap().assert_same_bits(&case.twin(), &case.options);
         });

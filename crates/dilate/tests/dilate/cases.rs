@@ -95,7 +95,12 @@ pub(crate) struct Variant {
     pub radius: u32,
     pub sky_fill: SkyFill,
     pub upscaled: bool,
-    pub extras: bool,
+    /// Whether the default rule has a threshold.
+    pub threshold: bool,
+    /// A bit each for dilated depth, offsets, tile maxima and the mask.
+    pub extras: u32,
+    /// Whether the mask reads the previous depth.
+    pub history: bool,
     pub copy_padding: bool,
     /// Viewports and strides in whole groups of four pixels, or else never so.
     pub aligned: bool,
@@ -105,9 +110,19 @@ pub(crate) struct Variant {
 
 impl Variant {
     pub(crate) const fn new(rule: Rule, radius: u32, sky_fill: SkyFill) -> Self {
-        let (upscaled, extras, copy_padding, aligned, for_textures) =
-            (false, false, false, false, false);
-        Self { rule, radius, sky_fill, upscaled, extras, copy_padding, aligned, for_textures }
+        let [upscaled, threshold, history, copy_padding, aligned, for_textures] = [false; 6];
+        Self {
+            rule,
+            radius,
+            sky_fill,
+            upscaled,
+            threshold,
+            extras: 0,
+            history,
+            copy_padding,
+            aligned,
+            for_textures,
+        }
     }
 }
 
@@ -257,7 +272,7 @@ impl Dice {
         self.paint_motion(&mut motion, variant, options.motion_encoding.to_pixels(size));
 
         let tiles = size.map(|side| side.div_ceil(options.tile_size) + self.below(2));
-        let wanted = if variant.extras { 1 + self.below(15) } else { 0 };
+        let wanted = variant.extras;
         let blank = Outputs {
             motion: match self.below(4) {
                 0 => self.padded(variant, motion.size),
@@ -275,8 +290,9 @@ impl Dice {
         let mut options = Options::preset(variant.rule, kind);
         (options.radius, options.sky_fill) = (variant.radius, variant.sky_fill);
         options.copy_padding = variant.copy_padding;
-        options.threshold = self.pick(&[0.1, 0.1, 0.0, 0.5]);
-        options.disocclusion_threshold = self.pick(&[0.1, 0.02]);
+        options.threshold = if variant.threshold { self.pick(&[0.1, 0.1, 1e-9, 0.5]) } else { 0.0 };
+        options.disocclusion_threshold =
+            if variant.history { self.pick(&[0.1, 0.02]) } else { 0.0 };
         options.sky_depth =
             self.pick(&[None, None, Some(if kind == DepthKind::Linear { 50.0 } else { 0.5 })]);
         options.clip_planes = self.pick(&[None, None, Some([0.1, 50.0])]);
@@ -393,14 +409,33 @@ impl Dice {
         let mut odd = vec![f32::INFINITY, f32::NEG_INFINITY, 0.0, 60000.0];
         if !variant.for_textures {
             odd.extend(
-                [0x7fc1_2345, 0xffc0_0001, 0x7f80_0001, 0x8000_0000, 1, 0x7f00_0000]
-                    .map(f32::from_bits),
+                [
+                    0x7fc1_2345,
+                    0xffc0_0001,
+                    0x7f80_0001,
+                    0x8000_0000,
+                    1,
+                    0x7f00_0000,
+                    0x4e6e_6b28,
+                    0xce6e_6b29,
+                ]
+                .map(f32::from_bits),
             );
         }
-        for motion in &mut grid.data {
-            *motion = M::new(to_pixels.map(|scale| {
+        // Noise, or a field that zooms and turns.
+        let (is_smooth, stride) = (self.below(3) == 0, grid.stride);
+        let slopes = [[0; 2]; 2].map(|row| row.map(|_| self.unit() - 0.5));
+        for (index, motion) in grid.data.iter_mut().enumerate() {
+            let [x, y] = [index % stride % 32, index / stride % 32].map(|at| at as f32 - 16.0);
+            *motion = M::new([0, 1].map(|axis| {
+                let scale = to_pixels[axis];
                 if self.unit() < hostile {
                     self.pick(&odd)
+                } else if is_smooth {
+                    ((slopes[axis][0] * x + slopes[axis][1] * y) * 32.0)
+                        .round()
+                        .mul_add(1.0 / 32.0, 1.0 / 64.0)
+                        / scale
                 } else {
                     (self.below(1200) as f32 - 600.5) / 100.0 / scale
                 }

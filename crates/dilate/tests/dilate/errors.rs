@@ -22,7 +22,10 @@ fn sizes_must_agree() {
     refuses(|case| case.depth = blank([10, 5]), "motion is 20x10 but depth is 10x5");
     refuses(|case| case.blank.motion = blank([20, 11]), "the output is 20x11 but motion is 20x10");
     refuses(|case| case.blank.offset = Some(blank([2, 1])), "the offset output is 2x1");
-    refuses(|case| case.previous = blank([2, 1]), "the previous depth is 2x1 but depth is 20x10");
+    refuses(
+        |case| (case.previous, case.options.disocclusion_threshold) = (blank([2, 1]), 0.1),
+        "the previous depth is 2x1 but depth is 20x10",
+    );
     refuses(
         |case| case.blank.tile_max = Some(blank([1, 1])),
         "2x1 pixels at (0, 0) do not fit in the tile",

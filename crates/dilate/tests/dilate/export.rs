@@ -3,7 +3,7 @@
 use proptest::prelude::Just;
 use twinpass_dilate::wgpu::{TextureFormat, TextureUsages};
 use twinpass_dilate::{Rule, SkyFill, wgpu, wgsl};
-use twinpass_gpu_core::{Shader, testing};
+use twinpass_gpu_core::testing;
 
 use crate::cases::{Case, Grid, Variant, for_cases};
 use crate::{buffers, textures};
@@ -27,7 +27,7 @@ fn the_exported_rule_matches_the_twin() {
     let Some(gpu) = testing::gpu() else { return };
     for (rule, sky_fill) in [(Rule::Default, SkyFill::Off), (Rule::D4r, SkyFill::Thin)] {
         let variant = Variant { for_textures: true, ..Variant::new(rule, 1, sky_fill) };
-        for_cases::<[f32; 2]>(4, Just(variant), [60, 40], |drawn| {
+        for_cases::<[f32; 2]>(6, Just(variant), [60, 40], |drawn| {
             let mut options = drawn.options.clone();
             (options.viewport, options.depth_viewport, options.previous_viewport) =
                 (None, None, None);
@@ -37,9 +37,8 @@ fn the_exported_rule_matches_the_twin() {
             });
             let case = Case::plain(depth, drawn.motion.clone(), options);
 
-            // Pipelines are cached by name, and each text is another shader.
-            let source = &*(wgsl(&case.options).unwrap() + USER_SHADER).leak();
-            let kernel = gpu.kernel(&Shader::foreign(source, source), &[]).unwrap();
+            let source = wgsl(&case.options).unwrap() + USER_SHADER;
+            let kernel = gpu.kernel_from_source("user", &source, &[], &[]).unwrap();
             let views = [
                 textures::upload(
                     gpu,

@@ -100,9 +100,15 @@ fn the_wall_that_a_box_uncovers_is_disoccluded() {
     let mut case = moving_box();
     case.motion.set(39, 0, [-0.1, 0.0]);
     case.motion.set(30, 0, [f32::NAN, 0.0]);
-    let mask = case.twin().disocclusion.unwrap();
+    // Something that has left the view since shows in the previous depth alone.
+    case.previous.set(25, 0, 1.0);
     // Pixel 13 has taken the box's motion, and with it the box's history.
-    assert_eq!((0..40).filter(|&x| mask.at(x, 0) == 1.0).collect::<Vec<_>>(), [10, 11, 12, 30, 39]);
+    for (threshold, marked) in [(0.0, &[10, 11, 12, 30, 39][..]), (0.1, &[10, 11, 12, 25, 30, 39])]
+    {
+        case.options.disocclusion_threshold = threshold;
+        let mask = case.twin().disocclusion.unwrap();
+        assert_eq!((0..40).filter(|&x| mask.at(x, 0) == 1.0).collect::<Vec<_>>(), marked);
+    }
 }
 
 #[test]

@@ -64,7 +64,10 @@ fn a_row_too_long_for_the_device_is_an_error() {
     let Some(gpu) = testing::tiny_gpu() else { return };
     let error = run(&Dilator::new(gpu).unwrap(), &steps([5000, 4])).unwrap_err();
     assert!(
-        matches!(error, Error::Core(CoreError::LimitExceeded { needed: 2, allowed: 1, .. })),
+        matches!(
+            error,
+            Error::Core(CoreError::LimitExceeded { allowed: testing::TINY_BINDING_BYTES, .. })
+        ),
         "{error}"
     );
 }

@@ -3,6 +3,7 @@
 use twinpass_dilate::{DepthKind, Options, Rect, Rule, SkyFill};
 
 use crate::cases::{Case, Grid, Outputs, Vector};
+use crate::mask::Samples;
 
 type Pixel = [i32; 2];
 
@@ -44,7 +45,8 @@ fn squared_distance(a: Pixel, b: Pixel) -> i32 {
 #[derive(Clone, Copy, PartialEq)]
 enum Surface {
     Invalid,
-    Sky,
+    /// With the nearness at which it begins.
+    Sky(f32),
     /// Inverse distance, or for linear depth minus the distance.
     At(f32),
 }
@@ -55,6 +57,10 @@ struct Reference<'a, M> {
     motion: View<'a, M>,
 }
 
+fn is_known(motion: [f32; 2]) -> bool {
+    motion.iter().all(|value| value.abs() <= 1e9)
+}
+
 impl<M: Vector> Reference<'_, M> {
     fn surface(&self, depth: f32) -> Surface {
         let far_term = self.options.clip_planes.map_or(0.0, |[near, far]| near / (far - near));
@@ -63,10 +69,11 @@ impl<M: Vector> Reference<'_, M> {
             DepthKind::Reversed => (0.0..=1.0, f32::MIN_POSITIVE, &|depth| depth + far_term),
             _ => (f32::MIN_POSITIVE..=f32::INFINITY, 1e9, &|depth| -depth),
         };
+        let sky = nearness(self.options.sky_depth.unwrap_or(sky));
         match nearness(depth) {
             _ if !valid.contains(&depth) => Surface::Invalid,
-            value if value > nearness(self.options.sky_depth.unwrap_or(sky)) => Surface::At(value),
-            _ => Surface::Sky,
+            value if value > sky => Surface::At(value),
+            _ => Surface::Sky(sky),
         }
     }
 
@@ -76,11 +83,48 @@ impl<M: Vector> Reference<'_, M> {
         let factor = if is_linear { 1.0 / (1.0 + threshold) } else { 1.0 + threshold };
         match (self.surface(front), self.surface(back)) {
             (Surface::At(front), Surface::At(back)) => front > back * factor,
-            (front, back) => matches!((front, back), (Surface::At(_), Surface::Sky)),
+            (front, back) => matches!((front, back), (Surface::At(_), Surface::Sky(_))),
         }
     }
 
+    /// The nearness of the closest pixel that the image has, and whether it is sky.
+    fn nearness(&self, pixel: Pixel) -> Option<(f32, bool)> {
+        match self.surface(self.depth.at(self.depth.clamp(pixel))) {
+            Surface::Invalid => None,
+            Surface::Sky(nearness) => Some((nearness, true)),
+            Surface::At(nearness) => Some((nearness, false)),
+        }
+    }
+
+    fn rounding(&self, nearness: f32) -> f32 {
+        let least = if self.options.depth_kind == DepthKind::Standard { -22 } else { -64 };
+        nearness.abs() * 2f32.powi(-20) + 2f32.powi(least)
+    }
+
+    /// The part of the step from `pixel` to `tap` that no slope explains, if it is above rounding.
+    fn jump(&self, pixel @ [x, y]: Pixel, tap: Pixel) -> Option<f32> {
+        let ([dx, dy], own, there) =
+            ([tap[0] - x, tap[1] - y], self.nearness(pixel)?.0, self.nearness(tap)?.0);
+        let before = self.nearness([x - dx, y - dy]).map_or(0.0, |(behind, _)| own - behind);
+        let below = self.nearness([tap[0], tap[1] + dy]).filter(|_| dy > 0);
+        let after = below.map_or(0.0, |(below, _)| below - there);
+        Some(there - own - 2.0 * before.max(0.0) - after.max(0.0))
+            .filter(|&jump| jump > self.rounding(own))
+    }
+
     fn scan_default(&self, pixel: Pixel, is_allowed: impl Fn(Pixel) -> bool) -> Pixel {
+        if self.options.threshold == 0.0 {
+            let taps = square(pixel, self.options.radius as i32)
+                .filter(|&tap| is_allowed(self.depth.clamp(tap)));
+            let jumps: Vec<_> =
+                taps.filter_map(|tap| Some((tap, self.jump(pixel, tap)?))).collect();
+            let greatest = jumps.iter().map(|&(_, jump)| jump).fold(0.0, f32::max);
+            let ties =
+                jumps.iter().filter(|&&(_, jump)| jump > greatest / 4.0).map(|&(tap, _)| tap);
+            return ties
+                .min_by_key(|&tap| squared_distance(tap, pixel))
+                .map_or(pixel, |tap| self.depth.clamp(tap));
+        }
         let in_front = square(pixel, self.options.radius as i32).filter_map(|tap| {
             let depth = self.depth.get(tap)?;
             let Surface::At(nearness) = self.surface(depth) else { return None };
@@ -127,7 +171,9 @@ impl<M: Vector> Reference<'_, M> {
         match (self.options.rule, self.options.depth_kind, self.surface(depth)) {
             (Rule::D4r, DepthKind::Reversed, _) => (depth <= E, depth > E),
             (Rule::D4r, ..) => (depth >= 1.0 - E, depth < 1.0 - E),
-            (.., surface) => (surface == Surface::Sky, matches!(surface, Surface::At(_))),
+            (.., surface) => {
+                (matches!(surface, Surface::Sky(_)), matches!(surface, Surface::At(_)))
+            }
         }
     }
 
@@ -159,18 +205,21 @@ impl<M: Vector> Reference<'_, M> {
         let own = regrid(pixel, (self.motion.size(), none), (self.depth.size(), jitter));
         let sampled =
             |sample| regrid(sample, (self.depth.size(), jitter), (self.motion.size(), none));
-        let on_silhouette = self.options.radius > 0
-            && square(own, 1)
-                .filter_map(|tap| self.depth.get(tap))
-                .any(|behind| self.is_in_front(self.depth.at(own), behind, self.options.threshold));
+        let is_behind = |tap| match (self.depth.get(tap), self.options.threshold) {
+            (None, _) => false,
+            (Some(_), 0.0) if self.options.rule == Rule::Default => self.jump(tap, own).is_some(),
+            (Some(behind), 0.0) => self.is_in_front(self.depth.at(own), behind, 0.1),
+            (Some(behind), threshold) => self.is_in_front(self.depth.at(own), behind, threshold),
+        };
+        let on_silhouette = self.options.radius > 0 && square(own, 1).any(is_behind);
         let sample = self.search(own, donors);
         let source = if sample == own && !on_silhouette { pixel } else { sampled(sample) };
 
-        let is_finite = |pixel| self.motion.at(pixel).get().iter().all(|value| value.is_finite());
-        if self.options.rule != Rule::Default || source == pixel || is_finite(source) {
+        let can_give = |pixel| is_known(self.motion.at(pixel).get());
+        if self.options.rule != Rule::Default || source == pixel || can_give(source) {
             return (sample, source);
         }
-        let sample = self.scan_default(own, |tap| is_finite(sampled(tap)));
+        let sample = self.scan_default(own, |tap| can_give(sampled(tap)));
         (sample, if sample == own { pixel } else { sampled(sample) })
     }
 }
@@ -208,6 +257,26 @@ pub(crate) fn reference<M: Vector>(case: &Case<M>) -> Outputs<M> {
     }
     let (size, Rect { x: left, y: top, width, height }) = (this.motion.size(), this.motion.1);
     let to_pixels = options.motion_encoding.to_pixels([width, height]);
+    let (grid, jitter) = (this.depth.size(), options.upscale_jitter.unwrap_or_default());
+    let travel = |motion: M| {
+        let factor = |axis: usize| to_pixels[axis] * (grid[axis] as f32 / size[axis] as f32) * 64.0;
+        let scaled = [0, 1].map(|axis| motion.get()[axis] * factor(axis));
+        let is_real =
+            is_known(motion.get()) && scaled.iter().all(|value| value.abs() < 2f32.powi(22));
+        scaled.map(|value| if is_real { value.round_ties_even() as i32 } else { 1 << 22 })
+    };
+    let samples = Samples {
+        size: grid,
+        nearness: &|sample| this.nearness(sample),
+        travel: &|sample| {
+            travel(this.motion.at(regrid(
+                this.depth.clamp(sample),
+                (grid, jitter),
+                (size, [0.0; 2]),
+            )))
+        },
+    };
+    let cover = samples.cover();
     for pixel in pixels(size) {
         let (sample, source) = this.source(pixel, &donors);
         let (x, y, depth, motion) = (
@@ -217,7 +286,8 @@ pub(crate) fn reference<M: Vector>(case: &Case<M>) -> Outputs<M> {
             this.motion.at(source),
         );
         let velocity = [0, 1].map(|axis| motion.get()[axis] * to_pixels[axis]);
-        let is_real = velocity.iter().all(|value| value.abs() < 2f32.powi(32));
+        let is_real =
+            is_known(motion.get()) && velocity.iter().all(|value| value.abs() < 2f32.powi(32));
         out.motion.set(x, y, motion);
         if let Some(out) = &mut out.depth {
             out.set(x, y, depth);
@@ -229,7 +299,21 @@ pub(crate) fn reference<M: Vector>(case: &Case<M>) -> Outputs<M> {
             let before = [0, 1]
                 .map(|axis| pixel[axis].saturating_add(velocity[axis].round_ties_even() as i32));
             let there = previous.at(regrid(before, (size, [0.0; 2]), (previous.size(), [0.0; 2])));
-            let was_hidden = this.is_in_front(there, depth, options.disocclusion_threshold);
+            let was_hidden = if options.disocclusion_threshold > 0.0 {
+                this.is_in_front(there, depth, options.disocclusion_threshold)
+            } else {
+                let own = regrid(pixel, (size, [0.0; 2]), (grid, jitter));
+                let [x, y] = this.depth.clamp(
+                    [0, 1].map(|axis| own[axis] + (travel(motion)[axis] + 32).div_euclid(64)),
+                );
+                this.nearness(sample).is_some_and(|(own, _)| {
+                    samples.is_another_surface(
+                        sample,
+                        cover.at(x as u32, y as u32),
+                        this.rounding(own),
+                    )
+                })
+            };
             out.set(x, y, f32::from(!is_real || this.motion.get(before).is_none() || was_hidden));
         }
         if let Some(out) = &mut out.tile_max {

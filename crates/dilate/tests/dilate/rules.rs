@@ -21,7 +21,7 @@ fn columns(outputs: &Outputs<[f32; 2]>) -> Vec<f32> {
 }
 
 /// A distance as a depth buffer with these clip planes holds it.
-fn encode(kind: DepthKind, [near, far]: [f64; 2], distance: f32) -> f32 {
+pub(crate) fn encode(kind: DepthKind, [near, far]: [f64; 2], distance: f32) -> f32 {
     let reversed = (near / f64::from(distance).min(far) - near / far) / (1.0 - near / far);
     match kind {
         DepthKind::Standard => (1.0 - reversed) as f32,
@@ -36,7 +36,7 @@ fn the_threshold_is_a_share_of_the_distance() {
         for distance in [0.5, 7.0, 80.0] {
             let depth = [1.11, 1.0, 1.09].map(|share| encode(kind, [0.1, 100.0], share * distance));
             let mut options = Options::new(kind);
-            options.clip_planes = Some([0.1, 100.0]);
+            (options.threshold, options.clip_planes) = (0.1, Some([0.1, 100.0]));
             assert_eq!(
                 columns(&labelled(row(&depth), options).twin()),
                 [1.0, 1.0, 2.0],
@@ -47,7 +47,41 @@ fn the_threshold_is_a_share_of_the_distance() {
 }
 
 #[test]
-fn every_kind_of_depth_gives_the_same_sources() {
+fn a_step_is_found_from_any_distance_and_in_orthographic_depth() {
+    for distance in [0.3, 30.0, 100.0] {
+        let depth = [1.0, 1.0, 1.0, 0.995, 1.0, 1.0].map(|share| share * distance);
+        let perspective = KINDS.map(|kind| (kind, depth.map(|z| encode(kind, [0.1, 1000.0], z))));
+        let orthographic = [
+            (DepthKind::Standard, depth.map(|z| z / 1000.0)),
+            (DepthKind::Reversed, depth.map(|z| 1.0 - z / 1000.0)),
+        ];
+        for (kind, depth) in perspective.into_iter().chain(orthographic) {
+            let outputs = labelled(row(&depth), Options::new(kind)).twin();
+            assert_eq!(columns(&outputs), [0.0, 1.0, 3.0, 3.0, 3.0, 5.0], "{kind:?} at {distance}");
+        }
+    }
+}
+
+#[test]
+fn a_grazing_floor_is_not_dilated_and_does_not_eat_the_foot_of_a_box() {
+    let is_box = |x, y| (8..14).contains(&x) && (6..=20).contains(&y);
+    for kind in KINDS {
+        // The floor is 4% to 10% nearer with each row. The box meets it between rows 20 and 21.
+        let distance = |x, y| 60.0 / (10.0 + if is_box(x, y) { 20.4 } else { y as f32 });
+        let depth = Grid::from_fn([22, 30], |x, y| encode(kind, [0.1, 1000.0], distance(x, y)));
+        let offsets = labelled(depth, Options::new(kind)).twin().offset.unwrap();
+        for (x, y) in
+            (1..30).flat_map(|y| (0..22).map(move |x| (x, y))).filter(|&(_, y)| y != 19 && y != 20)
+        {
+            let is_ring = (7..15).contains(&x) && (5..=20).contains(&y) && !is_box(x, y);
+            assert_eq!(offsets.at(x, y) != [0, 0], is_ring, "{kind:?} at ({x}, {y})");
+        }
+        assert!((8..14).all(|x| offsets.at(x, 20) == [0, 0]), "{kind:?}");
+    }
+}
+
+#[test]
+fn every_kind_of_depth_gives_the_same_sources_under_a_threshold() {
     // Walls that face the camera, whose depth differs by rounding alone, on a floor under the sky.
     let distance = Grid::from_fn([320, 180], |x, y| {
         let rounding = 1.0 + ((x * 7 + y * 13) % 5) as f32 * 1e-7;
@@ -66,7 +100,9 @@ fn every_kind_of_depth_gives_the_same_sources() {
     let sources = |kind, far| {
         let depth =
             Grid::from_fn(distance.size, |x, y| encode(kind, [0.1, far], distance.at(x, y)));
-        labelled(depth, Options::new(kind)).twin().offset.unwrap().data
+        let mut options = Options::new(kind);
+        options.threshold = 0.1;
+        labelled(depth, options).twin().offset.unwrap().data
     };
     let linear = sources(DepthKind::Linear, 1000.0);
     assert!(linear.iter().filter(|&&offset| offset != [0, 0]).count() > 1500);
@@ -101,8 +137,8 @@ fn infinite_linear_depth_is_sky() {
 }
 
 #[test]
-fn motion_that_is_not_finite_yields_to_the_next_nearest() {
-    for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+fn unknown_motion_yields_to_the_next_nearest() {
+    for bad in [1_666_666_752.0, f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
         let mut case = labelled(row(&[9.0, 1.0, 9.0, 4.0]), Options::new(DepthKind::Linear));
         case.motion.set(1, 0, [1.0, bad]);
         assert_eq!(columns(&case.twin()), [0.0, 1.0, 3.0, 3.0]);

@@ -10,7 +10,7 @@ use twinpass_gpu_core::{block_on, testing};
 use crate::buffers;
 use crate::cases::{Case, Grid, Outputs, Variant, Vector, for_cases};
 
-fn describe(
+pub(crate) fn describe(
     [width, height]: [u32; 2],
     format: Format,
     usage: Usages,
@@ -43,7 +43,7 @@ pub(crate) fn upload<T: Pod>(
     )
 }
 
-fn download<T: Pod>(gpu: &Gpu, texture: &wgpu::Texture) -> Grid<T> {
+pub(crate) fn download<T: Pod>(gpu: &Gpu, texture: &wgpu::Texture) -> Grid<T> {
     let mut job = gpu.job();
     let download = job.download_texture(texture).unwrap();
     job.submit().unwrap();
@@ -51,7 +51,7 @@ fn download<T: Pod>(gpu: &Gpu, texture: &wgpu::Texture) -> Grid<T> {
     Grid { size, stride: size[0] as usize, data }
 }
 
-fn map<T: Copy, U>(grid: &Grid<T>, convert: fn(T) -> U) -> Grid<U> {
+pub(crate) fn map<T: Copy, U>(grid: &Grid<T>, convert: fn(T) -> U) -> Grid<U> {
     Grid {
         size: grid.size,
         stride: grid.stride,
@@ -99,10 +99,33 @@ fn encode<M: Vector>(
 
 fn check<M: Vector>(gpu: &Gpu, usage: Usages, variant: Variant) {
     let dilator = Dilator::new(gpu).unwrap();
+    let loses_infinity = size_of::<M>() == 4 && driver_loses_infinity(gpu);
     for_cases::<M>(15, Just(Variant { for_textures: true, ..variant }), [140, 70], |case| {
         let depth = upload(gpu, &case.depth, Format::R32Float, Usages::TEXTURE_BINDING);
-        encode(gpu, &dilator, case, &depth, usage).assert_same_bits(&case.twin(), &case.options);
+        let mut outputs = [encode(gpu, &dilator, case, &depth, usage), case.twin()];
+        if loses_infinity {
+            let motion = outputs.iter_mut().flat_map(|outputs| &mut outputs.motion.data);
+            motion.for_each(|m| {
+                *m = M::new(m.get().map(|side| if side.is_finite() { side } else { f32::NAN }))
+            });
+        }
+        outputs[0].assert_same_bits(&outputs[1], &case.options);
     });
+}
+
+/// Whether a bare shader's infinity turns into NaN in a half texture, as it does on SwiftShader.
+fn driver_loses_infinity(gpu: &Gpu) -> bool {
+    let target = upload(
+        gpu,
+        &Grid::from_fn([1, 1], |_, _| 0u32),
+        Format::Rg16Float,
+        Usages::RENDER_ATTACHMENT,
+    );
+    let source = "@fragment fn fragment(@builtin(position) p: vec4f) -> @location(0) vec4f {
+        return vec4f(bitcast<f32>(0x7f800000u + u32(p.x)));
+    }";
+    draw(gpu, source, &target, None);
+    download::<[f16; 2]>(gpu, &target).data[0][0].is_nan()
 }
 
 const DEFAULT: Variant = Variant::new(Rule::Default, 1, SkyFill::Off);
@@ -112,7 +135,7 @@ const D4R: Variant = Variant { copy_padding: true, ..Variant::new(Rule::D4r, 1, 
 fn storage_textures_match_the_twin() {
     let Some(gpu) = testing::gpu() else { return };
     check::<[f32; 2]>(gpu, Usages::STORAGE_BINDING, DEFAULT);
-    check::<[f32; 2]>(gpu, Usages::STORAGE_BINDING, Variant { extras: true, ..D4R });
+    check::<[f32; 2]>(gpu, Usages::STORAGE_BINDING, Variant { extras: 15, history: true, ..D4R });
 }
 
 #[test]
@@ -134,28 +157,25 @@ fn render_attachments_match_the_twin() {
     check::<[f16; 2]>(
         gpu,
         Usages::RENDER_ATTACHMENT,
-        Variant { extras: true, upscaled: true, ..DEFAULT },
+        Variant { extras: 15, upscaled: true, ..DEFAULT },
     );
 }
 
-/// Depth formats cannot be written from the host, so this draws `stripes`.
-fn draw_stripes(gpu: &Gpu, size: [u32; 2], format: Format) -> wgpu::Texture {
-    const SOURCE: &str = "
+/// Covers the targets with a fragment shader. Depth formats cannot be written from the host.
+pub(crate) fn draw(
+    gpu: &Gpu,
+    fragment: &str,
+    colour: &wgpu::Texture,
+    depth: Option<&wgpu::Texture>,
+) {
+    const VERTEX: &str = "
         @vertex fn vertex(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
             return vec4f(vec2f(vec2u(i & 1u, i >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
-        }
-        @fragment fn fragment(@builtin(position) p: vec4f) -> @builtin(frag_depth) f32 {
-            return f32((u32(p.x) / 3u + u32(p.y) / 2u) % 5u) / 4.0;
         }";
     let device = gpu.device();
-    let texture = device.create_texture(&describe(
-        size,
-        format,
-        Usages::RENDER_ATTACHMENT | Usages::TEXTURE_BINDING,
-    ));
     let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: None,
-        source: wgpu::ShaderSource::Wgsl(SOURCE.into()),
+        source: wgpu::ShaderSource::Wgsl([VERTEX, fragment].concat().into()),
     });
     let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
@@ -170,29 +190,38 @@ fn draw_stripes(gpu: &Gpu, size: [u32; 2], format: Format) -> wgpu::Texture {
             module,
             entry_point: None,
             compilation_options: Default::default(),
-            targets: &[],
+            targets: &[Some(colour.format().into())],
         }),
         primitive: Default::default(),
-        depth_stencil: Some(wgpu::DepthStencilState {
-            format,
+        depth_stencil: depth.map(|depth| wgpu::DepthStencilState {
+            format: depth.format(),
             depth_write_enabled: Some(true),
             depth_compare: Some(wgpu::CompareFunction::Always),
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        multisample: Default::default(),
+        multisample: wgpu::MultisampleState { count: colour.sample_count(), ..Default::default() },
         multiview_mask: None,
         cache: None,
     });
     let mut job = gpu.job();
+    let depth = depth.map(|depth| depth.create_view(&Default::default()));
     let mut pass = job.encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
-        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-            view: &texture.create_view(&Default::default()),
-            depth_ops: Some(wgpu::Operations {
-                load: wgpu::LoadOp::Clear(1.0),
-                store: wgpu::StoreOp::Store,
-            }),
-            stencil_ops: format.has_stencil_aspect().then(Default::default),
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view: &colour.create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        })],
+        depth_stencil_attachment: depth.as_ref().map(|view| {
+            wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(1.0),
+                    store: wgpu::StoreOp::Store,
+                }),
+                stencil_ops: view.texture().format().has_stencil_aspect().then(Default::default),
+            }
         }),
         ..Default::default()
     });
@@ -200,42 +229,6 @@ fn draw_stripes(gpu: &Gpu, size: [u32; 2], format: Format) -> wgpu::Texture {
     pass.draw(0..3, 0..1);
     drop(pass);
     job.submit().unwrap();
-    texture
-}
-
-#[test]
-fn every_depth_format_is_read() {
-    let Some(gpu) =
-        testing::open(|request| request.features = wgpu::Features::DEPTH32FLOAT_STENCIL8)
-    else {
-        return;
-    };
-    let stripes = Grid::from_fn([40, 20], |x, y| ((x / 3 + y / 2) % 5) as f32 / 4.0);
-    let motion = Grid::from_fn(stripes.size, |x, y| <[f16; 2]>::new([x as f32, y as f32]));
-    let mut case = Case::plain(stripes, motion, Options::new(DepthKind::Standard));
-    case.blank = Outputs {
-        motion: case.blank.motion,
-        depth: None,
-        offset: None,
-        tile_max: None,
-        disocclusion: None,
-    };
-    let dilator = Dilator::new(&gpu).unwrap();
-    let formats = [
-        Format::Depth16Unorm,
-        Format::Depth24Plus,
-        Format::Depth24PlusStencil8,
-        Format::Depth32Float,
-        Format::Depth32FloatStencil8,
-    ];
-    for format in formats
-        .into_iter()
-        .filter(|format| gpu.device().features().contains(format.required_features()))
-    {
-        let depth = draw_stripes(&gpu, case.depth.size, format);
-        let outputs = encode(&gpu, &dilator, &case, &depth, Usages::RENDER_ATTACHMENT);
-        outputs.motion.assert_same_bits(&case.twin().motion, &format!("{format:?}"));
-    }
 }
 
 #[test]
@@ -244,7 +237,7 @@ fn unusable_textures_are_refused_before_recording() {
     let both = Usages::TEXTURE_BINDING | Usages::RENDER_ATTACHMENT;
     let texture = |format, usage| gpu.device().create_texture(&describe([8, 8], format, usage));
     let multisampled =
-        wgpu::TextureDescriptor { sample_count: 4, ..describe([8, 8], Format::Depth32Float, both) };
+        wgpu::TextureDescriptor { sample_count: 4, ..describe([8, 8], Format::Rg16Float, both) };
     let (depth, motion, out) = (
         texture(Format::Depth32Float, both),
         texture(Format::Rg16Float, both),
@@ -254,13 +247,16 @@ fn unusable_textures_are_refused_before_recording() {
         (Dilator::new(gpu).unwrap(), Options::new(DepthKind::Reversed), gpu.job());
     for ([depth, motion, out], message) in [
         ([&texture(Format::Rgba8Unorm, both), &motion, &out], "depth is Rgba8Unorm, but must be"),
-        ([&gpu.device().create_texture(&multisampled), &motion, &out], "depth is 4x multisampled"),
+        (
+            [&depth, &motion, &gpu.device().create_texture(&multisampled)],
+            "the output is 4x multisampled",
+        ),
         (
             [&texture(Format::Depth32Float, Usages::RENDER_ATTACHMENT), &motion, &out],
             "depth lacks the usage TEXTURE_BINDING",
         ),
-        ([&depth, &texture(Format::Rgba16Float, both), &out], "motion is Rgba16Float"),
-        ([&depth, &motion, &texture(Format::Rg32Float, both)], "the same format as motion"),
+        ([&depth, &texture(Format::R16Float, both), &out], "motion is R16Float"),
+        ([&depth, &motion, &texture(Format::Rg8Unorm, both)], "the output is Rg8Unorm"),
         (
             [&depth, &motion, &texture(Format::Rg16Float, Usages::TEXTURE_BINDING)],
             "the output lacks the usage",

@@ -9,10 +9,12 @@ use crate::reference::reference;
 
 fn any_variant() -> impl Strategy<Value = Variant> {
     let radius = select(&[0, 1, 1, 2, 3, 8][..]);
-    (select(&RULES[..]), radius, select(&FILLS[..]), any::<[bool; 3]>()).prop_map(
-        |(rule, radius, sky_fill, [upscaled, extras, copy_padding])| Variant {
+    (select(&RULES[..]), radius, select(&FILLS[..]), 0..16u32, any::<[bool; 4]>()).prop_map(
+        |(rule, radius, sky_fill, extras, [upscaled, threshold, history, copy_padding])| Variant {
             upscaled,
+            threshold,
             extras,
+            history,
             copy_padding,
             ..Variant::new(rule, radius, sky_fill)
         },
@@ -21,7 +23,8 @@ fn any_variant() -> impl Strategy<Value = Variant> {
 
 /// The variants that the twin does in one sweep.
 fn plain_3x3() -> impl Strategy<Value = Variant> {
-    (select(&RULES[..3]), select(&FILLS[..])).prop_map(|(rule, fill)| Variant::new(rule, 1, fill))
+    (select(&RULES[..3]), select(&FILLS[..]), any::<bool>())
+        .prop_map(|(rule, fill, threshold)| Variant { threshold, ..Variant::new(rule, 1, fill) })
 }
 
 fn check<M: Vector>(count: u32, variants: impl Strategy<Value = Variant>) {
@@ -32,8 +35,8 @@ fn check<M: Vector>(count: u32, variants: impl Strategy<Value = Variant>) {
 
 #[test]
 fn any_options_match_the_reference() {
-    check::<[f16; 2]>(150, any_variant());
-    check::<[f32; 2]>(150, any_variant());
+    check::<[f16; 2]>(200, any_variant());
+    check::<[f32; 2]>(200, any_variant());
 }
 
 #[test]

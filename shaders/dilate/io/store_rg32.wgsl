@@ -1,7 +1,0 @@
-// Motion out to an rg32float storage texture.
-
-@group(0) @binding(3) var out_motion: texture_storage_2d<rg32float, write>;
-
-fn store_motion(pixel: vec2i, motion: Motion) {
-    textureStore(out_motion, params.places[OUT].origin + pixel, vec4f(motion, 0.0, 0.0));
-}
