@@ -117,7 +117,7 @@ fn text_is_drawn_or_its_absence_is_reported() {
         "in.svg",
         svg(r#"<text y="16" font-size="16" font-family="No Such Family">HH</text>"#),
     );
-    let outcome = folder.succeeds("vector in.svg -o out.png");
+    let outcome = folder.succeeds("vector in.svg -o out.png --lenient");
     let inked = picture(&folder, "out.png").pixels().filter(|pixel| pixel[3] > 128).count();
     assert_eq!(inked > 20, !outcome.stderr.contains("no font"), "{inked} pixels, {outcome:?}");
 }

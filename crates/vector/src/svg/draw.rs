@@ -21,10 +21,12 @@ pub(super) struct Drawer {
     pub(super) patterns: HashMap<(usize, u64), Pattern>,
     /// The long paths that clips have had, by their address.
     clip_paths: HashMap<usize, SharedPath>,
-    /// Decoded images, by their bytes and their reduction. Each `<use>` of an image has its own copy of the bytes.
-    images: HashMap<(Arc<Vec<u8>>, u32), Option<ImageData>>,
+    /// Decoded images, by the address of their bytes, which all uses share, and their reduction.
+    images: HashMap<(usize, u32), Option<ImageData>>,
     /// In all images so far.
     pub(super) pixels: usize,
+    /// From the space in which a `non-scaling-stroke` has its width to the scene.
+    pub(super) page: Affine,
     /// The path being drawn.
     elements: Vec<PathEl>,
 }
@@ -260,6 +262,16 @@ impl Drawer {
                 .extend(dashes.iter().map(|&length| f64::from(length).min(Scene::MAX_COORDINATE)));
             style.dash_offset = stroke.dashoffset().into();
         }
+        if let Some(limit) = super::marks::non_scaling(stroke) {
+            style.miter_limit = limit.into();
+            let (page, to_page) = (self.page, self.page.inverse() * transform);
+            if !to_page.is_finite() {
+                return Ok(());
+            }
+            let outline = to_page * kurbo::BezPath::from_vec(self.outline(path.data()).to_vec());
+            let placement = to_page * placement.unwrap_or_default();
+            return scene.stroke(&style, page, &brush, Some(placement), &outline);
+        }
         scene.stroke(&style, transform, &brush, placement, &self.outline(path.data()))
     }
 
@@ -275,27 +287,27 @@ impl Drawer {
         }
         let area = Rect::new(0.0, 0.0, image.size().width().into(), image.size().height().into());
         scene.set_antialias(true);
-        let (name, data) = match image.kind() {
+        let data = match image.kind() {
             ImageKind::SVG(tree) => {
                 scene.push_clip(Fill::NonZero, transform, &area)?;
                 self.document(scene, std::slice::from_ref(tree), transform)?;
                 return scene.pop();
             }
-            ImageKind::PNG(data) => ("image/png", data),
-            ImageKind::JPEG(data) => ("image/jpeg", data),
-            ImageKind::GIF(data) => ("image/gif", data),
-            ImageKind::WEBP(data) => ("image/webp", data),
+            ImageKind::PNG(data)
+            | ImageKind::JPEG(data)
+            | ImageKind::GIF(data)
+            | ImageKind::WEBP(data) => data,
         };
         let scales = axis_scales(transform);
         let reduction = image::reduction(image.size(), scales.x.max(scales.y));
-        let key = (Arc::clone(data), reduction);
+        let key = (Arc::as_ptr(data).addr(), reduction);
         let decoded = match self.images.get(&key) {
             Some(decoded) => decoded.clone(),
             None => {
                 self.add_pixels((area.area() / f64::from(reduction * reduction)) as usize)?;
                 let decoded = match image::decode(data, reduction) {
                     Err(Error::Svg { reason }) => {
-                        self.warnings.insert(Warning::Image { name: name.to_owned(), reason });
+                        self.warnings.insert(super::pictures::damaged(data, reason));
                         None
                     }
                     decoded => Some(decoded?),

@@ -6,9 +6,6 @@ use std::collections::HashMap;
 
 use usvg::roxmltree::{Document, Node};
 
-/// Bytes that one byte of text costs once it is outlines.
-const BYTES_PER_CHARACTER: f64 = 250.0;
-
 /// What an element of a pattern counts for each shape that it paints. A tile is drawn once and shared.
 const PATTERN_SHARE: f64 = 1.0 / 64.0;
 
@@ -34,28 +31,18 @@ enum Link {
     Content,
     /// A clip, a mask or a filter.
     Effect,
+    /// A clip of one shape in user space, whose outline usvg and the scene both keep once.
+    SharedClip,
     Paint,
     EndMarker,
     MidMarker,
 }
 
-/// The size of a document. Its `bytes` are only those that references add.
-pub(super) fn measure(xml: &Document<'_>) -> Size {
-    let styles: Vec<&str> = xml
-        .descendants()
-        .filter(|node| {
-            node.is_text()
-                && node.parent().is_some_and(|parent| parent.tag_name().name() == "style")
-        })
-        .filter_map(|node| node.text())
-        .filter(|text| text.contains("url("))
-        .collect();
-    let mut graph =
-        Graph { ids: HashMap::new(), sheet: simplecss::StyleSheet::new(), has_markers: false };
-    styles.iter().for_each(|text| graph.sheet.parse_more(text));
-    graph.sheet.rules.retain(|rule| {
-        rule.declarations.iter().any(|declaration| declaration.value.contains("url("))
-    });
+/// The size of a document in plain SVG. Its `bytes` are only those that references add.
+///
+/// `picture` gives the number of elements in the picture that a link names.
+pub(super) fn measure(xml: &Document<'_>, picture: &dyn Fn(&str) -> Option<usize>) -> Size {
+    let mut graph = Graph { ids: HashMap::new(), has_markers: false };
     let mut node_count = 0;
     for node in xml.descendants() {
         node_count += 1;
@@ -74,6 +61,7 @@ pub(super) fn measure(xml: &Document<'_>) -> Size {
         let index = node.id().get_usize();
         if let Some(first_link) = first_link {
             let mut size = graph.own_size(node);
+            size.elements += node.attribute("href").and_then(picture).unwrap_or(0) as f64;
             own_bytes += size.bytes;
             for (target, link) in links.drain(first_link..) {
                 size.add(sizes[target.id().get_usize()].unwrap_or_default(), link);
@@ -95,7 +83,7 @@ impl Size {
     /// Content must be added before markers, which apply to all of it.
     fn add(&mut self, other: Size, link: Link) {
         let copies = match link {
-            Link::Content | Link::Effect => 1.0,
+            Link::Content | Link::Effect | Link::SharedClip => 1.0,
             Link::Paint => PATTERN_SHARE * self.shapes.max(1.0),
             Link::EndMarker => self.shapes,
             Link::MidMarker => self.vertices,
@@ -104,7 +92,7 @@ impl Size {
             self.shapes += other.shapes;
             self.vertices += other.vertices;
         }
-        if link != Link::Paint {
+        if link != Link::Paint && link != Link::SharedClip {
             self.bytes = (self.bytes + copies * other.bytes).min(1e18);
         }
         self.elements = (self.elements + copies * other.elements).min(1e18);
@@ -116,21 +104,14 @@ impl Size {
 
 struct Graph<'a, 'input> {
     ids: HashMap<&'a str, Vec<Node<'a, 'input>>>,
-    /// The rules that hold links.
-    sheet: simplecss::StyleSheet<'a>,
     has_markers: bool,
 }
 
 impl<'a, 'input> Graph<'a, 'input> {
     fn own_size(&self, node: Node<'_, '_>) -> Size {
         let name = node.tag_name().name();
-        let mut bytes =
+        let bytes =
             node.attributes().map(|attribute| attribute.value().len()).sum::<usize>() as f64;
-        if matches!(name, "text" | "tspan" | "textPath") {
-            let texts = node.children().filter(Node::is_text).filter_map(|child| child.text());
-            bytes +=
-                BYTES_PER_CHARACTER * texts.map(|text| text.trim().len()).sum::<usize>() as f64;
-        }
         let is_shape = matches!(
             name,
             "path" | "polyline" | "polygon" | "line" | "rect" | "circle" | "ellipse"
@@ -171,7 +152,9 @@ impl<'a, 'input> Graph<'a, 'input> {
             let own = links.len();
             let ancestors = node.ancestors().skip(1).take(MAX_INHERITANCE).filter(Node::is_element);
             ancestors.for_each(|ancestor| self.property_links(ancestor, links));
-            links.extract_if(own.., |(_, link)| *link == Link::Effect).for_each(drop);
+            links
+                .extract_if(own.., |(_, link)| matches!(link, Link::Effect | Link::SharedClip))
+                .for_each(drop);
         }
     }
 
@@ -189,50 +172,22 @@ impl<'a, 'input> Graph<'a, 'input> {
                 kinds.iter().for_each(|&link| self.follow(id, link, links));
             }
         };
-        for attribute in node.attributes() {
-            if attribute.name() != "style" {
-                property(attribute.name(), attribute.value());
-            } else if attribute.value().contains("url(") {
-                simplecss::DeclarationTokenizer::from(attribute.value())
-                    .for_each(|it| property(it.name, it.value));
-            }
-        }
-        for rule in self.sheet.rules.iter().filter(|rule| rule.selector.matches(&Styled(node))) {
-            rule.declarations.iter().for_each(|it| property(it.name, it.value));
-        }
+        node.attributes().for_each(|attribute| property(attribute.name(), attribute.value()));
     }
 
     /// Where an id repeats, usvg takes the first element for a `<use>` and the last for a property.
     fn follow(&self, id: &str, link: Link, links: &mut Vec<(Node<'a, 'input>, Link)>) {
         let nodes = self.ids.get(id).map_or(&[][..], Vec::as_slice);
-        links.extend(
-            if link == Link::Content { nodes.first() } else { nodes.last() }
-                .map(|&node| (node, link)),
-        );
-    }
-}
-
-struct Styled<'a, 'input>(Node<'a, 'input>);
-
-impl simplecss::Element for Styled<'_, '_> {
-    fn parent_element(&self) -> Option<Self> {
-        self.0.parent_element().map(Styled)
-    }
-
-    fn prev_sibling_element(&self) -> Option<Self> {
-        self.0.prev_sibling_element().map(Styled)
-    }
-
-    fn has_local_name(&self, name: &str) -> bool {
-        self.0.tag_name().name() == name
-    }
-
-    fn attribute_matches(&self, name: &str, operator: simplecss::AttributeOperator<'_>) -> bool {
-        self.0.attribute(name).is_some_and(|value| operator.matches(value))
-    }
-
-    fn pseudo_class_matches(&self, class: simplecss::PseudoClass<'_>) -> bool {
-        class == simplecss::PseudoClass::FirstChild && self.prev_sibling_element().is_none()
+        let Some(&node) = (if link == Link::Content { nodes.first() } else { nodes.last() }) else {
+            return;
+        };
+        let is_shared = link == Link::Effect
+            && node.tag_name().name() == "clipPath"
+            && node.attribute("clipPathUnits") != Some("objectBoundingBox")
+            && !node.has_attribute("clip-path")
+            && node.first_child() == node.last_child()
+            && node.first_child().is_some_and(|shape| !shape.has_attribute("clip-path"));
+        links.push((node, if is_shared { Link::SharedClip } else { link }));
     }
 }
 

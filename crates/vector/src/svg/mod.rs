@@ -22,14 +22,22 @@ mod filter;
 mod fit;
 mod fonts;
 mod image;
+mod labels;
+mod links;
 mod log;
+mod marks;
+mod markup;
 mod options;
 mod parse;
+mod pictures;
 mod pieces;
+mod rewrite;
+mod source;
 mod stack;
+mod style;
+mod text;
 mod warning;
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -47,13 +55,9 @@ use crate::{Error, Scene};
 
 /// A parsed SVG document.
 pub struct Document {
-    /// The document, or its pieces in paint order. Only `drop` empties it.
-    trees: Vec<usvg::Tree>,
-    /// How deep usvg, and so we, recurse over the tree.
-    depth: usize,
-    warnings: BTreeSet<Warning>,
+    /// Only `drop` takes its trees away.
+    parsed: parse::Parsed,
     strictness: Strictness,
-    linked_files: Vec<PathBuf>,
 }
 
 impl Document {
@@ -67,7 +71,9 @@ impl Document {
     /// Parses SVG or SVGZ, in the encoding that its byte-order mark or XML declaration names, or else UTF-8.
     pub fn parse(data: &[u8], options: &Options) -> Result<Self, Error> {
         let _span = tracing::info_span!("parse svg").entered();
-        parse::parse(data, options)
+        let (parsed, refusal) = parse::parse(data, options)?;
+        let document = Self { parsed, strictness: options.strictness };
+        refusal.map_or(Ok(document), Err)
     }
 
     /// Reads and parses a file. Its links start from its own folder, unless [`Options::folder`] names another.
@@ -85,7 +91,7 @@ impl Document {
 
     /// The files that the document links and that exist, read or not. A program should not write over them.
     pub fn linked_files(&self) -> &[PathBuf] {
-        &self.linked_files
+        &self.parsed.linked_files
     }
 
     /// Makes the scene for a picture of a chosen size.
@@ -98,7 +104,9 @@ impl Document {
         if has_margins {
             scene.push_clip(Fill::NonZero, Affine::IDENTITY, &area)?;
         }
-        let warnings = self.record(&mut scene, transform)?;
+        // As in a browser, a `non-scaling-stroke` grows when the page is zoomed, and not when the image is given a size.
+        let page = if matches!(fit, Fit::Zoom(_)) { transform } else { Affine::IDENTITY };
+        let warnings = self.record(&mut scene, transform, page)?;
         if has_margins {
             scene.pop()?;
         }
@@ -120,19 +128,27 @@ impl Document {
     pub fn draw(&self, scene: &mut Scene, transform: Affine) -> Result<Vec<Warning>, Error> {
         let area = self.size().to_rect();
         // A clip that cuts nothing would still antialias the edge of a background a second time.
-        if !self.trees.iter().any(|tree| draw::overflows(tree, area)) {
-            return self.record(scene, transform);
+        if !self.parsed.trees.iter().any(|tree| draw::overflows(tree, area)) {
+            return self.record(scene, transform, transform);
         }
         scene.push_clip(Fill::NonZero, transform, &area)?;
-        let warnings = self.record(scene, transform);
+        let warnings = self.record(scene, transform, transform);
         scene.pop().and(warnings)
     }
 
     /// Draws all of the document, also what lies outside its box.
-    fn record(&self, scene: &mut Scene, transform: Affine) -> Result<Vec<Warning>, Error> {
-        let mut warnings =
-            stack::with_depth(self.depth, || draw_trees(&self.trees, scene, transform))?;
-        warnings.extend(self.warnings.iter().cloned());
+    fn record(
+        &self,
+        scene: &mut Scene,
+        transform: Affine,
+        page: Affine,
+    ) -> Result<Vec<Warning>, Error> {
+        let parse::Parsed { trees, depth, background, .. } = &self.parsed;
+        if let Some(colour) = background {
+            scene.fill(Fill::NonZero, transform, *colour, None, &self.size().to_rect())?;
+        }
+        let mut warnings = stack::with_depth(*depth, || draw_trees(trees, scene, transform, page))?;
+        warnings.extend(self.parsed.warnings.iter().cloned());
         warnings.sort();
         warnings.dedup();
         self.strictness.check(warnings)
@@ -142,19 +158,19 @@ impl Document {
     /// [`Options::parallel`] it may be only the first piece.
     #[doc(hidden)]
     pub fn tree(&self) -> &usvg::Tree {
-        &self.trees[0]
+        &self.parsed.trees[0]
     }
 }
 
 impl Drop for Document {
     fn drop(&mut self) {
-        let dropped = stack::with_depth(self.depth, || {
-            self.trees.clear();
+        let dropped = stack::with_depth(self.parsed.depth, || {
+            self.parsed.trees.clear();
             Ok(())
         });
         if dropped.is_err() {
             // With no thread to be had, a leak is better than an overflow of this one's stack.
-            std::mem::forget(std::mem::take(&mut self.trees));
+            std::mem::forget(std::mem::take(&mut self.parsed.trees));
         }
     }
 }
@@ -169,9 +185,11 @@ fn draw_trees(
     trees: &[usvg::Tree],
     scene: &mut Scene,
     transform: Affine,
+    page: Affine,
 ) -> Result<Vec<Warning>, Error> {
     let _span = tracing::info_span!("build scene").entered();
     let (mut drawer, settings) = (draw::Drawer::default(), scene.settings);
+    drawer.page = page;
     let drawn = drawer.document(scene, trees, transform);
     scene.settings = settings;
     drawn.map(|()| drawer.warnings.into_iter().collect())

@@ -17,9 +17,11 @@ const MAX_CUT_DEPTH: usize = 16;
 const MAX_GROWTH: usize = 2;
 
 /// Attributes that mean the same on each half of a group as on the whole, besides those of the fill and the stroke.
-const DIVISIBLE: [&str; 13] = [
+const DIVISIBLE: [&str; 15] = [
     "baseProfile",
     "class",
+    "color",
+    "font-size",
     "height",
     "id",
     "lang",
@@ -45,10 +47,11 @@ pub(super) fn cut(xml: &Document<'_>, piece_references: usize) -> Option<Vec<Str
     }
     let links = |node| references(node).filter(|name| known.contains(name));
     let used: Vec<&str> = root.descendants().flat_map(links).collect();
-    // A style sheet's selectors see an element's neighbours, and an entity's text lies outside the element that uses it.
+    // usvg resolves a definition's percentages in the viewport of its first user, which may lie in another piece.
+    let is_viewport =
+        |node: Node<'_, '_>| matches!(node.tag_name().name(), "svg" | "symbol" | "marker");
     if used.len() < LEAST_PIECES * piece_references
-        || root.descendants().any(|node| node.tag_name().name() == "style")
-        || text.contains("<!ENTITY")
+        || (text.contains('%') && root.descendants().skip(1).any(is_viewport))
     {
         return None;
     }
@@ -228,7 +231,7 @@ mod tests {
             assert_eq!(pieces(attribute, &format!("{target}{USES}")), None);
         }
         assert_eq!(pieces("", &format!("<switch>{target}{USES}</switch>")), None);
-        assert_eq!(pieces("", &format!("<style/>{target}{USES}")), None);
+        assert_eq!(pieces("", &format!(r#"<svg/><mask x="5%"/>{target}{USES}"#)), None);
         let foreign = r#" xmlns:x="urn:x" x:style="opacity:0.5""#;
         assert_eq!(pieces(foreign, &format!("{target}{USES}")), None);
         // Every piece would repeat nearly all of the document.

@@ -136,8 +136,9 @@ impl Catalogue {
         generics.extend([
             (Generic::Cursive, "Comic Sans MS".to_owned()),
             (Generic::Fantasy, "Impact".to_owned()),
-            (Generic::SystemUi, "Segoe UI".to_owned()),
         ]);
+        let desktops = ["Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"];
+        generics.extend(desktops.map(|name| (Generic::SystemUi, name.to_owned())));
         Self { database: Mutex::new(database), faces, families, order, generics }
     }
 

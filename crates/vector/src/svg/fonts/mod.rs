@@ -2,16 +2,15 @@
 
 mod catalogue;
 mod generic;
-mod resolver;
 mod web;
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-pub(super) use self::catalogue::Catalogue;
+pub(super) use self::catalogue::{Catalogue, Traits};
 pub use self::generic::Generic;
-pub(super) use self::resolver::Resolver;
+pub(super) use self::web::unpack;
 
 /// A set of fonts, which is loaded when a text first needs one. Clones share what is loaded.
 ///

@@ -1,0 +1,321 @@
+//! The properties that usvg draws, and their values in the forms that it reads.
+
+use std::borrow::Cow;
+
+use super::elements::Styled;
+use super::writer::{Role, Writer};
+use crate::svg::marks;
+use crate::svg::markup::{attribute, put};
+use crate::svg::style::tokens::{Part, only, parts};
+use crate::svg::style::{Cascaded, Entry, Hex, Inherited, degrees, number, shadows};
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Paint,
+    Colour,
+    /// Percentages are of the viewport's width, its height, or else its diagonal.
+    Length(Option<usize>),
+    Dashes,
+    Opacity,
+    Keyword(&'static [&'static str]),
+    Link,
+    Filter,
+    PaintOrder,
+    PathData,
+}
+
+const BLEND_MODES: [&str; 17] = [
+    "normal",
+    "multiply",
+    "screen",
+    "overlay",
+    "darken",
+    "lighten",
+    "color-dodge",
+    "color-burn",
+    "hard-light",
+    "soft-light",
+    "difference",
+    "exclusion",
+    "hue",
+    "saturation",
+    "color",
+    "luminosity",
+    "plus-lighter",
+];
+
+/// A property's kind and its initial value.
+pub(super) fn property(name: &str) -> Option<(Kind, &'static str)> {
+    let keywords = |list: &'static [&'static str]| (Kind::Keyword(list), list[0]);
+    Some(match name {
+        "fill" => (Kind::Paint, "black"),
+        "stroke" => (Kind::Paint, "none"),
+        "color" | "stop-color" | "flood-color" => (Kind::Colour, "black"),
+        "lighting-color" => (Kind::Colour, "white"),
+        "opacity" | "fill-opacity" | "stroke-opacity" | "stop-opacity" | "flood-opacity" => {
+            (Kind::Opacity, "1")
+        }
+        "stroke-width" => (Kind::Length(None), "1"),
+        "stroke-dashoffset" => (Kind::Length(None), "0"),
+        "stroke-dasharray" => (Kind::Dashes, "none"),
+        "mask" | "marker-start" | "marker-mid" | "marker-end" => (Kind::Link, "none"),
+        "filter" => (Kind::Filter, "none"),
+        "paint-order" => (Kind::PaintOrder, "normal"),
+        "fill-rule" | "clip-rule" => keywords(&["nonzero", "evenodd"]),
+        "stroke-linecap" => keywords(&["butt", "round", "square"]),
+        "stroke-linejoin" => keywords(&["miter", "round", "bevel", "miter-clip"]),
+        "visibility" => keywords(&["visible", "hidden", "collapse"]),
+        "overflow" => keywords(&["visible", "hidden", "auto", "scroll", "clip"]),
+        "mask-type" => keywords(&["luminance", "alpha"]),
+        "color-interpolation" => keywords(&["sRGB", "linearRGB", "auto"]),
+        "color-interpolation-filters" => keywords(&["linearRGB", "sRGB", "auto"]),
+        "shape-rendering" => {
+            keywords(&["auto", "optimizeSpeed", "crispEdges", "geometricPrecision"])
+        }
+        "image-rendering" => keywords(&[
+            "auto",
+            "optimizeSpeed",
+            "optimizeQuality",
+            "smooth",
+            "high-quality",
+            "crisp-edges",
+            "pixelated",
+        ]),
+        "mix-blend-mode" => keywords(&BLEND_MODES),
+        "isolation" => keywords(&["auto", "isolate"]),
+        _ => return None,
+    })
+}
+
+/// Whether an element's attribute is also a CSS property.
+pub(super) fn is_geometry(tag: &str, name: &str) -> bool {
+    match name {
+        "x" | "y" | "width" | "height" => {
+            matches!(tag, "rect" | "image" | "use" | "svg" | "symbol" | "foreignObject")
+        }
+        "rx" | "ry" => tag == "rect" || tag == "ellipse",
+        "cx" | "cy" => tag == "circle" || tag == "ellipse",
+        "r" => tag == "circle",
+        "d" => tag == "path",
+        _ => false,
+    }
+}
+
+fn geometry(name: &str) -> Kind {
+    match name {
+        "d" => Kind::PathData,
+        "r" => Kind::Length(None),
+        "x" | "cx" | "rx" | "width" => Kind::Length(Some(0)),
+        _ => Kind::Length(Some(1)),
+    }
+}
+
+/// `url(#id)`, in the form that usvg reads.
+pub(super) fn link(part: &Part<'_>) -> Option<String> {
+    let url = part.url()?;
+    // A link into another file names nothing that is here.
+    let id =
+        percent_encoding::percent_decode_str(url.trim().strip_prefix('#').unwrap_or("\u{fffd}"))
+            .decode_utf8_lossy();
+    Some(if id.contains([' ', '(', ')']) { format!("url('#{id}')") } else { format!("url(#{id})") })
+}
+
+fn colour<'v>(value: &'v str, style: &Inherited) -> Option<Cow<'v, str>> {
+    let is_hex = |digits: &str| {
+        matches!(digits.len(), 3 | 6) && digits.bytes().all(|it| it.is_ascii_hexdigit())
+    };
+    if value.strip_prefix('#').is_some_and(is_hex) {
+        return Some(value.into());
+    }
+    // usvg inherits this through `<use>`.
+    if value.eq_ignore_ascii_case("currentColor") {
+        return Some("currentColor".into());
+    }
+    let colour = style
+        .palette
+        .colour(value)
+        .or_else(|| style.palette.colour(value.split_once("icc-color(")?.0))?;
+    Some(Hex(colour).to_string().into())
+}
+
+fn paint<'v>(value: &'v str, style: &Inherited) -> Option<Cow<'v, str>> {
+    let keyword = ["none", "context-fill", "context-stroke"]
+        .into_iter()
+        .find(|it| it.eq_ignore_ascii_case(value));
+    if keyword.is_some() || !value.starts_with(['u', 'U']) {
+        return keyword.map(Cow::from).or_else(|| colour(value, style));
+    }
+    match &parts(value)[..] {
+        [server] => link(server).map(Cow::from),
+        [server, fallback, ..] if fallback.url().is_none() => {
+            Some(format!("{} {}", link(server)?, paint(fallback.text, style)?).into())
+        }
+        _ => None,
+    }
+}
+
+/// Those that usvg reads are left to it, since they may depend on where a `<use>` puts the element.
+fn length<'v>(value: &'v str, axis: Option<usize>, style: &Inherited) -> Option<Cow<'v, str>> {
+    if value.parse::<svgtypes::Length>().is_ok() {
+        return Some(value.into());
+    }
+    let whole = axis.map_or(style.diagonal(), |axis| style.viewport[axis]);
+    Some(style.units.length(value, whole)?.to_string().into())
+}
+
+fn filter(value: &str, style: &Inherited) -> Option<String> {
+    let function = |part: &Part<'_>| {
+        if part.url().is_some() {
+            return link(part);
+        }
+        let (name, argument) = (part.function()?, part.inner.trim());
+        let arguments = match name.as_str() {
+            "drop-shadow" => {
+                let shadow = shadows(argument, style.units, style.palette)?.pop()?;
+                format!(
+                    "{} {} {} {}",
+                    Hex(shadow.colour),
+                    shadow.offset[0],
+                    shadow.offset[1],
+                    shadow.blur
+                )
+            }
+            _ if argument.is_empty() => String::new(),
+            "blur" => style.units.length(argument, f32::NAN).filter(|it| *it >= 0.0)?.to_string(),
+            "hue-rotate" => format!("{}deg", degrees(argument)?),
+            _ => number(argument).filter(|it| *it >= 0.0)?.to_string(),
+        };
+        Some(format!("{name}({arguments})"))
+    };
+    let text = parts(value).iter().map(function).collect::<Option<Vec<_>>>()?.join(" ");
+    (!text.is_empty() && svgtypes::FilterValueListParser::from(text.as_str()).all(|it| it.is_ok()))
+        .then_some(text)
+}
+
+/// `None` if the value is not valid.
+fn resolve<'v>(kind: Kind, entry: &'v Entry<'_>, style: &Inherited) -> Option<Cow<'v, str>> {
+    let value: &str = &entry.value;
+    match kind {
+        Kind::Paint => paint(value, style),
+        Kind::Colour => colour(value, style),
+        Kind::Length(_) if value == "auto" => Some("".into()),
+        Kind::Length(axis) => length(value, axis, style),
+        Kind::Opacity if value.parse::<svgtypes::Number>().is_ok() => Some(value.into()),
+        Kind::Opacity => Some(number(value)?.to_string().into()),
+        Kind::Keyword(list) => {
+            list.iter().find(|it| it.eq_ignore_ascii_case(value)).map(|&it| it.into())
+        }
+        Kind::PaintOrder => Some(value.into()),
+        Kind::PathData if entry.is_hint => Some(value.into()),
+        _ if value.eq_ignore_ascii_case("none") => Some("none".into()),
+        Kind::PathData => Some(only(only(value)?.inner)?.string()?.to_owned().into()),
+        Kind::Link => parts(value).iter().find_map(link).map(Cow::from),
+        Kind::Filter => filter(value, style).map(Cow::from),
+        Kind::Dashes => {
+            let list = parts(value);
+            let lengths =
+                list.iter().filter(|it| it.text != ",").map(|it| length(it.text, None, style));
+            Some(lengths.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?.join(" ").into())
+        }
+    }
+}
+
+impl<'a> Writer<'a> {
+    /// Writes an element's properties as attributes.
+    pub(super) fn write_style(&mut self, element: &Styled<'a>) {
+        let tag = element.node.tag_name().name();
+        let is_inline = matches!(element.place.role, Role::Inline(_));
+        self.write_properties(element, |name| {
+            !(is_geometry(tag, name) && (is_inline || tag == "foreignObject"))
+        });
+        if let Role::Inline(area) = element.place.role {
+            put!(
+                &mut self.out,
+                r#" x="{}" y="{}" width="{}" height="{}""#,
+                area.x0,
+                area.y0,
+                area.width(),
+                area.height()
+            );
+        }
+        self.write_placement(element);
+    }
+
+    pub(super) fn write_properties(&mut self, element: &Styled<'a>, wanted: impl Fn(&str) -> bool) {
+        let Styled { node, specified, style, place, .. } = element;
+        let (tag, mut seen, mut css) = (node.tag_name().name(), Vec::new(), String::new());
+        for Entry { name, value, .. } in &specified.entries {
+            let known =
+                property(name).or_else(|| is_geometry(tag, name).then(|| (geometry(name), "")));
+            if name == "offset-path" && value != "none" || (name == "mask" && is_css_image(value)) {
+                self.lose(
+                    &format!("{name}: {}", value.split('(').next().unwrap_or("")),
+                    *node,
+                    *place,
+                );
+            }
+            let Some((kind, initial)) = known.filter(|_| !seen.contains(&name) && wanted(name))
+            else {
+                continue;
+            };
+            seen.push(name);
+            // CSS that sizes the root to its page leaves the size to the attributes.
+            let fits_page = |it: &Entry<'_>| {
+                place.role == Role::Root
+                    && initial.is_empty()
+                    && !it.is_hint
+                    && (it.value.contains('%') || it.value == "auto")
+            };
+            let value = match specified
+                .cascade(name, |entry| resolve(kind, entry, style).filter(|_| !fits_page(entry)))
+            {
+                Cascaded::Value(value) => value,
+                Cascaded::Inherit
+                    if matches!(&**name, "opacity" | "filter" | "mask" | "overflow")
+                        || name.contains("stop-")
+                        || name.contains("flood-") =>
+                {
+                    "inherit".into()
+                }
+                Cascaded::Initial => initial.into(),
+                Cascaded::Inherit | Cascaded::Unset => continue,
+            };
+            match &**name {
+                _ if value.is_empty() => {}
+                // usvg reads these only as CSS.
+                "mix-blend-mode" | "isolation" | "image-rendering" => {
+                    put!(&mut css, "{name}:{value};")
+                }
+                _ => attribute(&mut self.out, name, &value),
+            }
+        }
+        if !css.is_empty() {
+            attribute(&mut self.out, "style", &css);
+        }
+        // For lengths in ems, and for `currentColor` in a dark scheme.
+        if style.units.em != element.parent.units.em {
+            put!(&mut self.out, r#" font-size="{}""#, style.units.em);
+        }
+        if style.palette.current != element.parent.palette.current
+            && !seen.iter().any(|it| *it == "color")
+        {
+            put!(&mut self.out, r#" color="{}""#, Hex(style.palette.current));
+        }
+        let non_scaling = specified.get("vector-effect", Some) == Some("non-scaling-stroke")
+            && !matches!(tag, "g" | "svg" | "use" | "a");
+        if non_scaling || specified.get("stroke-miterlimit", Some).is_some() {
+            put!(
+                &mut self.out,
+                r#" stroke-miterlimit="{}""#,
+                marks::miter_limit(style.miter_limit, non_scaling)
+            );
+        }
+    }
+}
+
+fn is_css_image(value: &str) -> bool {
+    parts(value).iter().any(|part| {
+        part.function().is_some_and(|name| name.ends_with("gradient"))
+            || part.url().is_some_and(|url| url.starts_with("data:"))
+    })
+}
