@@ -96,7 +96,7 @@ impl Groups {
         Self {
             group: (0..count).collect(),
             members: (0..count).map(|frame| vec![frame]).collect(),
-            placements: vec![Placement { x: 0, y: 0, confidence: 1.0 }; count],
+            placements: vec![Placement::new(0, 0); count],
         }
     }
 

@@ -145,3 +145,18 @@ pub enum Error {
     #[error(transparent)]
     Core(#[from] twinpass_gpu_core::Error),
 }
+
+impl Error {
+    /// The two frames, if the error is that they do not join. A live capture can go on after it.
+    pub fn refused_pair(&self) -> Option<[usize; 2]> {
+        match *self {
+            Self::NoOverlap { first, second }
+            | Self::Ambiguous { first, second, .. }
+            | Self::BlankOverlap { first, second }
+            | Self::OtherScale { first, second, .. }
+            | Self::ContentDiffers { first, second, .. }
+            | Self::Distorted { first, second } => Some([first, second]),
+            _ => None,
+        }
+    }
+}

@@ -26,8 +26,10 @@
 //!
 //! | Job | CPU | GPU, with the default feature `gpu` |
 //! |---|---|---|
+//! | Stitch pictures, animations, folders and videos, with the feature `files` | `files::stitch` | `files::stitch_on` |
 //! | Stitch frames as they arrive | [`Stitcher::new`] | `Aligner::stitcher` |
 //! | Stitch frames in any order | [`stitch_unordered`] | `Aligner::stitch_unordered` |
+//! | Paint frames at places that you give or correct | [`Layout::paint`] | |
 //! | Place one frame on another | [`match_pair`] | `Aligner::match_pair` |
 //! | Exhaustive strip search | [`strip::search`] | `Aligner::search`, or `Aligner::encode` into your encoder |
 //!
@@ -39,8 +41,11 @@ mod backend;
 mod compose;
 mod contest;
 mod cpu;
+mod easel;
 mod error;
 mod features;
+#[cfg(feature = "files")]
+pub mod files;
 #[cfg(feature = "fit")]
 #[doc(hidden)]
 pub mod fit;
@@ -48,28 +53,38 @@ mod frame;
 mod geometry;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod join;
+mod layout;
 mod link;
-mod matching;
+mod mark;
 mod model;
 mod options;
 mod packed;
 mod page;
 mod pair;
+mod patches;
+mod placement;
 mod propose;
 mod refusal;
+mod refused;
+mod shot;
 mod stitcher;
 pub mod strip;
+mod track;
 mod unordered;
 
 pub use error::Error;
-pub use frame::{Frame, MAX_FRAME_PIXELS, MAX_FRAME_SIDE, MIN_FRAME_SIDE, Sample};
+pub use frame::{Frame, MAX_FRAME_PIXELS, MAX_FRAME_SIDE, MIN_FRAME_SIDE, PixelOrder, Sample};
 #[cfg(feature = "gpu")]
 pub use gpu::Aligner;
+pub use layout::Layout;
+pub use mark::{Mark, MarkKind};
 pub use options::{Direction, Feature, Options};
-pub use page::{MAX_PAGE_SIDE, Mark, MarkKind, Page, Placement};
+pub use page::{MAX_PAGE_SIDE, Page};
 pub use pair::{Match, match_pair};
+pub use placement::Placement;
 pub use stitcher::Stitcher;
 #[cfg(feature = "gpu")]
 pub use twinpass_gpu_core::{Buffer, Gpu, Image, wgpu};
-pub use twinpass_gpu_core::{Error as CoreError, Plane};
+pub use twinpass_gpu_core::{Error as CoreError, Plane, Rect};
 pub use unordered::stitch_unordered;

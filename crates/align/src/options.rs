@@ -48,7 +48,7 @@ pub enum Feature {
     Intensity,
 }
 
-/// Settings of the matcher. The defaults suit any capture.
+/// Settings of the matcher and the painter. The defaults suit any capture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -62,6 +62,11 @@ pub struct Options {
     pub input_crop: u32,
     /// Pixels on every side of each frame that are left out of the page.
     pub output_crop: u32,
+    /// The part of each frame that scrolls. By default it is found.
+    pub region: Option<twinpass_gpu_core::Rect>,
+    /// Whether frames that differ in exposure are brought to the first one's, as by default. Frames
+    /// that match pixel for pixel are never changed.
+    pub match_exposure: bool,
     /// The longest side that the page may have, such as a file format's limit. A frame that passes
     /// it is refused, and unordered frames are refused before any is painted. It counts up to
     /// [`MAX_PAGE_SIDE`], the default.
@@ -97,6 +102,8 @@ impl Default for Options {
             feature: Feature::Edges,
             input_crop: 0,
             output_crop: 0,
+            region: None,
+            match_exposure: true,
             max_page_side: MAX_PAGE_SIDE,
         }
     }

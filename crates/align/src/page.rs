@@ -1,66 +1,27 @@
 use rayon::prelude::*;
 
-use crate::Sample;
 use crate::compose::painter::Painter;
 use crate::geometry::{X, Y, add, sub};
+use crate::{Mark, Placement, Sample};
 
 /// The longest side of a page, in pixels.
 pub const MAX_PAGE_SIDE: u32 = 1 << 24;
 
-/// Where a frame's top-left pixel lies, such that its scrolling content lines up.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Placement {
-    /// Pixels to the right.
-    pub x: i32,
-    /// Pixels down.
-    pub y: i32,
-    /// That of the [`Match`](crate::Match) that placed it, and 1 for the first frame. For
-    /// unordered frames it is the lowest of the matches that join this one to the page.
-    pub confidence: f32,
-}
-
-/// What happened in a part of the page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MarkKind {
-    /// One frame gives way to the next.
-    Seam,
-    /// A frame had a header, a footer, a sidebar or a scrollbar here, which was left out.
-    Fixed,
-    /// Something floated over the page in one frame, so the other frame was used.
-    Floating,
-    /// The frames disagreed, as they do over an animation.
-    Changing,
-}
-
-/// A rectangle of the page, for explaining a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Mark {
-    /// What happened there.
-    pub kind: MarkKind,
-    /// Its left edge.
-    pub x: u32,
-    /// Its top edge.
-    pub y: u32,
-    /// Its width.
-    pub width: u32,
-    /// Its height.
-    pub height: u32,
-}
-
 /// The stitched picture, as RGBA with straight alpha. What no frame shows is transparent.
 ///
-/// It is stored in tiles. To encode a long page without a second copy, use [`Page::read_row`].
+/// It is stored row by row. To encode a long page without a second copy, use [`Page::read_row`].
 #[derive(Clone, Debug)]
 pub struct Page<T = u8> {
     pub(crate) painter: Painter<T>,
-    /// Relative to the first frame that was painted.
+    /// In the painter's coordinates.
     pub(crate) placements: Vec<Placement>,
 }
 
 impl<T: Sample> Page<T> {
+    pub(crate) fn empty() -> Self {
+        Self { painter: Painter::default(), placements: Vec::new() }
+    }
+
     /// Its width in pixels.
     pub fn width(&self) -> u32 {
         self.painter.bounds.len(X) as u32
@@ -72,7 +33,8 @@ impl<T: Sample> Page<T> {
     }
 
     /// Each frame's place in this picture, in the order given. A position is negative where the
-    /// frame's border was cropped away.
+    /// frame's border was cropped away. Collect them into a [`Layout`](crate::Layout) to correct
+    /// them and paint the page again.
     pub fn placements(&self) -> impl ExactSizeIterator<Item = Placement> {
         let [left, top] = self.painter.bounds.min;
         self.placements.iter().map(move |&p| Placement { x: p.x - left, y: p.y - top, ..p })
@@ -89,10 +51,23 @@ impl<T: Sample> Page<T> {
         })
     }
 
+    /// Whether some frame shows each pixel, so that opaque frames have made an opaque page.
+    pub fn is_filled(&self) -> bool {
+        let bounds = self.painter.bounds;
+        bounds.range(Y).all(|y| self.painter.canvas.is_filled(y, bounds.range(X)))
+    }
+
     /// Copies row `y` from its left end until `out` is full. Pixels outside are transparent.
     pub fn read_row(&self, y: u32, out: &mut [[T; 4]]) {
         let start = add(self.painter.bounds.min, [0, y.min(self.height()) as i32]);
         self.painter.canvas.read(start, out);
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn row(&self, y: u32) -> Vec<[T; 4]> {
+        let mut row = bytemuck::zeroed_vec(self.width() as usize);
+        self.read_row(y, &mut row);
+        row
     }
 
     /// All pixels, in rows without padding.

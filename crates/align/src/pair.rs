@@ -12,6 +12,7 @@ use crate::link::{CELL, Cause, Hints, Link, Refusal};
 use crate::model::explain::{Compared, Explanation};
 use crate::model::scene::Scene;
 use crate::propose::settle::{fraction, settle};
+use crate::shot::hints;
 use crate::{Error, Options, Sample, propose, refusal};
 
 /// The least probability that is an answer. `training/align/fit.py` prints what each choice costs
@@ -52,9 +53,12 @@ pub(crate) async fn match_planes<T: Sample>(
     options: &Options,
 ) -> Result<Match, Error> {
     options.validate()?;
-    let features = |plane, index| Features::of_view(View::of_plane(plane)?, options, index);
+    let (first, second) = (View::of_plane(first)?, View::of_plane(second)?);
+    let depth = first.depth.max(second.depth);
+    let features =
+        |view: View<'_, T>, index| Features::of_view(view.with_depth(depth), options, index);
     let (first, second) = rayon::join(|| features(first, 0), || features(second, 1));
-    let hints = Hints { direction: options.direction, ..Hints::default() };
+    let hints = hints(options, &[]);
     let link = link(backend, [&first?, &second?], &hints).await?;
     let Link { offset: [x, y], fraction, confidence, .. } = link.map_err(|no| no.error([0, 1]))?;
     Ok(Match { x, y, fraction, confidence })

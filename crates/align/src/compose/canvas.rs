@@ -1,169 +1,171 @@
-//! A picture that grows in any direction without moving what it holds.
+//! A picture that grows in any direction, and knows which frame each pixel came from.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::exposure::Exposure;
 use crate::Sample;
-use crate::frame::View;
-use crate::geometry::{Point, Rect, X, Y, sub};
+use crate::geometry::Point;
 
-/// The side of a tile. Larger ones waste more at the page's edges.
-const TILE: i32 = 128;
-/// Tiles that are painted together.
-const RUN: usize = 8;
+/// Rows in one task, and in one piece that a preview shares with the page.
+const BAND: i32 = 32;
 
-/// Transparent black where nothing was painted.
+/// What a frame shows at a pixel. The greater claim wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Claim {
+    /// A header, a footer, or a frozen row or column.
+    Bar,
+    /// The background of a sidebar that another frame already shows.
+    Filler,
+    /// Something that lies over the page.
+    Covered,
+    Page,
+}
+
+/// Pixels of one row that came from one frame.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Span {
+    pub(super) columns: Range<i32>,
+    /// The frame, counted in the order of painting.
+    pub(super) owner: u32,
+    pub(super) claim: Claim,
+}
+
+/// One row of the page, which stores only the columns that it has reached.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Row<T> {
+    left: i32,
+    pixels: Vec<[T; 4]>,
+    /// In order, and apart. Pixels between them are transparent.
+    spans: Vec<Span>,
+}
+
+impl<T: Sample> Row<T> {
+    /// Makes room for these columns.
+    pub(super) fn reserve(&mut self, columns: Range<i32>) {
+        if self.pixels.is_empty() {
+            self.left = columns.start;
+        } else if columns.start < self.left {
+            // Growing by a share of the length keeps a long scroll to the left linear in time.
+            let more = ((self.left - columns.start) as usize).max(self.pixels.len() / 4);
+            self.pixels.splice(..0, std::iter::repeat_n([T::default(); 4], more));
+            self.left -= more as i32;
+        }
+        let len = self.pixels.len().max((columns.end - self.left) as usize);
+        self.pixels.resize(len, [T::default(); 4]);
+    }
+
+    /// Pixels that [`Row::reserve`] has made room for.
+    pub(super) fn pixels_mut(&mut self, columns: Range<i32>) -> &mut [[T; 4]] {
+        &mut self.pixels[(columns.start - self.left) as usize..][..columns.len()]
+    }
+
+    fn touching(&self, columns: &Range<i32>) -> Range<usize> {
+        self.spans.partition_point(|span| span.columns.end <= columns.start)
+            ..self.spans.partition_point(|span| span.columns.start < columns.end)
+    }
+
+    /// The spans that hold any of these columns.
+    pub(super) fn spans(&self, columns: &Range<i32>) -> &[Span] {
+        &self.spans[self.touching(columns)]
+    }
+
+    /// Records where some pixels now come from.
+    pub(super) fn assign(&mut self, mut new: Span) {
+        let replaced = self.touching(&(new.columns.start - 1..new.columns.end + 1));
+        let (mut before, mut after) = (None, None);
+        for old in &self.spans[replaced.clone()] {
+            let Range { start, end } = old.columns;
+            if (old.owner, old.claim) == (new.owner, new.claim) {
+                new.columns = start.min(new.columns.start)..end.max(new.columns.end);
+                continue;
+            }
+            if start < new.columns.start {
+                before = Some(Span { columns: start..new.columns.start, ..*old });
+            }
+            if end > new.columns.end {
+                after = Some(Span { columns: new.columns.end..end, ..*old });
+            }
+        }
+        self.spans.splice(replaced, [before, Some(new), after].into_iter().flatten());
+    }
+}
+
+/// Transparent black where nothing was painted. A clone shares its pixels until either is painted.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Canvas<T> {
-    tiles: HashMap<Point, Vec<[T; 4]>>,
-}
-
-/// How a source's visible pixels reach the canvas.
-#[derive(Clone, Debug)]
-pub(super) enum Mode {
-    Over,
-    /// Only where the canvas is still empty.
-    Under,
-    /// From the canvas to the source over these lines of an axis, or back if `rising` is false.
-    Fade {
-        axis: usize,
-        lines: Range<i32>,
-        rising: bool,
-    },
-    /// The source is one line, repeated along this axis.
-    Repeat {
-        axis: usize,
-    },
-    /// Empties the canvas.
-    Erase,
-}
-
-/// A frame at its place on the canvas.
-#[derive(Clone, Copy)]
-pub(super) struct Source<'a, T> {
-    pub(super) view: View<'a, T>,
-    pub(super) position: Point,
-    pub(super) exposure: Exposure,
-}
-
-pub(crate) struct Stroke<'a, T> {
-    pub(super) area: Rect,
-    pub(super) source: Source<'a, T>,
-    pub(super) mode: Mode,
+    bands: HashMap<i32, Arc<Vec<Row<T>>>>,
 }
 
 impl<T: Sample> Canvas<T> {
-    /// Paints the strokes in order. A task takes a run of tiles a row at a time, since memory is
-    /// read several times faster in long runs.
-    pub(crate) fn paint(&mut self, strokes: &[Stroke<'_, T>]) {
-        let _span = tracing::info_span!("paint").entered();
-        let mut work = BTreeMap::<[i32; 2], Vec<&Stroke<'_, T>>>::new();
-        for stroke in strokes {
-            for [x, y] in stroke.area.squares(TILE).points() {
-                work.entry([y, x]).or_default().push(stroke);
-            }
-        }
-        let mut work: Vec<_> = work
-            .into_iter()
-            .map(|([y, x], strokes)| {
-                ([x, y], self.tiles.remove(&[x, y]).unwrap_or_default(), strokes)
-            })
-            .collect();
-        work.par_chunks_mut(RUN).for_each(|run| {
-            for row in 0..TILE {
-                for (at, tile, strokes) in run.iter_mut() {
-                    if row == 0 {
-                        tile.reserve_exact((TILE * TILE) as usize - tile.len());
-                    }
-                    // A new tile is cleared a row at a time, so that the row is still in the cache.
-                    let start = (row * TILE) as usize;
-                    tile.resize(tile.len().max(start + TILE as usize), Default::default());
-                    let line = Rect::new([at[X] * TILE, at[Y] * TILE + row], [TILE, 1]);
-                    for stroke in strokes.iter() {
-                        let area = stroke.area.intersect(line);
-                        if !area.is_empty() {
-                            let start = start + (area.min[X] - line.min[X]) as usize;
-                            stroke.paint_run(area.min, &mut tile[start..][..area.len(X) as usize]);
-                        }
-                    }
-                }
-            }
+    /// Paints these rows in parallel. `painter` gives the function that paints the rows of one band.
+    pub(super) fn paint<F: FnMut(i32, &mut Row<T>)>(
+        &mut self,
+        rows: Range<i32>,
+        painter: impl Fn(Range<i32>) -> F + Sync,
+    ) {
+        let indices = rows.start.div_euclid(BAND)..(rows.end + BAND - 1).div_euclid(BAND);
+        let mut bands: Vec<_> =
+            indices.map(|index| (index, self.bands.remove(&index).unwrap_or_default())).collect();
+        bands.par_iter_mut().for_each(|(index, band)| {
+            let (top, band) = (*index * BAND, Arc::make_mut(band));
+            band.resize_with(BAND as usize, Row::default);
+            let rows = rows.start.max(top)..rows.end.min(top + BAND);
+            let mut paint = painter(rows.clone());
+            rows.for_each(|y| paint(y, &mut band[(y - top) as usize]));
         });
-        self.tiles.extend(work.into_iter().map(|(at, tile, _)| (at, tile)));
+        self.bands.extend(bands);
+    }
+
+    fn row(&self, y: i32) -> Option<&Row<T>> {
+        Some(&self.bands.get(&y.div_euclid(BAND))?[y.rem_euclid(BAND) as usize])
+    }
+
+    /// Whether some frame has painted each of these pixels.
+    pub(crate) fn is_filled(&self, y: i32, columns: Range<i32>) -> bool {
+        let spans = self.row(y).map_or(&[][..], |row| row.spans(&columns));
+        spans.iter().map(|span| span.columns.len()).sum::<usize>() >= columns.len()
     }
 
     /// Copies the pixels of one row from `start` on.
-    pub(crate) fn read(&self, [mut x, y]: Point, mut out: &mut [[T; 4]]) {
-        while !out.is_empty() {
-            let [column, row] = [x, y].map(|v| v.rem_euclid(TILE));
-            let (run, rest) = out.split_at_mut(out.len().min((TILE - column) as usize));
-            match self.tiles.get(&[x, y].map(|v| v.div_euclid(TILE))) {
-                Some(tile) => {
-                    run.copy_from_slice(&tile[(row * TILE + column) as usize..][..run.len()])
-                }
-                None => run.fill(Default::default()),
-            }
-            (x, out) = (x + TILE - column, rest);
-        }
+    pub(crate) fn read(&self, [x, y]: Point, out: &mut [[T; 4]]) {
+        let (left, pixels) = self.row(y).map_or((x, &[][..]), |row| (row.left, &row.pixels));
+        let (before, out) = out.split_at_mut(out.len().min((left - x).max(0) as usize));
+        let pixels = pixels.get((x - left).max(0) as usize..).unwrap_or_default();
+        let (inside, after) = out.split_at_mut(out.len().min(pixels.len()));
+        before.fill([T::default(); 4]);
+        inside.copy_from_slice(&pixels[..inside.len()]);
+        after.fill([T::default(); 4]);
     }
 }
 
-impl<T: Sample> Stroke<'_, T> {
-    fn paint_run(&self, start: Point, out: &mut [[T; 4]]) {
-        let Source { view, position, exposure } = self.source;
-        let (mut from, empty) = (sub(start, position), T::default());
-        if let Mode::Repeat { axis } = self.mode {
-            from[axis] = 0;
-        }
-        let plain = exposure == Exposure::UNCHANGED;
-        let exposed = |pixel| if plain { pixel } else { exposure.apply(pixel) };
-        match &self.mode {
-            Mode::Erase => out.fill([empty; 4]),
-            Mode::Repeat { axis: X } => out.fill(exposed(view.at(from))),
-            Mode::Over | Mode::Repeat { .. } => {
-                let run = view.run(from, out.len() as i32);
-                if plain && T::all_visible(run) {
-                    return out.copy_from_slice(run);
-                }
-                for (out, &pixel) in out.iter_mut().zip(run).filter(|(_, pixel)| pixel[3] != empty)
-                {
-                    *out = exposed(pixel);
-                }
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use twinpass_gpu_core::testing;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(testing::seeded(128))]
+
+        #[test]
+        fn spans_say_who_painted_each_pixel_last(
+            strokes in prop::collection::vec((0..40i32, 1..20i32, 0..3u32), 1..12),
+        ) {
+            let (mut row, mut owners) = (Row::<u8>::default(), [None; 60]);
+            for (start, len, owner) in strokes {
+                row.assign(Span { columns: start..start + len, owner, claim: Claim::Page });
+                owners[start as usize..][..len as usize].fill(Some(owner));
             }
-            Mode::Under if T::all_visible(out) => {}
-            Mode::Under => {
-                let run = view.run(from, out.len() as i32);
-                for (out, &pixel) in out
-                    .iter_mut()
-                    .zip(run)
-                    .filter(|(out, pixel)| out[3] == empty && pixel[3] != empty)
-                {
-                    *out = exposed(pixel);
-                }
+            for (x, owner) in (0..).zip(owners) {
+                let found: Vec<u32> = row.spans(&(x..x + 1)).iter().map(|span| span.owner).collect();
+                prop_assert_eq!(found, Vec::from_iter(owner));
             }
-            Mode::Fade { axis, lines, rising } => {
-                let run = view.run(from, out.len() as i32);
-                for ((x, out), &pixel) in
-                    (start[X]..).zip(out).zip(run).filter(|(_, pixel)| pixel[3] != empty)
-                {
-                    let along =
-                        (([x, start[Y]][*axis] - lines.start) as f32 + 0.5) / lines.len() as f32;
-                    let share = if out[3] == empty {
-                        1.0
-                    } else if *rising {
-                        along
-                    } else {
-                        1.0 - along
-                    };
-                    let pixel = exposed(pixel);
-                    *out = [0, 1, 2, 3].map(|c| {
-                        T::from_f32(out[c].into() * (1.0 - share) + pixel[c].into() * share)
-                    });
-                }
-            }
+            let runs = owners.chunk_by(|a, b| a == b).filter(|run| run[0].is_some());
+            prop_assert_eq!(row.spans.len(), runs.count());
         }
     }
 }

@@ -3,88 +3,126 @@
 use super::exposure::Exposure;
 use crate::Sample;
 use crate::frame::View;
-use crate::geometry::{Point, Rect, Shift, Y, add, sub};
+use crate::geometry::{Point, Rect, Shift, add, sub};
 
-/// The frame that shows the earlier part of the page, and the one that shows the later.
-pub(super) const UPPER: usize = 0;
-pub(super) const LOWER: usize = 1;
+/// 8-bit levels that make an edge, and by which one colour may differ between lossy frames: the
+/// ringing around text in a JPEG of quality 75.
+pub(super) const EDGE: u32 = 28;
 
-/// Levels by which the same colour may differ between lossy frames, and that make an edge.
-const TOLERANCE: u8 = 28;
-
-/// Points are in the upper frame's coordinates. For a sideways scroll, upper means left.
+/// A side is 0 for the first frame and 1 for the second. Points of the page are in the first
+/// frame's coordinates.
 pub(super) struct Overlay<'a, T> {
     pub(super) frames: [View<'a, T>; 2],
-    /// Brings both frames to one exposure. `None` for frames that match exactly.
-    pub(super) exposures: Option<[Exposure; 2]>,
-    /// The lower frame's position.
-    pub(super) shift: Shift,
-    pub(super) axis: usize,
-    /// Where the upper frame's screen origin is in the lower frame, whose padding may differ.
+    /// The second frame's position.
+    pub(super) offset: Shift,
+    /// The same if nothing had scrolled, which is not 0 where the frames' padding differs.
     pub(super) screen: Shift,
+    /// Brings the second frame to the first one's exposure.
+    pub(super) exposure: Exposure,
+    /// Whether the page has the very same pixels in both frames.
+    pub(super) is_exact: bool,
+    /// A step along each axis on which the frames lie a fraction of a pixel apart.
+    pub(super) slack: Point,
 }
 
 impl<T: Sample> Overlay<'_, T> {
     pub(super) fn overlap(&self) -> Rect {
-        self.frames[UPPER].rect.intersect(self.frames[LOWER].rect.moved(self.shift))
+        self.frames[0].rect.intersect(self.frames[1].rect.moved(self.offset))
     }
 
-    /// The point of one frame that shows the page at `p`.
+    /// How far the page moved along an axis.
+    pub(super) fn travel(&self, axis: usize) -> i32 {
+        self.offset[axis] - self.screen[axis]
+    }
+
+    /// The side that shows the later part of the page along an axis.
+    pub(super) fn later(&self, axis: usize) -> usize {
+        usize::from(self.travel(axis) > 0)
+    }
+
+    /// Where a frame lies on the page.
     #[inline]
-    pub(super) fn own(&self, side: usize, p: Point) -> Point {
-        if side == UPPER { p } else { sub(p, self.shift) }
-    }
-
-    /// Whether a pixel of the upper frame and one of the lower, in their own coordinates, agree.
-    #[inline]
-    pub(super) fn same(&self, upper: Point, lower: Point) -> bool {
-        let (a, b) = (self.frames[UPPER].at(upper), self.frames[LOWER].at(lower));
-        a == b
-            || a[3].min(b[3]) == T::default()
-            || self.exposures.is_some_and(|[x, y]| contrast(x.apply(a), y.apply(b)) <= TOLERANCE)
+    pub(super) fn position(&self, side: usize) -> Point {
+        if side == 0 { [0, 0] } else { self.offset }
     }
 
     #[inline]
-    pub(super) fn agrees(&self, p: Point) -> bool {
-        self.same(p, sub(p, self.shift))
+    pub(super) fn at(&self, side: usize, p: Point) -> [T; 4] {
+        self.frames[side].at(sub(p, self.position(side)))
     }
 
-    /// A quick test of `len` pixels of a line from `start` on, with the lower frame at `shift`.
-    /// The lines of a sideways scroll are not rows, and always fail it.
-    pub(super) fn is_same_row(&self, start: Point, shift: Shift, len: i32) -> bool {
-        let [upper, lower] = self.frames;
-        let row = Rect::new(start, [len, 1]);
-        self.axis == Y
-            && len > 0
-            && row.intersect(upper.rect).intersect(lower.rect.moved(shift)) == row
-            && upper.run(start, len) == lower.run(sub(start, shift), len)
+    /// The largest difference of a channel, in 8-bit levels and rounded up.
+    #[inline]
+    pub(super) fn contrast(&self, a: [T; 4], b: [T; 4]) -> u32 {
+        let channel = |c: usize| a[c].to_u32().abs_diff(b[c].to_u32());
+        let shift = self.frames[0].depth - 8;
+        (channel(0).max(channel(1)).max(channel(2)) + (1 << shift) - 1) >> shift
+    }
+
+    /// Whether a contrast between the frames is more than their noise.
+    #[inline]
+    pub(super) fn is_difference(&self, contrast: u32) -> bool {
+        contrast > if self.is_exact { 0 } else { EDGE }
+    }
+
+    #[inline]
+    fn exposed(&self, second: [T; 4]) -> [T; 4] {
+        if self.exposure == Exposure::UNCHANGED { second } else { self.exposure.apply(second) }
+    }
+
+    /// The contrast between a pixel of each frame. Padding has none.
+    #[inline]
+    pub(super) fn between(&self, first: [T; 4], second: [T; 4]) -> u32 {
+        match first == second || first[3].min(second[3]) == T::default() {
+            true => 0,
+            false => self.contrast(first, self.exposed(second)),
+        }
+    }
+
+    /// By how much the frames disagree about a point of the overlap, or 0 if that is noise.
+    #[inline]
+    pub(super) fn clash(&self, p: Point) -> u32 {
+        let contrast = self.between(self.at(0, p), self.at(1, p));
+        if !self.is_difference(contrast) || self.is_resampled(p) { 0 } else { contrast }
+    }
+
+    /// Whether each frame's colour lies within those that the other has a pixel away, as in
+    /// Birchfield and Tomasi's measure.
+    fn is_resampled(&self, p: Point) -> bool {
+        let around = [sub(p, self.slack), p, add(p, self.slack)];
+        if self.slack == [0, 0] || !around.iter().all(|&q| self.overlap().contains(q)) {
+            return false;
+        }
+        let colours = [around.map(|q| self.at(0, q)), around.map(|q| self.exposed(self.at(1, q)))];
+        [0, 1].into_iter().all(|side| {
+            let (pixel, [a, b, c]) = (colours[side][1], colours[1 - side]);
+            let clamp =
+                |i: usize| pixel[i].clamp(a[i].min(b[i]).min(c[i]), a[i].max(b[i]).max(c[i]));
+            self.contrast(pixel, [0, 1, 2, 3].map(clamp)) <= EDGE
+        })
+    }
+
+    /// Whether what a frame shows at a point of the page is in the other frame too, if the second
+    /// lay at `offset`.
+    #[inline]
+    pub(super) fn recurs(&self, side: usize, p: Point, offset: Shift) -> bool {
+        let own = sub(p, self.position(side));
+        let [a, b] = if side == 0 { [own, sub(own, offset)] } else { [add(own, offset), own] };
+        let [first, second] = &self.frames;
+        first.rect.contains(a)
+            && second.rect.contains(b)
+            && !self.is_difference(self.between(first.at(a), second.at(b)))
     }
 
     /// Whether the other frame has the same pixel at the same place on the screen.
     #[inline]
-    pub(super) fn is_fixed(&self, side: usize, p: Point) -> bool {
-        let own = self.own(side, p);
-        let (upper, lower) =
-            if side == UPPER { (own, add(own, self.screen)) } else { (sub(own, self.screen), own) };
-        self.frames[UPPER].rect.contains(upper)
-            && self.frames[LOWER].rect.contains(lower)
-            && self.same(upper, lower)
+    pub(super) fn is_still(&self, side: usize, p: Point) -> bool {
+        self.recurs(side, p, self.screen)
     }
 
-    /// The contrast within one frame between two neighbouring points of the overlap.
+    /// The contrast within one frame between two points of the page.
     #[inline]
-    pub(super) fn step(&self, side: usize, p: Point, q: Point) -> u8 {
-        contrast(self.frames[side].at(self.own(side, p)), self.frames[side].at(self.own(side, q)))
+    pub(super) fn step(&self, side: usize, p: Point, q: Point) -> u32 {
+        self.contrast(self.at(side, p), self.at(side, q))
     }
-
-    #[inline]
-    pub(super) fn is_edge(&self, side: usize, p: Point, q: Point) -> bool {
-        self.step(side, p, q) > TOLERANCE
-    }
-}
-
-#[inline]
-pub(super) fn contrast<T: Sample>(a: [T; 4], b: [T; 4]) -> u8 {
-    let channel = |c: usize| a[c].to_u8().abs_diff(b[c].to_u8());
-    channel(0).max(channel(1)).max(channel(2))
 }

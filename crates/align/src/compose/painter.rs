@@ -1,17 +1,13 @@
 //! Paints each frame onto the page as its seam says.
 
-use std::ops::Range;
-
-use super::canvas::{Canvas, Mode, Source, Stroke};
+use super::canvas::Canvas;
 use super::exposure::Exposure;
 use super::seam::Seam;
+use super::stroke::{Owner, Patch, Stroke, amend, replace};
 use crate::Sample;
 use crate::frame::View;
-use crate::geometry::{Point, Rect, add, on_axis};
-use crate::page::MarkKind;
-
-/// A frame and its position.
-type Placed<'a, T> = (View<'a, T>, Point);
+use crate::geometry::{Point, Rect, X, Y};
+use crate::mark::MarkKind;
 
 /// Positions are those of the page, in which the first frame is at the origin.
 #[derive(Clone, Debug, Default)]
@@ -19,127 +15,90 @@ pub(crate) struct Painter<T> {
     pub(crate) canvas: Canvas<T>,
     pub(crate) bounds: Rect,
     pub(crate) marks: Vec<(MarkKind, Rect)>,
-    /// The previous frame's exposure, relative to the first frame's.
-    exposure: Option<Exposure>,
-    /// For each axis and side, where its sidebar was first pulled apart. It must stay the same.
-    splits: [[Option<i32>; 2]; 2],
+    /// The most bits that a frame's samples use.
+    pub(crate) depth: u32,
+    owners: Vec<Owner>,
+    /// For each axis, the frame that lies first along it. That one keeps its sidebars.
+    foremost: [usize; 2],
+    /// As the last pair that moved along each axis showed them.
+    bars: [[i32; 2]; 2],
+    pivot: [f64; 2],
 }
 
 impl<T: Sample> Painter<T> {
-    /// Adds a frame, and returns the strokes for the canvas. Without a seam they fill only what is
-    /// still empty.
-    pub(crate) fn add<'a>(
+    /// Paints a frame. `seam` joins it to the one painted before.
+    pub(crate) fn add(
         &mut self,
-        (view, position): Placed<'a, T>,
-        joined: Option<(Placed<'a, T>, &'a Seam<T>)>,
-    ) -> Vec<Stroke<'a, T>> {
-        let area = view.rect.moved(position);
-        let exposure = self.exposure.unwrap_or(Exposure::UNCHANGED);
-        let mut new = Source { view, position, exposure };
-        let strokes = match joined {
-            Some(((view, position), seam)) => {
-                new.exposure = exposure.after(seam.exposure);
-                self.join(Source { view, position, exposure }, new, seam)
+        view: View<'_, T>,
+        ignored: &[Rect],
+        position: Point,
+        seam: Option<&Seam<T>>,
+    ) {
+        let _span = tracing::info_span!("paint").entered();
+        let (index, area) = (self.owners.len(), view.rect.moved(position));
+        let before = self.owners.last().map_or(Exposure::UNCHANGED, |owner| owner.exposure);
+        let exposure = seam.map_or(before, |seam| before.after(seam.exposure));
+        self.owners.push(Owner { position, area, exposure });
+        (self.bounds, self.depth) = (self.bounds.union(area), self.depth.max(view.depth));
+        let was_foremost = self.foremost;
+        for axis in [X, Y] {
+            if area.min[axis] < self.owners[self.foremost[axis]].area.min[axis] {
+                self.foremost[axis] = index;
             }
-            None => {
-                let mode = if self.bounds.is_empty() { Mode::Over } else { Mode::Under };
-                vec![Stroke { area, source: new, mode }]
+        }
+
+        let ignored: Vec<_> = ignored.iter().copied().map(Patch::covered).collect();
+        let mut patches: Vec<_> = ignored.iter().map(|patch| (index, patch)).collect();
+        if let Some(seam) = seam {
+            self.pivot = seam.pivot;
+            self.bars = [X, Y].map(|axis| seam.bars[axis].unwrap_or(self.bars[axis]));
+            let pair = [index - 1, index];
+            for (side, owner) in pair.into_iter().enumerate() {
+                patches.extend(seam.covers[side].iter().map(|patch| (owner, patch)));
             }
-        };
-        (self.bounds, self.exposure) = (self.bounds.union(area), Some(new.exposure));
-        strokes
+            // The frame that had the sidebars until now may be neither of the pair.
+            let displaced = Some(was_foremost[seam.axis]).filter(|owner| !pair.contains(owner));
+            for (side, owner) in pair.into_iter().enumerate().chain(displaced.map(|old| (0, old))) {
+                if owner != self.foremost[seam.axis] {
+                    patches.extend(seam.sidebars[side].iter().map(|patch| (owner, patch)));
+                }
+            }
+            let origin = self.owners[index - 1].position;
+            self.marks.extend(seam.marks.iter().map(|&(kind, rect)| (kind, rect.moved(origin))));
+        }
+        self.paint(view, &patches, seam.map_or(0.0, |seam| seam.feather));
     }
 
-    fn join<'a>(
-        &mut self,
-        previous: Source<'a, T>,
-        new: Source<'a, T>,
-        seam: &'a Seam<T>,
-    ) -> Vec<Stroke<'a, T>> {
-        let Seam { axis, forward, .. } = *seam;
-        let on_page = |lines: &Range<i32>| {
-            lines.start + previous.position[axis]..lines.end + previous.position[axis]
-        };
-        let (cut, shared, overlap) =
-            (on_page(&seam.cut), on_page(&seam.shared), seam.overlap.moved(previous.position));
-        let (old, area) =
-            (previous.view.rect.moved(previous.position), new.view.rect.moved(new.position));
-        let lines = |rect: Rect, lines: Range<i32>| rect.intersect(rect.with_range(axis, lines));
-        // The part of a rectangle that lies further than a line in the direction of the scroll,
-        // and the part that does not.
-        let ahead =
-            |rect: Rect, line| lines(rect, if forward { line..i32::MAX } else { i32::MIN..line });
-        let behind =
-            |rect: Rect, line| lines(rect, if forward { i32::MIN..line } else { line..i32::MAX });
-        let ends = |range: &Range<i32>| {
-            if forward { [range.start, range.end] } else { [range.end, range.start] }
-        };
-        let ([near, far], [_, cut_far]) = (ends(&shared), ends(&cut));
-        let ([overlap_near, overlap_far], [_, page_far]) =
-            (ends(&overlap.range(axis)), ends(&self.bounds.range(axis)));
-        let extends = !ahead(area, page_far).is_empty();
+    /// Paints a frame that lies exactly on the last one in that one's place.
+    pub(crate) fn refresh(&mut self, view: View<'_, T>, position: Point) {
+        let index = self.owners.len() - 1;
+        self.owners[index].position = position;
+        let owner = (index as u32, self.owners[index]);
+        self.canvas.paint(owner.1.area.range(Y), |_| move |y, row| replace(row, y, owner, view));
+    }
 
-        let mut strokes = Vec::new();
-        let mut stroke = |area, source, mode| strokes.push(Stroke { area, source, mode });
-        let mut content = area;
-        for sidebar in seam.sidebars.iter().filter(|_| extends) {
-            let span = add([sidebar.span.start, sidebar.span.end], [new.position[1 - axis]; 2]);
-            let band = area.with_range(1 - axis, span[0]..span[1]);
-            let at_end = span[0] > area.min[1 - axis];
-            content = content.with_range(
-                1 - axis,
-                match at_end {
-                    true => content.min[1 - axis]..span[0],
-                    false => span[1]..content.max[1 - axis],
-                },
-            );
-            let split = new.position[axis]
-                + *self.splits[axis][usize::from(at_end)].get_or_insert(sidebar.split);
-            let old_split = split - (ends(&area.range(axis))[1] - page_far);
-            let gap = band.with_range(axis, split.min(old_split)..split.max(old_split));
-            let filler =
-                Source { view: sidebar.filler.view(), position: on_axis(axis, 0, span[0]), ..new };
-            stroke(gap, filler, Mode::Repeat { axis });
-            stroke(ahead(band, split), new, Mode::Over);
-            self.marks.push((MarkKind::Fixed, gap));
-        }
-
-        let has_bars = [near != overlap_near, far != overlap_far];
-        let open = if has_bars[0] { ahead(content, near) } else { content };
-        if extends {
-            if has_bars[1] && old.range(1 - axis) != area.range(1 - axis) {
-                stroke(ahead(old, far), previous, Mode::Erase);
+    /// Amends the earlier frames' patches, and then paints the newest frame with its own.
+    fn paint(&mut self, view: View<'_, T>, patches: &[(usize, &Patch<T>)], feather: f64) {
+        let (owners, index) = (&self.owners[..], self.owners.len() - 1);
+        let on_page =
+            |&(owner, patch): &(usize, &Patch<T>)| patch.area.moved(owners[owner].position);
+        let area = owners[index].area;
+        let stroke = &Stroke { view, owners, bars: self.bars, pivot: self.pivot, feather };
+        let rows = patches.iter().map(on_page).fold(area, Rect::union).intersect(self.bounds);
+        self.canvas.paint(rows.range(Y), |band| {
+            let band = rows.with_range(Y, band);
+            let near = patches.iter().filter(|patch| !on_page(patch).intersect(band).is_empty());
+            let (own, earlier): (Vec<_>, Vec<_>) = near.copied().partition(|p| p.0 == index);
+            let own: Vec<_> = own.into_iter().map(|(_, patch)| patch).collect();
+            let mut cuts = Vec::new();
+            move |y, row| {
+                for &(owner, patch) in &earlier {
+                    amend(row, y, (owner as u32, owners[owner]), patch);
+                }
+                if area.range(Y).contains(&y) {
+                    stroke.paint(row, y, &own, &mut cuts);
+                }
             }
-            stroke(
-                lines(content, cut.clone()),
-                new,
-                Mode::Fade { axis, lines: cut.clone(), rising: forward },
-            );
-            stroke(ahead(content, cut_far), new, Mode::Over);
-            stroke(behind(open, cut_far), new, Mode::Under);
-            let middle = cut.start.midpoint(cut.end);
-            self.marks.push((
-                MarkKind::Seam,
-                lines(overlap, cut.start.min(middle)..cut.end.max(middle + 1)),
-            ));
-            self.marks.extend(
-                [behind(overlap, near), ahead(overlap, far)].map(|bar| (MarkKind::Fixed, bar)),
-            );
-        } else {
-            stroke(open, new, Mode::Under);
-        }
-
-        for patch in &seam.patches {
-            let pieces = patch.pieces.iter().map(|piece| piece.moved(previous.position));
-            let kind =
-                if patch.from_new.is_some() { MarkKind::Floating } else { MarkKind::Changing };
-            self.marks.push((kind, pieces.clone().fold(Rect::default(), Rect::union)));
-            match patch.from_new {
-                Some(true) => pieces.for_each(|piece| stroke(piece, new, Mode::Over)),
-                Some(false) => pieces.for_each(|piece| stroke(piece, previous, Mode::Over)),
-                None => {}
-            }
-        }
-        strokes
+        });
     }
 }

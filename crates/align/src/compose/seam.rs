@@ -3,238 +3,214 @@
 use std::ops::Range;
 
 use super::exposure::Exposure;
-use super::floating;
-use super::overlay::{LOWER, Overlay, UPPER};
-use super::sidebar::{self, Sidebar};
+use super::overlay::Overlay;
+use super::sidebar::Screen;
+use super::stroke::Patch;
+use super::{bars, covers};
 use crate::Sample;
 use crate::frame::View;
-use crate::geometry::{Grid, Point, Rect, X, add, main_axis, on_axis, sub};
-use crate::matching::Link;
-use crate::matching::features::CELL;
+use crate::geometry::{Point, Rect, Shift, X, Y, main_axis, sub};
+use crate::link::{CELL, Label, Labels, Link};
+use crate::mark::MarkKind;
 
 /// Half the depth of a blended seam, in pixels.
 const FEATHER: i32 = 24;
-/// Patches that the exposure is fitted on.
+/// Matching cells that the exposure is fitted on.
 const SAMPLES: usize = 400;
 
-/// Positions are in the previous frame's coordinates.
+/// What the painter needs to know of a pair.
 #[derive(Debug)]
 pub(crate) struct Seam<T> {
     pub(super) axis: usize,
-    /// Whether the new frame shows a later part of the page.
-    pub(super) forward: bool,
-    /// The lines over which one frame gives way to the other. Empty where they match exactly.
-    pub(super) cut: Range<i32>,
-    /// The lines of the overlap that neither frame covers with a header or a footer.
-    pub(super) shared: Range<i32>,
-    pub(super) overlap: Rect,
-    /// Maps the new frame's colours to the previous frame's.
+    /// For each axis that the page moved along, the depth of the bars at a frame's start and end.
+    pub(super) bars: [Option<[i32; 2]>; 2],
+    /// The point that the seam runs through, from the middle between the frames' centres.
+    pub(super) pivot: [f64; 2],
+    /// Half the depth over which the frames are blended.
+    pub(super) feather: f64,
+    /// Maps the second frame's colours to the first frame's.
     pub(super) exposure: Exposure,
-    pub(super) patches: Vec<Patch>,
-    pub(super) sidebars: Vec<Sidebar<T>>,
+    /// For each frame, and in its own coordinates, what covers the page.
+    pub(super) covers: [Vec<Patch<T>>; 2],
+    /// The same for what stands beside the page.
+    pub(super) sidebars: [Vec<Patch<T>>; 2],
+    /// In the first frame's coordinates.
+    pub(super) marks: Vec<(MarkKind, Rect)>,
 }
 
-/// A place where the frames disagree.
-#[derive(Debug)]
-pub(super) struct Patch {
-    pub(super) pieces: Vec<Rect>,
-    /// Whether the new frame is the one that shows the page there, if that can be told.
-    pub(super) from_new: Option<bool>,
+/// Two frames as the matcher found them.
+pub(crate) struct Joint<'a, T> {
+    pub(crate) frames: [View<'a, T>; 2],
+    pub(crate) link: &'a Link,
+    /// The link's offset if nothing had scrolled.
+    pub(crate) screen: Shift,
+    /// Along each axis, whether the frames lie a fraction of a pixel from the link's offset.
+    pub(crate) is_fractional: [bool; 2],
+    pub(crate) match_exposure: bool,
 }
 
 impl<T: Sample> Seam<T> {
-    /// `origins` are those of the frames' features. There is no seam where nothing scrolled.
-    pub(crate) fn plan(frames: [View<'_, T>; 2], origins: [Point; 2], link: &Link) -> Option<Self> {
+    /// There is no seam where nothing that scrolled is in both frames.
+    pub(crate) fn plan(joint: &Joint<'_, T>) -> Option<Self> {
         let _span = tracing::info_span!("seam").entered();
-        let evidence = link.evidence.as_ref()?;
-        let ([previous, new], offset) = (frames, link.offset);
-        let overlap = previous.rect.intersect(new.rect.moved(offset));
-        if overlap.is_empty() {
-            return None;
+        let (overlay, matches) = lay(joint)?;
+        let (overlap, labels) = (overlay.overlap(), &joint.link.labels[0]);
+        let axis = main_axis(sub(overlay.offset, overlay.screen));
+        let core = core(&matches);
+        let scrolling = labels.viewport.union(core).intersect(overlap);
+
+        let (mut open, mut depths, mut marks) = (overlap, [None; 2], Vec::new());
+        for axis in [X, Y].into_iter().filter(|&axis| overlay.travel(axis) != 0) {
+            let lines = bars::open_lines(&overlay, axis, core, scrolling.range(1 - axis));
+            let bars = [overlap.min[axis]..lines.start, lines.end..overlap.max[axis]];
+            depths[axis] = Some(bars.clone().map(|bar| bar.len() as i32));
+            marks.extend(bars.map(|bar| (MarkKind::Fixed, overlap.with_range(axis, bar))));
+            open = open.with_range(axis, lines);
         }
-        let axis = main_axis(evidence.shift);
-        let forward = evidence.shift[axis] > 0;
 
-        let supporting = evidence.supporting.iter().filter(|&(_, weight)| weight > 0.0);
-        let supporting: Vec<Point> =
-            supporting.map(|(cell, _)| add(cell.map(|v| v * CELL), origins[0])).collect();
-        let samples = supporting.iter().copied().step_by(supporting.len().div_ceil(SAMPLES).max(1));
-        let patch = |corner| Rect::new(corner, [CELL; 2]);
-        let samples: Vec<Point> =
-            samples.filter(|&p| overlap.intersect(patch(p)) == patch(p)).collect();
-        let is_exact = |&&corner: &&Point| {
-            patch(corner).points().all(|p| previous.at(p) == new.at(sub(p, offset)))
-        };
-        let exact = match samples.len() {
-            0 => evidence.roughness == 0.0,
-            // A change of exposure leaves no patch exact, while a selection tints only some.
-            count => samples.iter().filter(is_exact).count() * 20 > count,
-        };
-        let exposure = if exact {
-            Exposure::UNCHANGED
-        } else {
-            Exposure::fit(previous, new, offset, &samples)
-        };
+        let cut = quietest_line(labels, axis, core);
+        let is_blended = !overlay.is_exact && overlay.slack == [0, 0];
+        let room = (cut - core.min[axis]).min(core.max[axis] - cut);
+        let feather = if is_blended { FEATHER.min(room) } else { 0 };
+        let line = overlap.with_range(axis, cut - feather..cut + feather.max(1));
+        marks.push((MarkKind::Seam, line));
+        let centre = |rect: Rect, axis: usize| f64::from(rect.min[axis] + rect.max[axis]) / 2.0;
+        let through = overlap.with_range(axis, cut..cut);
+        let areas = [0, 1].map(|side| overlay.frames[side].rect.moved(overlay.position(side)));
+        let pivot = [X, Y].map(|axis| {
+            centre(through, axis) - centre(areas[0], axis).midpoint(centre(areas[1], axis))
+        });
 
-        // The overlay works in the upper frame's coordinates.
-        let (order, to_upper) =
-            if forward { ([0, 1], [0, 0]) } else { ([1, 0], sub([0, 0], offset)) };
-        let overlay = Overlay {
-            frames: order.map(|index| frames[index]),
-            exposures: (!exact).then(|| order.map(|index| [Exposure::UNCHANGED, exposure][index])),
-            shift: if forward { offset } else { to_upper },
+        let mut seam = Self {
             axis,
-            screen: sub(origins[order[LOWER]], origins[order[UPPER]]),
+            bars: depths,
+            pivot,
+            feather: feather.into(),
+            exposure: if joint.match_exposure { overlay.exposure } else { Exposure::UNCHANGED },
+            covers: Default::default(),
+            sidebars: Default::default(),
+            marks,
         };
-        let area = overlay.overlap();
-        let viewport = link.changes.viewport.scaled(CELL).moved(add(origins[0], to_upper));
-        let core_along = |axis: usize| {
-            core(supporting.iter().map(|p| p[axis] + to_upper[axis] + CELL / 2), area.range(axis))
-        };
-        let [core, across] = [axis, 1 - axis].map(core_along);
-        // A table that scrolls by whole rows has a narrow viewport, which a video can fill.
-        let scrolling = viewport.union(viewport.with_range(1 - axis, across)).range(1 - axis);
-        let columns = area.intersect(area.with_range(1 - axis, scrolling)).range(1 - axis);
-        let is_bar = |side, line| match core.contains(&line) {
-            true => is_changed_line(&overlay, line, columns.clone()),
-            false => is_bar_line(&overlay, side, line, columns.clone()),
-        };
-        // A supporting cell can straddle the edge of a bar that has nearly the page's colour.
-        let inset = (CELL / 2).min(core.len() as i32 / 2);
-        let before = area.min[axis]..core.start + inset;
-        let start = before.rev().find(|&line| is_bar(LOWER, line)).map(|line| line + 1);
-        let end = (core.end - inset..area.max[axis]).find(|&line| is_bar(UPPER, line));
-        let mut shared =
-            area.with_range(axis, start.unwrap_or(area.min[axis])..end.unwrap_or(area.max[axis]));
+        let columns = seam.find_sidebars(&overlay, joint.link.thumb, open, core);
+        seam.find_covers(&overlay, labels, open.with_range(1 - axis, columns), core);
+        Some(seam)
+    }
 
-        let sidebars = sidebar::find(&overlay, &link.changes, origins[0]);
-        for Sidebar { span, .. } in &sidebars {
-            match span.start <= shared.min[1 - axis] {
-                true => shared.min[1 - axis] = span.end,
-                false => shared.max[1 - axis] = span.start,
+    /// Returns the columns between the sidebars.
+    fn find_sidebars(
+        &mut self,
+        overlay: &Overlay<'_, T>,
+        thumbs: Option<[Rect; 2]>,
+        open: Rect,
+        core: Rect,
+    ) -> Range<i32> {
+        let (axis, across, frame) = (self.axis, 1 - self.axis, overlay.frames[0].rect);
+        let mut between = open.range(across);
+        let is_straight = frame == overlay.frames[1].rect && overlay.offset[across] == 0;
+        let Some([start, end]) = self.bars[axis].filter(|_| is_straight) else { return between };
+        let lines = frame.min[axis] + start..frame.max[axis] - end;
+        let screen = Screen { overlay, axis, lines: lines.clone(), shared: open.range(axis) };
+        let thumb = thumbs.map(|thumbs| screen.thumb(thumbs));
+        let track = thumb.as_ref().map_or(0..0, |thumb| thumb.columns.clone());
+        // A thumb at the edge of the screen would count against a sidebar beside it.
+        let is_at_edge = track.end + 2 * CELL >= frame.max[across];
+        let edge = if is_at_edge { track.start } else { frame.max[across] };
+        let before: Vec<i32> = (frame.min[across]..core.min[across]).collect();
+        let after: Vec<i32> = (core.max[across]..edge).rev().collect();
+        let (before, after) = rayon::join(|| screen.sidebar(&before), || screen.sidebar(&after));
+        between.start = before.as_ref().map_or(between.start, |sidebar| sidebar.columns.end);
+        between.end = after.as_ref().map_or(between.end, |sidebar| sidebar.columns.start);
+        for sidebar in [before, after, thumb].into_iter().flatten() {
+            let later = overlay.later(axis);
+            let painted = sidebar.patches[later].iter().map(|patch| patch.area);
+            let painted = painted.fold(Rect::default(), Rect::union);
+            self.marks.push((MarkKind::Fixed, painted.moved(overlay.position(later))));
+            self.sidebars.iter_mut().zip(sidebar.patches).for_each(|(all, new)| all.extend(new));
+        }
+        between
+    }
+
+    fn find_covers(&mut self, overlay: &Overlay<'_, T>, labels: &Labels, open: Rect, core: Rect) {
+        for dispute in covers::disputes(overlay, labels, open) {
+            let bounds = dispute.pieces.iter().copied().fold(Rect::default(), Rect::union);
+            let kind = dispute.covered.map_or(MarkKind::Changing, |_| MarkKind::Floating);
+            self.marks.push((kind, bounds));
+            // Content that changed amid the page is taken whole from the second frame, in which a
+            // picture has loaded. Nearer to the ends it may be part of a bar, which the seam avoids.
+            let is_amid = core.min[self.axis] < bounds.min[self.axis]
+                && bounds.max[self.axis] < core.max[self.axis];
+            let pieces = dispute.pieces.iter();
+            match dispute.covered {
+                Some(side) => {
+                    let back = overlay.position(side).map(|v| -v);
+                    self.covers[side].extend(pieces.map(|p| Patch::covered(p.moved(back))));
+                }
+                None if is_amid => self.covers[0].extend(pieces.copied().map(Patch::covered)),
+                None => {}
             }
         }
-        let clashes = floating::clashes(&overlay, shared);
-        let cut = quietest_line(&clashes, axis, &core).clamp(shared.min[axis], shared.max[axis]);
-        let feather = if exact {
-            0
-        } else {
-            FEATHER.min(cut - core.start + CELL / 2).min(core.end - cut + CELL / 2)
-        };
-        let feather = feather.min(cut - shared.min[axis]).min(shared.max[axis] - cut).max(0);
-
-        let back = sub([0, 0], to_upper);
-        let patches =
-            floating::disputes(&clashes, axis, overlay.shift[axis], if exact { 1 } else { 6 })
-                .into_iter()
-                .map(|dispute| {
-                    let bounds = Rect::around(dispute.cells.iter().copied()).scaled(CELL);
-                    // A wide dispute at an end is a header that swapped, which the cut already leaves out.
-                    let is_wide = bounds.len(1 - axis) * 5 > columns.len() as i32 * 3;
-                    let at_end = bounds.min[axis] <= shared.min[axis] + CELL
-                        || bounds.max[axis] >= shared.max[axis] - CELL;
-                    // Lossy frames hide a faint shadow from the comparison.
-                    let margin = if exact { 0 } else { CELL };
-                    let piece = |&cell| {
-                        Rect::new(cell, [1, 1])
-                            .scaled(CELL)
-                            .grown(margin)
-                            .intersect(shared)
-                            .moved(back)
-                    };
-                    Patch {
-                        pieces: dispute.cells.iter().map(piece).collect(),
-                        from_new: dispute
-                            .covered
-                            .filter(|_| !(is_wide && at_end))
-                            .map(|side| order[side] == 0),
-                    }
-                });
-        let patches = patches.collect();
-        let cut = cut + back[axis];
-        let shared = shared.moved(back).range(axis);
-        Some(Self {
-            axis,
-            forward,
-            cut: cut - feather..cut + feather,
-            shared,
-            overlap,
-            exposure,
-            patches,
-            sidebars,
-        })
     }
 }
 
-/// The lines from the first to the last supporting cell, which are surely page in both frames.
-/// The outermost few are left out, since a cell can match by chance.
-fn core(lines: impl Iterator<Item = i32>, within: Range<i32>) -> Range<i32> {
-    let mut lines: Vec<i32> = lines.map(|line| line.clamp(within.start, within.end - 1)).collect();
-    lines.sort_unstable();
-    let skip = (lines.len() / 10).min(3);
-    match lines.len() {
-        0 => within.start.midpoint(within.end)..within.start.midpoint(within.end),
-        count => lines[skip]..lines[count - 1 - skip],
-    }
-}
-
-/// Whether the frames disagree nearly all along this line of the overlap.
-fn is_changed_line<T: Sample>(overlay: &Overlay<'_, T>, line: i32, columns: Range<i32>) -> bool {
-    let differs = |&column: &i32| !overlay.agrees(on_axis(overlay.axis, line, column));
-    columns.clone().filter(differs).count() * 5 > columns.len() * 4
-}
-
-/// Whether a frame shows a fixed bar at this line of the overlap, in place of the page.
-///
-/// A bar can have the page's own colour. Then it shows only by its text, or by what it hides.
-fn is_bar_line<T: Sample>(
-    overlay: &Overlay<'_, T>,
-    side: usize,
-    line: i32,
-    columns: Range<i32>,
-) -> bool {
-    /// More pixels than a pointer and a scrollbar's thumb have in one line.
-    const HIDDEN: u32 = 40;
-    const TEXT_EDGES: u32 = 8;
-    let point = |column| on_axis(overlay.axis, line, column);
-    if overlay.is_same_row(point(columns.start), overlay.shift, columns.len() as i32) {
-        return false;
-    }
-    // A translucent bar or a shadow is not fixed, but changes the whole line.
-    if is_changed_line(overlay, line, columns.clone()) {
-        return true;
-    }
-    let (mut fixed, mut hidden, mut edges) = (0, 0, 0);
-    for column in columns.clone().skip(1) {
-        let p = point(column);
-        if !overlay.agrees(p) && overlay.is_fixed(side, p) {
-            fixed += 1;
-            hidden += u32::from(!overlay.is_fixed(1 - side, p));
-            edges += u32::from(
-                overlay.is_edge(side, p, point(column - 1))
-                    && overlay.is_fixed(side, point(column - 1)),
-            );
-        }
-    }
-    let shared_edges = || {
-        let is_shared = |&column: &i32| {
-            let (p, q) = (point(column), point(column - 1));
-            overlay.is_edge(side, p, q) && overlay.agrees(p) && overlay.agrees(q)
-        };
-        columns.clone().skip(1).filter(is_shared).count() as u32
+/// The frames on one another, and the cells that the model found to have moved with the page.
+fn lay<'a, T: Sample>(joint: &Joint<'a, T>) -> Option<(Overlay<'a, T>, Vec<Rect>)> {
+    let mut overlay = Overlay {
+        frames: joint.frames,
+        offset: joint.link.offset,
+        screen: joint.screen,
+        exposure: Exposure::UNCHANGED,
+        is_exact: false,
+        slack: joint.is_fractional.map(i32::from),
     };
-    fixed * 5 > columns.len() * 3
-        || ((hidden > HIDDEN || edges >= TEXT_EDGES) && shared_edges() < edges.max(hidden / 4))
+    let (overlap, labels) = (overlay.overlap(), &joint.link.labels[0]);
+    let moved = labels.cells.iter().filter(|&(_, label)| label == Label::Moved);
+    let mut matches: Vec<Rect> = moved.map(|(cell, _)| labels.pixels(cell)).collect();
+    matches.retain(|&cell| overlap.intersect(cell) == cell);
+    if matches.is_empty() || overlay.offset == overlay.screen {
+        return None;
+    }
+    let is_exact = |cell: &Rect| {
+        let row = |side: usize, y| {
+            joint.frames[side].run(sub([cell.min[X], y], overlay.position(side)), CELL)
+        };
+        cell.range(Y).all(|y| row(0, y) == row(1, y))
+    };
+    let exact: Vec<Rect> = matches.iter().copied().filter(is_exact).collect();
+    // Compression and a change of exposure leave hardly a cell exact, while a selection tints only
+    // some. Those, and text seen through a translucent bar, are no place for a seam.
+    if exact.len() * 4 > matches.len() {
+        overlay.is_exact = true;
+        return Some((overlay, exact));
+    }
+    let samples = matches.iter().copied().step_by(matches.len().div_ceil(SAMPLES));
+    overlay.exposure = Exposure::fit(&overlay, &samples.collect::<Vec<_>>());
+    Some((overlay, matches))
 }
 
-/// The line of the core with the least disagreement around it, nearest to the middle.
-fn quietest_line(clashes: &Grid<floating::Clash>, axis: usize, core: &Range<i32>) -> i32 {
-    let mut noise = Grid::<u32>::new(Rect::of_size([0, 1]).with_range(X, clashes.rect.range(axis)));
-    clashes.iter().for_each(|(cell, clash)| noise[[cell[axis], 0]] += clash.pixels / 4);
-    let middle = core.start.midpoint(core.end);
+/// The rectangle between the centres of the outermost matching cells, which is page in both frames.
+/// A few are left out on each side, since a cell can match by chance.
+fn core(matches: &[Rect]) -> Rect {
+    let skipped = (matches.len() / 10).min(3);
+    let [x, y] = [X, Y].map(|axis| {
+        let mut lines: Vec<i32> = matches.iter().map(|cell| cell.min[axis] + CELL / 2).collect();
+        let low = *lines.select_nth_unstable(skipped).1;
+        [low, *lines.select_nth_unstable(matches.len() - 1 - skipped).1]
+    });
+    Rect { min: [x[0], y[0]], max: [x[1], y[1]] }
+}
+
+/// The line in the middle half of the core that cuts through the least: between two lines of text,
+/// if there is room.
+fn quietest_line(labels: &Labels, axis: usize, core: Rect) -> i32 {
+    let (middle, reach) = (core.min[axis].midpoint(core.max[axis]), core.len(axis) / 4 / CELL);
     let cost = |&line: &i32| {
-        let around: u32 = (-2..2).map(|step| noise.get([line / CELL + step, 0])).sum();
-        (around, (line - middle).abs())
+        let cells = core.with_range(axis, line..line + 1).moved(labels.origin.map(|v| -v));
+        let cost = |cell: Point| match labels.cells.get(cell) {
+            Label::Plain => 0,
+            Label::Moved => 1,
+            _ => 2,
+        };
+        (cells.squares(CELL).points().map(cost).sum::<u32>(), (line - middle).abs())
     };
-    (core.start..=core.end).step_by(CELL as usize).min_by_key(cost).unwrap_or(middle)
+    (-reach..=reach).map(|step| middle + step * CELL).min_by_key(cost).unwrap_or(middle)
 }

@@ -1,232 +1,218 @@
-//! Finds sidebars and scrollbars: fixed bands beside the viewport.
+//! Finds, to the pixel, what stays on the screen beside the page: sidebars, the surround of an
+//! inner pane, and a scrollbar's thumb.
 //!
-//! Such a band is stretched over the page. Its start comes from the first frame, its end from the
-//! last, and its background fills the gap.
+//! The frame at the start of the page keeps them. In the others their background takes their place.
 
 use std::ops::Range;
 
-use super::overlay::{LOWER, Overlay, UPPER, contrast};
-use crate::frame::View;
-use crate::geometry::{Point, Rect, add, on_axis, sub};
-use crate::matching::changes::{Change, Changes};
-use crate::matching::features::CELL;
-use crate::{Frame, Sample};
+use super::overlay::{EDGE, Overlay};
+use super::stroke::{Filler, Patch};
+use crate::Sample;
+use crate::geometry::{Point, Rect, Shift, Y, add, on_axis};
+use crate::link::CELL;
 
-#[derive(Debug)]
+/// A line that changed is part of a sidebar this near to one that did not, in pixels. That is a
+/// highlighted entry of two lines of text.
+const ENTRY: i32 = 6 * CELL;
+/// Lines that a sidebar's background is taken from.
+const SAMPLES: i32 = 48;
+
+/// A band along one side of the screen.
 pub(super) struct Sidebar<T> {
-    /// Across the scroll, in either frame.
-    pub(super) span: Range<i32>,
-    /// The line at which the band can be pulled apart.
-    pub(super) split: i32,
-    /// One line of its background.
-    pub(super) filler: Frame<T>,
+    pub(super) columns: Range<i32>,
+    /// What to paint over in each frame, in its own coordinates.
+    pub(super) patches: [Vec<Patch<T>>; 2],
 }
 
-/// `origin` is where the cells of `changes` start in the frames.
-pub(super) fn find<T: Sample>(
-    overlay: &Overlay<'_, T>,
-    changes: &Changes,
-    origin: Point,
-) -> Vec<Sidebar<T>> {
-    let (axis, across) = (overlay.axis, 1 - overlay.axis);
-    let frame = overlay.frames[UPPER].rect;
-    if frame != overlay.frames[LOWER].rect || overlay.shift[across] != 0 {
-        return Vec::new();
-    }
-    let lines = changes.viewport.scaled(CELL).moved(origin).intersect(frame).range(axis);
-    // The viewport's outermost cells may belong to a header or a footer.
-    let lines = lines.start + 3 * CELL..lines.end - 3 * CELL;
-    if lines.is_empty() {
-        return Vec::new();
-    }
-    let [start, end] = [false, true].map(|at_end| panel(overlay, changes, origin, at_end));
-    let end = end.or_else(|| scrollbar(overlay));
-    [start, end].into_iter().flatten().map(|span| describe(overlay, span, lines.clone())).collect()
+/// Two frames of one size that scrolled straight along an axis.
+pub(super) struct Screen<'a, T> {
+    pub(super) overlay: &'a Overlay<'a, T>,
+    pub(super) axis: usize,
+    /// The screen's lines between the bars.
+    pub(super) lines: Range<i32>,
+    /// The page's lines that both frames show between their bars.
+    pub(super) shared: Range<i32>,
 }
 
-/// The band from one side of the frame to the last fixed shape before the viewport.
-fn panel<T: Sample>(
-    overlay: &Overlay<'_, T>,
-    changes: &Changes,
-    origin: Point,
-    at_end: bool,
-) -> Option<Range<i32>> {
-    const LEAST_CELLS: usize = 20;
-    const LEAST_TESTED: usize = 4;
-    let (axis, across) = (overlay.axis, 1 - overlay.axis);
-    let (view, all, frame) = (changes.viewport, changes.cells.rect, overlay.frames[UPPER].rect);
-    let beside = if at_end { view.max[across]..all.max[across] } else { 0..view.min[across] };
-    let band = view.with_range(across, beside).intersect(all);
-    let is_shape = |cell: Point| changes.weights.get(cell) < 0.0;
-    let mut shapes: Vec<Point> = band.points().filter(|&cell| is_shape(cell)).collect();
-
-    // A column of identical entries that scrolled by whole rows looks fixed, but matches too.
-    let pixels = |cell: Point| Rect::new(add(cell.map(|v| v * CELL), origin), [CELL; 2]);
-    let between_bars = frame.with_range(axis, view.scaled(CELL).moved(origin).range(axis));
-    let between_bars = between_bars.intersect(between_bars.moved(overlay.shift));
-    let tested_and_scrolled = |cells: &[Point], within: Rect| {
-        let shared = within.intersect(overlay.overlap());
-        let places =
-            cells.iter().flat_map(|&cell| [pixels(cell), pixels(cell).moved(overlay.shift)]);
-        let tested = places.filter(|&place| shared.intersect(place) == place);
-        let scrolled = tested.clone().filter(|place| place.points().all(|p| overlay.agrees(p)));
-        (tested.count(), scrolled.count())
-    };
-    // Outermost first. The page reaches as far as its first such column.
-    shapes.sort_by_key(|cell| if at_end { -cell[across] } else { cell[across] });
-    let columns = shapes.chunk_by(|a, b| a[across] == b[across]);
-    let fixed = columns.take_while(|column| {
-        let (tested, scrolled) = tested_and_scrolled(column, between_bars);
-        tested < LEAST_TESTED || scrolled * 4 < tested * 3
-    });
-    shapes.truncate(fixed.map(<[_]>::len).sum());
-    let bounds = Rect::around(shapes.iter().copied());
-    // Anything shorter is a floating button, with the page behind it.
-    if shapes.len() < LEAST_CELLS || bounds.len(axis) * 4 < view.len(axis) {
-        return None;
-    }
-    let (tested, scrolled) = tested_and_scrolled(&shapes, frame);
-    if tested == 0 || scrolled * 3 > tested {
-        return None;
-    }
-
-    let inner = bounds.scaled(CELL).moved(origin).intersect(frame);
-    let band = band.with_range(
-        across,
-        if at_end { bounds.min[across]..all.max[across] } else { 0..bounds.max[across] },
-    );
-    let is_stray = |&cell: &Point| {
-        changes.at(cell) == Change::Changed
-            && !Rect::new(cell, [1, 1]).grown(4).points().any(is_shape)
-    };
-    if band.points().filter(is_stray).count() * 8 > shapes.len() {
-        return None;
-    }
-    // The innermost cell may reach into the page.
-    let lines = view.scaled(CELL).moved(origin).intersect(frame).range(axis);
-    let is_still = |&column: &i32| {
-        lines.clone().all(|line| overlay.is_fixed(UPPER, on_axis(axis, line, column)))
-    };
-    // So may a column of rules that scrolled by whole rows, which is still as well.
-    let shared = between_bars.grown(-2 * CELL).intersect(overlay.overlap()).range(axis);
-    let scrolls = |&column: &i32| {
-        let mut points = shared.clone().map(|line| on_axis(axis, line, column));
-        let mut pixels = points.clone().map(|p| overlay.frames[UPPER].at(p));
-        pixels.next().is_some_and(|first| pixels.any(|pixel| pixel != first))
-            && overlay.exposures.is_none()
-            && points.all(|p| overlay.agrees(p))
-    };
-    Some(if at_end {
-        let start = inner.range(across).find(is_still)?;
-        let mut border = (start..(start + CELL).min(frame.max[across] - 1)).rev();
-        border.find(scrolls).map_or(start, |column| column + 1)..frame.max[across]
-    } else {
-        let end = inner.range(across).rev().find(is_still)? + 1;
-        let mut border = (end - CELL).max(frame.min[across] + 1)..end;
-        frame.min[across]..border.find(scrolls).unwrap_or(end)
-    })
+/// The edges that cross one column, by what became of them in the other frame.
+#[derive(Clone, Copy, Default)]
+struct Edges {
+    scrolled: i32,
+    /// They stood still, where the other frame shows that they did not scroll.
+    stood: i32,
+    /// They stood still outside the overlap, as a table's identical entries do too.
+    unproven: i32,
+    changed: i32,
 }
 
-/// The band at the far side in which nothing changed but a thumb, which moves against the page.
-fn scrollbar<T: Sample>(overlay: &Overlay<'_, T>) -> Option<Range<i32>> {
-    let (axis, across) = (overlay.axis, 1 - overlay.axis);
-    let frame = overlay.frames[UPPER].rect;
-    let widest = (frame.len(across) / 20).max(20).min(frame.len(across) / 4);
-    let (start, in_place) = (frame.max[across] - widest, sub([0, 0], overlay.screen));
-    let mut suspects: Vec<i32> = frame.range(axis).collect();
-    suspects.retain(|&line| !overlay.is_same_row(on_axis(axis, line, start), in_place, widest));
-    let changed = |column: i32| -> Vec<i32> {
-        let lines = suspects.iter().copied();
-        lines.filter(|&line| !overlay.is_fixed(UPPER, on_axis(axis, line, column))).collect()
-    };
-    let mut columns = (start..frame.max[across]).rev();
-    let outer = columns.find(|&column| !changed(column).is_empty())?;
-    let track = columns.find(|&column| changed(column).is_empty())?;
-    let middle = (track + outer + 1) / 2;
-    let lines = changed(middle);
-    let gaps: Vec<usize> = (1..lines.len()).filter(|&i| lines[i] > lines[i - 1] + 1).collect();
-    let (left, entered) = lines.split_at(gaps.first().copied().unwrap_or(lines.len() / 2));
-    if outer - track < 3
-        || gaps.len() > 1
-        || left.is_empty()
-        || left.len().abs_diff(entered.len()) > 3
-    {
-        return None;
+impl Edges {
+    /// Positive for a sidebar's column, and negative for the page's.
+    fn evidence(self) -> i32 {
+        let still = self.stood + self.unproven;
+        (if self.scrolled > self.stood { -still } else { still }) - self.scrolled - self.changed
     }
-    const SHORTEST_THUMB: i32 = 16;
-    let is_solid = |side: usize, lines: &[i32]| {
-        let at = |line| overlay.frames[side].at(on_axis(axis, line, middle));
-        let plain =
-            lines.iter().filter(|&&line| contrast(at(line), at(lines[lines.len() / 2])) <= 16);
-        plain.count() + 4 >= lines.len()
-    };
-    if entered[0] - left[0] < SHORTEST_THUMB || !is_solid(UPPER, left) || !is_solid(LOWER, entered)
-    {
-        return None;
-    }
-    let stands_out = |side: usize, lines: &[i32]| {
-        let at = |column| overlay.frames[side].at(on_axis(axis, lines[lines.len() / 2], column));
-        contrast(at(middle), at(track))
-    };
-    let moved_on = stands_out(UPPER, left) > stands_out(LOWER, left)
-        && stands_out(LOWER, entered) > stands_out(UPPER, entered);
-    moved_on.then_some(track + 1..frame.max[across])
 }
 
-/// The median of each column over the plainest lines. Over all lines, the icons or first letters
-/// of a list would fill half of a column and draw a streak.
-fn background<T: Sample>(
-    overlay: &Overlay<'_, T>,
-    span: &Range<i32>,
-    lines: &Range<i32>,
-) -> Vec<[T; 4]> {
-    const SAMPLES: i32 = 48;
-    const PLAINEST: usize = 5;
-    // Steps of the golden ratio keep in step with no list.
-    let places = (0..SAMPLES).map(|i| ((i as f32 * 0.618_034).fract() * lines.len() as f32) as i32);
-    let read = |(place, frame): (i32, View<'_, T>)| {
-        let line = lines.start + place;
-        span.clone().map(|column| frame.at(on_axis(overlay.axis, line, column))).collect()
-    };
-    let mut samples: Vec<Vec<_>> =
-        places.zip(overlay.frames.into_iter().cycle()).map(read).collect();
-    samples.sort_by_cached_key(|line| {
-        line.windows(2).map(|pair| u32::from(contrast(pair[0], pair[1]))).sum::<u32>()
-    });
-    let median = |column: usize| {
-        let mut pixels: [_; PLAINEST] = std::array::from_fn(|line| samples[line][column]);
-        *pixels.select_nth_unstable(PLAINEST / 2).1
-    };
-    (0..span.len()).map(median).collect()
-}
+impl<T: Sample> Screen<'_, T> {
+    /// The point of the page that a frame shows at this line and column of the screen.
+    fn point(&self, side: usize, line: i32, column: i32) -> Point {
+        add(on_axis(self.axis, line, column), self.overlay.position(side))
+    }
 
-fn describe<T: Sample>(
-    overlay: &Overlay<'_, T>,
-    span: Range<i32>,
-    lines: Range<i32>,
-) -> Sidebar<T> {
-    let (axis, background) = (overlay.axis, background(overlay, &span, &lines));
-    let is_plain = |line: i32| {
-        let pixels =
-            span.clone().map(|column| overlay.frames[UPPER].at(on_axis(axis, line, column)));
-        pixels.zip(&background).filter(|&(pixel, &plain)| contrast(pixel, plain) > 16).count() * 12
-            <= span.len()
-            && span.clone().all(|column| {
-                let p = on_axis(axis, line, column);
-                line == lines.start || !overlay.is_edge(UPPER, p, sub(p, on_axis(axis, 1, 0)))
-            })
-    };
-    let (mut longest, mut start) = (lines.end - 1..lines.end - 1, lines.start);
-    for line in lines.clone() {
-        if !is_plain(line) {
-            start = line + 1;
-        } else if (start..line + 1).len() >= longest.len() {
-            longest = start..line + 1;
+    /// The sidebar among `columns`, which run from a side of the screen to the first that scrolls.
+    pub(super) fn sidebar(&self, columns: &[i32]) -> Option<Sidebar<T>> {
+        self.sidebar_at(columns, [0, 0]).or_else(|| self.sidebar_at(columns, self.drift(columns)?))
+    }
+
+    /// How far a sticky sidebar scrolled before it stuck: where the busiest of its lines recurs.
+    fn drift(&self, columns: &[i32]) -> Option<Shift> {
+        let (overlay, later) = (self.overlay, self.overlay.later(self.axis));
+        let outer = &columns[..columns.len() * 3 / 4];
+        let edges = |&line: &i32| {
+            let at = |column| self.point(later, line, column);
+            outer
+                .windows(2)
+                .filter(|pair| overlay.step(later, at(pair[0]), at(pair[1])) > EDGE)
+                .count()
+        };
+        let line = self.lines.clone().take(self.lines.len() / 2).step_by(3).max_by_key(edges)?;
+        let travel = overlay.travel(self.axis);
+        let mut drifts = (1..travel.abs()).map(|by| on_axis(self.axis, by * travel.signum(), 0));
+        let recurs = |&drift: &Shift| {
+            outer
+                .iter()
+                .all(|&column| overlay.recurs(later, self.point(later, line, column), drift))
+        };
+        (edges(&line) > 0).then(|| drifts.find(recurs))?
+    }
+
+    /// `drift` is the second frame's position as far as the sidebar is concerned.
+    fn sidebar_at(&self, columns: &[i32], drift: Shift) -> Option<Sidebar<T>> {
+        let mut edges = vec![Edges::default(); columns.len()];
+        let mut stills = [Vec::new(), Vec::new()];
+        for (side, stills) in stills.iter_mut().enumerate() {
+            for line in self.lines.start..self.lines.end - 1 {
+                let outermost = self.count(side, line, columns, drift, &mut edges);
+                stills.extend(outermost.map(|index| (line, index)));
+            }
         }
+        let sums = edges.iter().scan(0, |sum, edges| {
+            *sum += edges.evidence();
+            Some(*sum)
+        });
+        // The first peak, so that the band takes in no blank margin of the page.
+        let (sum, width) =
+            sums.zip(1..).max_by_key(|&(sum, width): &(i32, usize)| (sum, !width))?;
+        let [first, second] = stills.map(|lines| -> Vec<i32> {
+            lines.into_iter().filter(|&(_, index)| index < width).map(|(line, _)| line).collect()
+        });
+        // What hangs from the far end of the screen is a floating button, with the page behind it.
+        let middle = self.lines.start.midpoint(self.lines.end);
+        if sum <= 0 || first.first().is_none_or(|&line| line > middle) {
+            return None;
+        }
+        let [a, b] = [columns[0], columns[width - 1]];
+        let columns = a.min(b)..a.max(b) + 1;
+        let patches = [(0, first), (1, second)].map(|(side, stills)| {
+            let lines = self.sidebar_lines(side, &columns, &stills, drift);
+            let filler = self.background(side, &columns);
+            let area = |lines| Rect::default().with_range(self.axis, lines);
+            let areas = lines
+                .into_iter()
+                .map(|lines| area(lines).with_range(1 - self.axis, columns.clone()));
+            areas.map(|area| Patch { area, filler: Some(filler.clone()) }).collect()
+        });
+        Some(Sidebar { columns, patches })
     }
-    // A full sidebar has only the gaps between its lines, and is best left whole.
-    let is_full = longest.len() * 8 < lines.len();
-    let last_gap = lines.clone().rev().find(|&line| is_plain(line)).filter(|_| is_full);
-    let filler = Frame::of_size(background, on_axis(axis, 1, span.len() as i32));
-    Sidebar { span, split: last_gap.unwrap_or(longest.start.midpoint(longest.end)), filler }
+
+    /// Counts the edges between a line and the next, and returns the first one that stood still.
+    fn count(
+        &self,
+        side: usize,
+        line: i32,
+        columns: &[i32],
+        drift: Shift,
+        edges: &mut [Edges],
+    ) -> Option<usize> {
+        let (overlay, frame) = (self.overlay, self.overlay.frames[side]);
+        let left = *columns.first()?.min(columns.last()?);
+        let row = |line| frame.run([left, line], columns.len() as i32);
+        if self.axis == Y && row(line) == row(line + 1) {
+            return None;
+        }
+        let on_page = line + overlay.position(side)[self.axis];
+        let is_shared = self.shared.start <= on_page && on_page + 1 < self.shared.end;
+        let mut outermost = None;
+        for (index, (&column, edges)) in columns.iter().zip(edges).enumerate() {
+            let ends = [line, line + 1].map(|line| self.point(side, line, column));
+            // Sidebars have faint rules and pale highlights.
+            if overlay.step(side, ends[0], ends[1]) <= EDGE / 2 {
+                continue;
+            }
+            if is_shared && ends.iter().all(|&p| overlay.clash(p) == 0) {
+                edges.scrolled += 1;
+            } else if ends.iter().all(|&p| overlay.recurs(side, p, drift)) {
+                *if is_shared { &mut edges.stood } else { &mut edges.unproven } += 1;
+                outermost = outermost.or(Some(index));
+            } else {
+                edges.changed += 1;
+            }
+        }
+        outermost
+    }
+
+    /// All of a frame's lines but those in which the page reaches into the band. `stills` are the
+    /// lines with an edge that stood still.
+    fn sidebar_lines(
+        &self,
+        side: usize,
+        columns: &Range<i32>,
+        stills: &[i32],
+        drift: Shift,
+    ) -> Vec<Range<i32>> {
+        let is_sidebar = |&line: &i32| {
+            let next = stills.get(stills.partition_point(|&still| still < line - ENTRY));
+            let other = line + if side == 0 { -drift[self.axis] } else { drift[self.axis] };
+            let recurs = |column| self.overlay.recurs(side, self.point(side, line, column), drift);
+            next.is_some_and(|&still| still <= line + ENTRY)
+                || !self.lines.contains(&other)
+                || columns.clone().step_by(2).all(recurs)
+        };
+        let lines: Vec<i32> = self.lines.clone().filter(is_sidebar).collect();
+        lines.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1).collect()
+    }
+
+    /// The patches that take out a scrollbar's thumb, which each frame has in these rectangles.
+    pub(super) fn thumb(&self, thumbs: [Rect; 2]) -> Sidebar<T> {
+        let [first, second] =
+            [0, 1].map(|side| thumbs[side].grown(1).intersect(self.overlay.frames[side].rect));
+        let columns = first.union(second).range(1 - self.axis);
+        let patches = [(0, first), (1, second)].map(|(side, thumb)| {
+            let area = thumb.with_range(1 - self.axis, columns.clone());
+            vec![Patch { area, filler: Some(self.background(side, &columns)) }]
+        });
+        Sidebar { columns, patches }
+    }
+
+    /// The median of each column over the plainer lines. Over all lines, the icons or the first
+    /// letters of a list would fill half of a column and draw a streak.
+    fn background(&self, side: usize, columns: &Range<i32>) -> Filler<T> {
+        // Steps of the golden ratio keep in step with no list.
+        let place = |i: i32| ((i as f32 * 0.618_034).fract() * self.lines.len() as f32) as i32;
+        let read = |i: i32| -> Vec<_> {
+            let start = on_axis(self.axis, self.lines.start + place(i), 0);
+            let at = |column| add(start, on_axis(self.axis, 0, column));
+            columns.clone().map(|column| self.overlay.frames[side].at(at(column))).collect()
+        };
+        let mut lines: Vec<_> = (0..SAMPLES).map(read).collect();
+        lines.sort_by_cached_key(|line| {
+            line.windows(2).map(|pair| self.overlay.contrast(pair[0], pair[1])).sum::<u32>()
+        });
+        lines.truncate(lines.len() / 4);
+        let median = |column: usize| {
+            let mut pixels: Vec<_> = lines.iter().map(|line| line[column]).collect();
+            *pixels.select_nth_unstable(lines.len() / 2).1
+        };
+        Filler { axis: self.axis, line: (0..columns.len()).map(median).collect() }
+    }
 }

@@ -2,10 +2,8 @@
 
 pub(crate) mod colour;
 pub(crate) mod compare;
-pub(crate) mod propose;
 pub(crate) mod search;
 pub(crate) mod simd;
 pub(crate) mod strip;
 pub(crate) mod strip_pack;
 mod strip_sums;
-pub(crate) mod verify;

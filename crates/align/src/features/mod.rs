@@ -13,7 +13,6 @@ use rayon::prelude::*;
 
 use self::corners::Corners;
 use self::strips::Strips;
-use crate::cpu::colour::{luma_row, visible_row};
 use crate::cpu::simd::{LANES, lanes, load, sad};
 use crate::frame::View;
 use crate::geometry::{Grid, Point, Rect, X, Y};
@@ -62,14 +61,7 @@ impl Features {
         index: usize,
     ) -> Result<Self, Error> {
         let frame = frame.visible(options.input_crop, index)?;
-        Ok(Self::new(frame.rect, options, &|y, out| {
-            let row = T::row_to_u8(frame.row(y));
-            if dispatch!(Level::new(), _simd => { luma_row(&row, out); visible_row(&row) }) {
-                return Vec::new();
-            }
-            let columns = frame.rect.range(X).zip(row.iter());
-            columns.filter(|(_, pixel)| pixel[3] == 0).map(|(x, _)| x..x + 1).collect()
-        }))
+        Ok(Self::new(frame.rect, options, &|y, out| frame.luma(y, out)))
     }
 
     pub(crate) fn new(rect: Rect, options: &Options, read: RowReader<'_>) -> Self {

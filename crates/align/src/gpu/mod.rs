@@ -51,7 +51,7 @@ impl Aligner {
         Ok(Self { gpu: gpu.clone() })
     }
 
-    fn backend(&self) -> Backend {
+    pub(crate) fn backend(&self) -> Backend {
         Backend::Gpu(self.gpu.clone())
     }
 

@@ -137,3 +137,15 @@ pub(crate) fn assert_page(
         assert_eq!(pixel, expected(x, y).unwrap_or(pixel), "at {x},{y}");
     }
 }
+
+/// The header, the page and the footer. Only the lowest frame's button may stay.
+#[track_caller]
+pub(crate) fn assert_screens(page: &Page, lowest: i32) {
+    let bars = screen(text, 0);
+    assert_page(page, [WIDTH, HEIGHT + lowest], |x, y| match y - lowest {
+        _ if y < HEADER => Some(bars.at(x, y)),
+        y if y >= HEIGHT - FOOTER => Some(bars.at(x, y)),
+        y if is_button(x, y) => None,
+        _ => Some(text(x, y)),
+    });
+}

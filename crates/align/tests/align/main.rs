@@ -3,8 +3,12 @@
 mod captures;
 #[cfg(feature = "gpu")]
 mod devices;
+#[cfg(feature = "files")]
+mod files;
 mod lookalikes;
 mod matching;
 mod overlays;
+mod painting;
 mod stitching;
 mod strip;
+mod tracking;

@@ -8,17 +8,6 @@ use twinpass_gpu_core::testing;
 
 use crate::captures::*;
 
-/// The header, the page and the footer. Only the lowest frame's button may stay.
-fn assert_screens(page: &twinpass_align::Page, lowest: i32) {
-    let bars = screen(text, 0);
-    assert_page(page, [WIDTH, HEIGHT + lowest], |x, y| match y - lowest {
-        _ if y < HEADER => Some(bars.at(x, y)),
-        y if y >= HEIGHT - FOOTER => Some(bars.at(x, y)),
-        y if is_button(x, y) => None,
-        _ => Some(text(x, y)),
-    });
-}
-
 proptest! {
     #![proptest_config(testing::seeded(12))]
 

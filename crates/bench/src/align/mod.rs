@@ -1,6 +1,7 @@
 //! The strip search beside wonfy-tools, automatic matching, and a push into a growing page.
 
 mod frames;
+mod track;
 
 use anyhow::ensure;
 use image::RgbaImage;
@@ -52,6 +53,7 @@ pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
             overlaps.then_some(origin),
         )?;
     }
+    track::run(bench, size)?;
     if bench.cpu() && bench.wants("align/push") {
         let frames = [cut([0, 0], size)?, cut([0, step], size)?];
         let sample = bench.time_cpu(|| {

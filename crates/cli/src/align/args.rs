@@ -1,23 +1,24 @@
-//! The arguments, and errors in their terms.
+//! The arguments.
 
 use std::path::PathBuf;
 
-use twinpass_align::{Error, Feature, Options};
-
-use crate::exit::NoMatch;
+use twinpass_align::files::Settings;
+use twinpass_align::{Feature, Options, Rect};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   twinpass align shot1.png shot2.png shot3.png -o page.png
+  twinpass align recording.mp4 -o page.png
   twinpass align --unordered shots/*.png -o page.png --explain seams.png --json
 
-Exit status 3: two frames do not overlap, fit in two places, or differ by rotation or perspective.")]
+Exit status 3: two frames do not overlap, fit in two places, or differ by scale or rotation.")]
 pub(crate) struct Args {
-    /// The captures, in the order they were taken: PNG, JPEG, WebP, GIF, TIFF or PNM
+    /// Screenshots in the order they were taken, or a recording: a video (needs ffmpeg), an
+    /// animated GIF, PNG or WebP, a TIFF of several pages, or a folder
     #[arg(required = true, value_name = "FRAME")]
     pub(super) frames: Vec<PathBuf>,
-    /// The page: .png or .jpg
+    /// The page: .png, .jpg, .tif or .webp
     #[arg(short, long, value_name = "OUT")]
     pub(super) output: PathBuf,
     /// Print the page's size and each frame's place and confidence
@@ -25,13 +26,29 @@ pub(crate) struct Args {
     pub(super) json: bool,
     /// Find the order of the frames too
     #[arg(long)]
-    pub(super) unordered: bool,
-    /// Also draw the seams (red) and what was fixed (blue), floating (green) or changing (amber)
+    unordered: bool,
+    /// If part of the page is missing, write the pieces as OUT-1, OUT-2 and so on
+    #[arg(long, conflicts_with = "unordered")]
+    pub(super) partial: bool,
+    /// Paint the frames where a corrected report of --json puts them, and match nothing
+    #[arg(long, value_name = "REPORT.json", conflicts_with_all = ["unordered", "partial"])]
+    pub(super) layout: Option<PathBuf>,
+    /// Also draw the seams (red) and what was fixed (blue), floating (green) or changing (amber).
+    /// For a refused pair, draw both frames and what fits (violet)
     #[arg(long, value_name = "OUT.png")]
     pub(super) explain: Option<PathBuf>,
     /// The way that the capture may move
     #[arg(long, value_enum, default_value = "auto")]
     direction: Direction,
+    /// The part of each frame that scrolls, if it should not be found
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rect)]
+    region: Option<Rect>,
+    /// A part of each frame to leave out, such as a recorder's controls; may be repeated
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rect)]
+    ignore: Vec<Rect>,
+    /// Keep each frame's own exposure
+    #[arg(long)]
+    keep_exposure: bool,
     /// Rows in each strip that is searched for
     #[arg(long, value_name = "ROWS", default_value_t = Options::default().window_rows,
           value_parser = clap::value_parser!(u32).range(1..=i64::from(Options::MAX_WINDOW_ROWS)))]
@@ -44,7 +61,7 @@ pub(crate) struct Args {
     input_crop: u32,
     /// Pixels on every side of each frame that are left out of the page
     #[arg(long, value_name = "PIXELS", default_value_t = 0)]
-    pub(super) output_crop: u32,
+    output_crop: u32,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -54,6 +71,10 @@ enum Direction {
     Auto,
     /// Straight up or down
     Vertical,
+    /// Straight down
+    Down,
+    /// Straight up
+    Up,
     /// Straight left or right
     Horizontal,
     /// Up or down, and never to the left
@@ -71,11 +92,16 @@ enum Compared {
 }
 
 impl Args {
-    pub(super) fn options(&self) -> Options {
-        let mut options = Options::default();
+    pub(super) fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        (settings.unordered, settings.partial) = (self.unordered, self.partial);
+        settings.ignored.clone_from(&self.ignore);
+        let options = &mut settings.options;
         options.direction = match self.direction {
             Direction::Auto => twinpass_align::Direction::Auto,
             Direction::Vertical => twinpass_align::Direction::Vertical,
+            Direction::Down => twinpass_align::Direction::Down,
+            Direction::Up => twinpass_align::Direction::Up,
             Direction::Horizontal => twinpass_align::Direction::Horizontal,
             Direction::Rightwards => twinpass_align::Direction::Rightwards,
             Direction::Leftwards => twinpass_align::Direction::Leftwards,
@@ -87,41 +113,22 @@ impl Args {
         options.window_rows = self.window;
         options.input_crop = self.input_crop;
         options.output_crop = self.output_crop;
-        options
+        options.region = self.region;
+        options.match_exposure = !self.keep_exposure;
+        settings
     }
+}
 
-    /// Puts file names in place of the library's frame numbers.
-    pub(super) fn name_frames(&self, error: anyhow::Error) -> anyhow::Error {
-        let name = |index: usize| self.frames[index].display();
-        let refusal = match error.downcast_ref() {
-            Some(&Error::NoOverlap { first, second }) if self.unordered => {
-                format!("no chain of overlapping frames joins {} and {}", name(first), name(second))
-            }
-            Some(&Error::NoOverlap { first, second }) => format!(
-                "{} and {} do not overlap, or share too little to place them",
-                name(first),
-                name(second)
-            ),
-            Some(&Error::Ambiguous { first, second, shifts: [[x, y], [other_x, other_y]] }) => {
-                format!(
-                    "the match of {} and {} is ambiguous: shifts of {x},{y} and {other_x},{other_y} fit about equally well",
-                    name(first),
-                    name(second)
-                )
-            }
-            Some(&Error::Distorted { first, second }) => format!(
-                "{} and {} differ by rotation, zoom or perspective, which cannot be stitched",
-                name(first),
-                name(second)
-            ),
-            Some(&Error::FrameTooSmall { frame, .. }) => {
-                return error.context(name(frame).to_string());
-            }
-            Some(&Error::CropLeavesGap { first, second }) => {
-                return error.context(format!("{} and {}", name(first), name(second)));
-            }
-            _ => return error,
-        };
-        NoMatch(refusal).into()
+fn rect(text: &str) -> Result<Rect, String> {
+    let numbers: Result<Vec<u32>, _> =
+        text.split(',').map(|number| number.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(&[x, y, width @ 1..=u32::MAX, height @ 1..=u32::MAX]) => {
+            Ok(Rect::new(x, y, width, height))
+        }
+        _ => Err(
+            "expected the left edge, the top edge, the width and the height, such as 0,80,600,400"
+                .into(),
+        ),
     }
 }

@@ -1,12 +1,11 @@
 //! The demo: a made-up chat is captured four times, with its bars and its button, and stitched.
 
-use png::{BitDepth, ColorType};
-use twinpass_align::{Aligner, Frame, Options, Stitcher};
-use twinpass_gpu_core::Gpu;
+use twinpass_align::{Frame, Options, Stitcher};
+use twinpass_picture::{Channels, Format, Rows, Tags};
 
+use crate::backend::Gpu;
 use crate::demo::{Report, timed};
 use crate::output::Output;
-use crate::png_writer;
 
 const WIDTH: u32 = 280;
 const HEIGHT: u32 = 420;
@@ -68,11 +67,13 @@ pub(crate) fn demo(gpu: Option<&Gpu>, output: &Output) -> anyhow::Result<Report>
     let captures = SCROLLS.map(|scroll| -> Vec<_> {
         (0..WIDTH * HEIGHT).map(|i| capture(scroll, i % WIDTH, i / WIDTH)).collect()
     });
-    let (aligner, options) = (gpu.map(Aligner::new).transpose()?, Options::default());
+    let options = Options::default();
     let (page, time) = timed(|| {
-        let mut stitcher = aligner
-            .as_ref()
-            .map_or_else(|| Stitcher::new(&options), |gpu| gpu.stitcher(&options))?;
+        let mut stitcher = match gpu {
+            #[cfg(feature = "gpu")]
+            Some(gpu) => twinpass_align::Aligner::new(gpu)?.stitcher(&options)?,
+            _ => Stitcher::new(&options)?,
+        };
         let frames = captures.iter().map(|pixels| Frame::new(pixels.clone(), WIDTH, HEIGHT));
         stitcher.push_all(frames.collect::<Result<_, _>>()?)?;
         Ok(stitcher.finish()?)
@@ -80,8 +81,7 @@ pub(crate) fn demo(gpu: Option<&Gpu>, output: &Output) -> anyhow::Result<Report>
 
     // The captures in two columns, and the page beside them.
     let (width, height) = (3 * WIDTH + 5 * GAP, page.height().max(2 * HEIGHT + GAP) + 2 * GAP);
-    let header = png_writer::header(width, height, ColorType::Rgba, BitDepth::Eight);
-    png_writer::write_rows(output, header, png_writer::Content::Tones, &|y, row| {
+    let rows = Rows::from_fn(width, height, Channels::Rgba, |y, row: &mut [u8]| {
         let row = row.as_chunks_mut().0;
         row.fill([58, 62, 72, 255]);
         for (index, pixels) in (0..).zip(&captures) {
@@ -94,6 +94,7 @@ pub(crate) fn demo(gpu: Option<&Gpu>, output: &Output) -> anyhow::Result<Report>
         if (GAP..GAP + page.height()).contains(&y) {
             page.read_row(y - GAP, &mut row[(2 * WIDTH + 4 * GAP) as usize..][..WIDTH as usize]);
         }
-    })?;
+    });
+    output.write_picture(Format::Png, &rows, &Tags::srgb().into())?;
     Ok(Report { work: format!("{} frames of {WIDTH}x{HEIGHT}", SCROLLS.len()), time })
 }

@@ -2,165 +2,134 @@
 
 mod args;
 mod demo;
-mod read;
-mod write;
+mod report;
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 pub(crate) use args::Args;
 pub(crate) use demo::demo;
-use image::RgbaImage;
-use rayon::prelude::*;
-use twinpass_align::{Aligner, Error, Frame, Page, Plane, Stitcher};
+use indicatif::ProgressBar;
+use twinpass_align::files::{self, Error, Format, Input, Progress, Settings, Stitched};
 
-use self::read::Channel;
-use self::write::Format;
 use crate::backend::Context;
 use crate::batch::progress_bar;
 use crate::exit::{NoMatch, Usage};
-use crate::output::Outputs;
-
-/// The most frames in one command: an hour of capture at 25 a second.
-const MAX_FRAMES: usize = 100_000;
-/// The most with `--unordered`, which compares every pair.
-const MAX_UNORDERED_FRAMES: usize = 1000;
+use crate::output::{Output, Outputs};
+use crate::{input, message};
 
 pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
-    let limit = if args.unordered { MAX_UNORDERED_FRAMES } else { MAX_FRAMES };
-    if args.frames.len() > limit {
-        bail!(Usage(format!("{} frames are over the limit of {limit}", args.frames.len())));
-    }
-    let headers = read::headers(&args.frames)?;
-    if headers.iter().any(|header| header.deep) {
-        run_as::<u16>(args, context, &headers)
-    } else {
-        run_as::<u8>(args, context, &headers)
-    }
-}
-
-fn run_as<T: Channel>(
-    args: &Args,
-    context: &Context,
-    headers: &[read::Header],
-) -> anyhow::Result<()> {
-    let mut outputs = Outputs::new(&args.frames);
-    let output = outputs.claim(&args.output)?;
-    let format = Format::of(&output)?;
-    let explanation = args.explain.as_ref().map(|path| outputs.claim(path)).transpose()?;
-    if let Some(explanation) = explanation.as_ref().filter(|output| output.extension() != "png") {
-        bail!(Usage(format!("--explain writes a .png, not {}", explanation.path().display())));
-    }
-    // The CPU matches a pair of captures in less time than their transfer to a device takes.
-    let aligner = context.gpu(0.0)?.map(Aligner::new).transpose()?;
-    let named = |error| args.name_frames(error);
-    let longest: u64 = headers.iter().map(|header| u64::from(header.longest_side)).sum();
-    if longest > format.max_side().into() && !args.unordered {
-        measure(args, aligner.as_ref(), format).map_err(named)?;
-    }
-    let page = stitch::<T>(args, aligner.as_ref(), headers, format).map_err(|error| {
-        if let Some(&Error::PageTooLarge { width, height }) = error.downcast_ref() {
-            return format.check(width, height).err().unwrap_or(error);
-        }
-        // A file that cannot be read matters more than a pair before it that does not match.
-        let error = named(error);
-        let unreadable =
-            || args.frames.par_iter().find_map_first(|path| crate::picture::read(path).err());
-        if error.is::<NoMatch>() { unreadable().unwrap_or(error) } else { error }
-    })?;
-
-    write::page(&output, format, &page, headers)?;
-    if let Some(explanation) = &explanation {
-        write::explanation(explanation, &page)?;
-    }
-    if args.json {
-        let frames = args.frames.iter().zip(page.placements()).map(|(path, place)| {
-            let confidence = (f64::from(place.confidence) * 1e3).round() / 1e3;
-            serde_json::json!({"path": path.to_string_lossy(), "x": place.x, "y": place.y, "confidence": confidence})
-        });
-        let frames: Vec<_> = frames.collect();
-        let report =
-            serde_json::json!({"width": page.width(), "height": page.height(), "frames": frames});
-        writeln!(io::stdout(), "{report}")?;
-    }
-    // The process ends here, and the system frees a long page faster than its tiles can be dropped.
-    std::mem::forget(page);
-    Ok(())
-}
-
-/// Places the frames without painting them, and fails once the page outgrows the format.
-fn measure(args: &Args, aligner: Option<&Aligner>, format: Format) -> anyhow::Result<()> {
-    let (options, crop) = (args.options(), i64::from(args.output_crop));
-    let (mut position, mut low, mut high) = ([0; 2], [i64::MAX; 2], [i64::MIN; 2]);
-    let mut previous: Option<RgbaImage> = None;
-    for paths in args.frames.chunks(rayon::current_num_threads()) {
-        let decode = |path: &PathBuf| Ok(crate::picture::read(path)?.into_rgba8());
-        for frame in paths.par_iter().map(decode).collect::<anyhow::Result<Vec<_>>>()? {
-            if let Some(previous) = &previous {
-                let (first, second) = (plane(previous)?, plane(&frame)?);
-                let found = match aligner {
-                    Some(aligner) => aligner.match_pair(first, second, &options),
-                    None => twinpass_align::match_pair(first, second, &options),
-                };
-                // The stitch meets the same failure, and knows the pair's place in the sequence.
-                let Ok(found) = found else { return Ok(()) };
-                position = [position[0] + i64::from(found.x), position[1] + i64::from(found.y)];
-            }
-            for (axis, side) in [frame.width(), frame.height()].into_iter().enumerate() {
-                low[axis] = low[axis].min(position[axis] + crop);
-                high[axis] = high[axis].max(position[axis] + i64::from(side) - crop);
-            }
-            let [width, height] = [0, 1].map(|axis| (high[axis] - low[axis]).max(0) as u32);
-            format.check(width, height)?;
-            previous = Some(frame);
-        }
-    }
-    Ok(())
-}
-
-fn plane(picture: &RgbaImage) -> anyhow::Result<Plane<'_, [u8; 4]>> {
-    Ok(Plane::new(picture.as_chunks().0, picture.width(), picture.height())?)
-}
-
-fn stitch<T: Channel>(
-    args: &Args,
-    aligner: Option<&Aligner>,
-    headers: &[read::Header],
-    format: Format,
-) -> anyhow::Result<Page<T>> {
-    /// Pixels in a batch of frames that are decoded together.
-    const BATCH_PIXELS: u64 = 1 << 26;
-    let (mut options, count) = (args.options(), args.frames.len());
-    options.max_page_side = format.max_side();
-    let load = |index: usize| read::frame::<T>(&args.frames[index]);
-    if args.unordered {
-        return match aligner {
-            Some(aligner) => aligner.stitch_unordered(count, load, &options),
-            None => twinpass_align::stitch_unordered(count, load, &options),
-        };
-    }
-
-    let mut stitcher =
-        aligner.map_or_else(|| Stitcher::new(&options), |gpu| gpu.stitcher(&options))?;
-    let largest = headers.iter().map(|header| header.pixels).max().unwrap_or(1);
-    let batch = rayon::current_num_threads().min((BATCH_PIXELS / largest.max(1)).max(1) as usize);
-    let bar = progress_bar(count);
-    let decode = |start: usize| -> Vec<anyhow::Result<Frame<T>>> {
-        (start.min(count)..count.min(start + batch)).into_par_iter().map(load).collect()
+    let open = |path: &PathBuf| match input::is_stream(path) {
+        true => anyhow::Ok(Input::bytes(path, input::read(path)?)),
+        false => Ok(Input::path(path)),
     };
-    let mut next = decode(0);
-    for start in (0..count).step_by(batch) {
-        let frames = std::mem::take(&mut next).into_iter().collect::<anyhow::Result<Vec<_>>>()?;
-        let added = frames.len();
-        let pushed = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| next = decode(start + batch));
-            stitcher.push_all(frames)
-        });
-        pushed?;
-
-        bar.inc(added as u64);
+    let inputs = args.frames.iter().map(open).collect::<anyhow::Result<Vec<_>>>()?;
+    let files = inputs.iter().map(Input::files).collect::<Result<Vec<_>, _>>()?;
+    let mut outputs = Outputs::new(files.iter().flatten().chain(&args.layout));
+    let output = outputs.claim(&args.output)?;
+    let format = format(&output)?;
+    let explanation = args.explain.as_ref().map(|path| outputs.claim(path)).transpose()?;
+    if let Some(output) = explanation.as_ref().filter(|to| !matches!(&*to.extension(), "png" | ""))
+    {
+        bail!(Usage(format!("--explain writes a .png, not {}", output.path().display())));
     }
-    bar.finish_and_clear();
-    Ok(stitcher.finish()?)
+    if args.json && explanation.iter().chain([&output]).any(Output::is_stdout) {
+        bail!(Usage("--json and a picture cannot both go to standard output".into()));
+    }
+    if args.partial && output.is_stdout() {
+        bail!(Usage("--partial writes several files, so it needs a name for them".into()));
+    }
+
+    let mut settings = args.settings();
+    settings.options.max_page_side = format.max_side();
+    settings.layout = args.layout.as_deref().map(report::read_layout).transpose()?;
+    let explain = |page: &Stitched| {
+        explanation.iter().try_for_each(|to| to.write(|file| Ok(page.write_explanation(file)?)))
+    };
+    match stitch(&inputs, settings, context)? {
+        Ok(page) => {
+            page.warnings().iter().filter(|_| args.layout.is_none()).for_each(message::warn);
+            output.write(|file| Ok(page.write(file, format)?))?;
+            explain(&page)?;
+            if args.json {
+                report::print(&page)?;
+            }
+            // The process ends here, and the system frees a long page faster than a drop does.
+            std::mem::forget(page);
+            Ok(())
+        }
+        Err(Error::Refused(refusal)) => {
+            refusal.pair.iter().try_for_each(explain)?;
+            let paths: Vec<_> =
+                (1..=refusal.pieces.len()).map(|n| numbered(&args.output, n)).collect();
+            let claimed: anyhow::Result<Vec<_>> =
+                paths.iter().map(|path| outputs.claim(path)).collect();
+            for (piece, output) in refusal.pieces.iter().zip(claimed?) {
+                output.write(|file| Ok(piece.write(file, format)?))?;
+                message::line(format!("wrote {}", output.path().display()));
+            }
+            if args.json && args.partial {
+                report::print_pieces(&refusal.pieces, &paths)?;
+            }
+            bail!(NoMatch(refusal.to_string()))
+        }
+        Err(Error::Stitch(twinpass_align::Error::PageTooLarge { width, height }))
+            if format.max_side() < twinpass_align::MAX_PAGE_SIDE =>
+        {
+            let limit = format.max_side();
+            Err(anyhow!(
+                "the page is at least {width}x{height}, over {format}'s limit of {limit} pixels a \
+                 side; write a .png"
+            ))
+        }
+        Err(error @ (Error::TooManyFrames { .. } | Error::UnorderedRecording { .. })) => {
+            bail!(Usage(error.to_string()))
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// The outer error is the device's.
+fn stitch(
+    inputs: &[Input],
+    mut settings: Settings,
+    context: &Context,
+) -> anyhow::Result<Result<Stitched, Error>> {
+    let bar = std::sync::Arc::new(std::sync::OnceLock::<ProgressBar>::new());
+    let shown = bar.clone();
+    settings.progress = Some(Progress::new(move |done, count| {
+        let start = || count.map_or_else(ProgressBar::new_spinner, progress_bar);
+        shown.get_or_init(start).set_position(done as u64);
+        ControlFlow::Continue(())
+    }));
+    // The CPU matches a pair of captures in less time than their transfer to a device takes.
+    let stitched = context.run(0.0, |gpu| {
+        Ok(match gpu {
+            #[cfg(feature = "gpu")]
+            Some(gpu) => files::stitch_on(&twinpass_align::Aligner::new(gpu)?, inputs, &settings),
+            _ => files::stitch(inputs, &settings),
+        })
+    });
+    bar.get().inspect(|bar| bar.finish_and_clear());
+    stitched
+}
+
+fn format(output: &Output) -> anyhow::Result<Format> {
+    match (output.extension().as_str(), Format::from_extension(&output.extension())) {
+        ("", _) => Ok(Format::Png),
+        (_, Some(format @ (Format::Png | Format::Jpeg | Format::Tiff | Format::WebP))) => {
+            Ok(format)
+        }
+        _ => {
+            bail!(Usage(format!("{} is not a .png, .jpg, .tif or .webp", output.path().display())))
+        }
+    }
+}
+
+/// `page.png` as `page-2.png`.
+fn numbered(path: &Path, number: usize) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-{number}"));
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
 }

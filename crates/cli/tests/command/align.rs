@@ -179,9 +179,61 @@ fn a_page_200_000_rows_tall_is_a_png_and_no_jpeg() {
         folder.write(name, encoded(&rows(64, index * 9100, 10_000), ImageFormat::Pnm));
     }
     let frames = names.join(" ");
-    folder.fails(&format!("align {frames} -o page.jpg"), 1, &["JPEG", "65535"]);
+    folder.fails(&format!("align {frames} -o page.jpg"), 1, &["JPEG", "65500"]);
     let unordered = format!("align --unordered {} -o page.jpg", names[..8].join(" "));
-    folder.fails(&unordered, 1, &["JPEG", "65535", "64x73700"]);
+    folder.fails(&unordered, 1, &["JPEG", "65500", "64x73700"]);
     folder.succeeds(&format!("align {frames} -o page.png"));
     assert!(picture(&folder, "page.png").to_luma8() == rows(64, 0, 201_100).to_luma8());
+}
+
+#[test]
+fn a_folder_is_a_recording_in_natural_order_and_none_of_it_is_overwritten() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("shots")).unwrap();
+    for (name, top) in [("9", 0), ("10", 120), ("11", 240)] {
+        folder.write(&format!("shots/{name}.png"), encoded(&rows(160, top, 200), ImageFormat::Png));
+    }
+    folder.write("shots/12.png", encoded(&GrayImage::new(160, 200).into(), ImageFormat::Png));
+    folder.write("shots/notes.txt", "not a frame");
+    for name in ["page.png", "page.tif", "page.webp"] {
+        let outcome = folder.succeeds(&format!("align shots -o {name} --json"));
+        let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
+        assert_eq!(
+            (&report["frames"][2]["y"], &report["frames"][3]["y"]),
+            (&240.into(), &Value::Null)
+        );
+        assert!(outcome.stderr.contains("12.png does not show the page"), "{outcome:?}");
+        assert_eq!(picture(&folder, name).to_luma8(), rows(160, 0, 440).to_luma8());
+    }
+    assert_eq!(picture(&folder, "page.png").color(), image::ColorType::L8);
+    folder.fails("align shots -o shots/10.png", 2, &["also an input"]);
+}
+
+#[test]
+fn a_gap_is_explained_written_in_pieces_and_closed_by_a_layout() {
+    let folder = captures();
+    let outcome =
+        folder.run("align a.png b.png far.png -o out.png --partial --json --explain why.png");
+    assert_eq!((outcome.status, tops(&outcome.stdout)), (Some(3), vec![0, 120, 0]));
+    assert!(!folder.path("out.png").exists());
+    assert_eq!(picture(&folder, "out-1.png"), rows(160, 0, 320));
+    assert_eq!(picture(&folder, "out-2.png"), rows(160, 2000, 200));
+    assert!(picture(&folder, "why.png").width() >= 160);
+
+    let mut report: Value = serde_json::from_str(&outcome.stdout).unwrap();
+    report["frames"][2]["y"] = 320.into();
+    folder.write("layout.json", report.to_string());
+    folder.succeeds("align a.png b.png far.png -o out.png --layout layout.json");
+    assert_eq!(picture(&folder, "out.png").crop_imm(0, 320, 160, 200), rows(160, 2000, 200));
+    folder.fails("align a.png b.png -o other.png --layout layout.json", 1, &["3 frames"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_video_without_ffmpeg_says_so() {
+    let folder = Folder::new();
+    folder.write("scroll.mp4", b"\0\0\0\x18ftypisom");
+    let outcome = folder.run_after("PATH=.", "align scroll.mp4 -o page.png");
+    assert_eq!(outcome.status, Some(1));
+    assert!(outcome.stderr.contains("scroll.mp4 is a video, which needs ffmpeg"), "{outcome:?}");
 }

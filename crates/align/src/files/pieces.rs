@@ -1,0 +1,210 @@
+//! Sorts the frames of a recording into the stretches that join, and tells the page from junk.
+//!
+//! A frame that joins no stretch starts a new one. At the end, a stretch that shows something else
+//! than the page is junk. If more than one is left, part of the page is missing.
+
+use std::sync::Arc;
+
+use crate::backend::Backend;
+use crate::features::Features;
+use crate::geometry::{X, Y};
+use crate::refused::Refused;
+use crate::shot::Shot;
+use crate::stitcher::Guess;
+use crate::{Error, Options, Page, Sample, Stitcher};
+
+/// Stretches that a frame may still join.
+const OPEN: usize = 4;
+/// The most stretches that are kept. With more, the frames are no scroll at all.
+const MOST: usize = 256;
+/// A video that shows something for fewer frames than this is passing through it.
+const FLICKER: usize = 4;
+/// Frames look alike if this share of their histograms is the same, and if they have at least the
+/// rest of it of one another's detail. A system's controls darken the page and blur it.
+const ALIKE: f32 = 0.7;
+
+/// What a frame looks like from afar.
+#[derive(Clone, Copy, Debug)]
+struct Look {
+    /// The share of the pixels in each range of luma.
+    tones: [f32; 32],
+    /// The share of the cells that have detail.
+    detail: f32,
+}
+
+impl Look {
+    fn of(features: &Features) -> Self {
+        let rows = (0..features.luma.size[Y]).step_by(7).map(|y| features.luma.row(y));
+        let mut counts = [0u32; 32];
+        rows.flat_map(|row| row.iter().step_by(7)).for_each(|&v| counts[usize::from(v) / 8] += 1);
+        let (all, ink) = (counts.iter().sum::<u32>() as f32, &features.ink.values);
+        let detail = ink.iter().filter(|&&ink| ink > 0).count() as f32 / ink.len() as f32;
+        Self { tones: counts.map(|count| count as f32 / all), detail }
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let shared: f32 = self.tones.iter().zip(other.tones).map(|(a, b)| a.min(b)).sum();
+        let [less, more] = [f32::min, f32::max].map(|pick| pick(self.detail, other.detail));
+        shared >= ALIKE && less >= (1.0 - ALIKE) * more
+    }
+}
+
+/// Frames that join.
+pub(super) struct Piece<T> {
+    pub(super) frames: Vec<usize>,
+    /// Why its first frame joined no other stretch.
+    pub(super) refusal: Option<(Error, Option<Refused<T>>)>,
+    /// How many stretches began before it.
+    rank: usize,
+    /// Of its first frame and its last.
+    looks: [Look; 2],
+    /// How far the page has grown, as a share of a frame.
+    travel: f32,
+    is_named: bool,
+    /// Whether an earlier stretch went on after it.
+    is_interlude: bool,
+}
+
+pub(super) type Finished<T> = (Piece<T>, Page<T>);
+
+pub(super) struct Pieces<'a, T> {
+    backend: &'a Backend,
+    options: &'a Options,
+    is_video: bool,
+    begun: usize,
+    /// The one that took a frame last is last.
+    open: Vec<(Piece<T>, Stitcher<T>)>,
+    closed: Vec<Finished<T>>,
+}
+
+impl<'a, T: Sample> Pieces<'a, T> {
+    pub(super) fn new(backend: &'a Backend, options: &'a Options, is_video: bool) -> Self {
+        Self { backend, options, is_video, begun: 0, open: Vec::new(), closed: Vec::new() }
+    }
+
+    fn stitcher(&self) -> Result<Stitcher<T>, Error> {
+        let mut stitcher = Stitcher::with_backend(self.backend.clone(), self.options)?;
+        stitcher.is_continuous = self.is_video;
+        Ok(stitcher)
+    }
+
+    pub(super) fn guess(&self, shots: &[Arc<Shot<T>>]) -> Result<Vec<Option<Guess<T>>>, Error> {
+        Ok(match self.open.last() {
+            Some((_, stitcher)) => stitcher.guess(shots),
+            None => self.stitcher()?.guess(shots),
+        })
+    }
+
+    /// How many stretches there are, junk included.
+    pub(super) fn len(&self) -> usize {
+        self.open.len() + self.closed.len()
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.len() >= MOST
+    }
+
+    /// `is_named` says that the frame is no junk.
+    pub(super) fn push(
+        &mut self,
+        shot: &Arc<Shot<T>>,
+        index: usize,
+        is_named: bool,
+        mut guess: Option<Guess<T>>,
+    ) -> Result<(), Error> {
+        let look = Look::of(&shot.features);
+        if look.detail == 0.0 && !is_named {
+            return Ok(());
+        }
+        // One bad frame must not lead the rest of the page away, so a young stretch comes last.
+        let current = self.open.len().saturating_sub(1);
+        let mut order: Vec<usize> = (0..self.open.len()).rev().collect();
+        order.retain(|&i| i == current || self.open[i].0.looks[1].is_like(&look));
+        order.sort_by_key(|&i| i == current && self.open[i].0.frames.len() < FLICKER);
+        let mut refusal = None;
+        for i in order {
+            let (piece, stitcher) = &mut self.open[i];
+            match stitcher.push_shot(shot, index, guess.take_if(|_| i == current)) {
+                Ok(place) => {
+                    let shares = [X, Y].map(|a| place.grown[a] as f32 / shot.shown.len(a) as f32);
+                    piece.travel += shares[X].max(shares[Y]);
+                    piece.frames.push(index);
+                    (piece.looks[1], piece.is_named) = (look, piece.is_named || is_named);
+                    self.open[i..].rotate_left(1);
+                    self.open[i..current]
+                        .iter_mut()
+                        .for_each(|(piece, _)| piece.is_interlude = true);
+                    return Ok(());
+                }
+                Err(error) if error.refused_pair().is_some() => {
+                    let refused = stitcher.refused.take();
+                    refusal =
+                        refusal.filter(|_| !is_named || i != current).or(Some((error, refused)));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+
+        let mut stitcher = self.stitcher()?;
+        stitcher.push_shot(shot, index, None)?;
+        if self.open.len() == OPEN {
+            let worth =
+                |&i: &usize| (self.open[i].0.travel > 0.0, self.open[i].0.frames.len() >= FLICKER);
+            self.close((0..OPEN).min_by_key(worth).unwrap_or(0))?;
+        }
+        let (frames, rank, looks) = (vec![index], self.begun, [look; 2]);
+        self.begun += 1;
+        let piece =
+            Piece { frames, refusal, rank, looks, travel: 0.0, is_named, is_interlude: false };
+        self.open.push((piece, stitcher));
+        Ok(())
+    }
+
+    fn close(&mut self, index: usize) -> Result<(), Error> {
+        let (mut piece, stitcher) = self.open.remove(index);
+        // Only the first gap is drawn, and each picture of one holds on to two frames.
+        if let Some((_, refused)) = piece.refusal.as_mut().filter(|_| self.closed.len() >= OPEN) {
+            *refused = None;
+        }
+        let is_only = self.open.is_empty() && self.closed.is_empty();
+        if !self.is_video
+            || piece.is_named
+            || piece.frames.len() >= FLICKER
+            || piece.travel > 0.0
+            || is_only
+        {
+            self.closed.push((piece, stitcher.finish()?));
+        }
+        Ok(())
+    }
+
+    /// The stretches of the page, in the order in which they began. Frames that were cut short
+    /// cannot be a whole page, so nothing counts as junk then.
+    pub(super) fn finish(mut self, is_cut_short: bool) -> Result<Vec<Finished<T>>, Error> {
+        while !self.open.is_empty() {
+            self.close(0)?;
+        }
+        let mut pieces = self.closed;
+        pieces.sort_by_key(|(piece, _)| piece.rank);
+        let longest =
+            pieces.iter().map(|(piece, _)| piece).max_by(|a, b| a.travel.total_cmp(&b.travel));
+        // If nothing scrolled, nothing says what the page looks like.
+        let Some((travel, looks)) = longest
+            .filter(|piece| piece.travel > 0.0 && !is_cut_short)
+            .map(|piece| (piece.travel, piece.looks))
+        else {
+            return Ok(pieces);
+        };
+        // In a video, a panel that slides in moves too, but by less than a screen.
+        let is_scroll = |piece: &Piece<T>| piece.travel > if self.is_video { 1.0 } else { 0.0 };
+        pieces.retain(|(piece, _)| {
+            let is_alike = piece.looks.iter().any(|own| looks.iter().any(|look| own.is_like(look)));
+            let is_glimpse = piece.is_interlude && piece.travel == 0.0;
+            piece.is_named
+                || piece.travel == travel
+                || is_scroll(piece)
+                || (is_alike && !is_glimpse)
+        });
+        Ok(pieces)
+    }
+}

@@ -1,0 +1,147 @@
+//! Frames of a video, from the user's `ffmpeg`.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::thread::{self, JoinHandle};
+
+use twinpass_picture::{Channels, Picture};
+
+use super::{Error, Input};
+use crate::frame::check_size;
+
+/// Bytes that [`demuxer`] looks at: up to the third packet of a transport stream.
+pub(super) const SIGNATURE_BYTES: u64 = 400;
+
+/// The name of ffmpeg's reader for a file that starts with these bytes. Left to choose, ffmpeg would
+/// also follow playlists, which name other files and addresses.
+pub(super) fn demuxer(start: &[u8]) -> Option<&'static str> {
+    let has = |at: usize, words: &[&[u8]]| {
+        words.iter().any(|word| start.get(at..).is_some_and(|rest| rest.starts_with(word)))
+    };
+    let has_packets = |first: usize, pitch: usize| (0..3).all(|i| has(first + i * pitch, &[b"G"]));
+    // HEIF and AVIF pictures are in the same boxes as MP4 is.
+    let is_picture = has(8, &[b"hei", b"mif1", b"avif"]);
+    [
+        ("mov", has(4, &[b"ftyp", b"moov", b"mdat", b"wide", b"free"]) && !is_picture),
+        ("matroska", has(0, &[b"\x1a\x45\xdf\xa3"])),
+        ("avi", has(0, &[b"RIFF"]) && has(8, &[b"AVI "])),
+        ("asf", has(0, &[b"\x30\x26\xb2\x75"])),
+        ("flv", has(0, &[b"FLV\x01"])),
+        ("ogg", has(0, &[b"OggS"])),
+        ("mpeg", has(0, &[b"\0\0\x01\xba"])),
+        ("mpegts", has_packets(0, 188) || has_packets(4, 192)),
+        ("h264", has(0, &[b"\0\0\0\x01\x67"])),
+        ("yuv4mpegpipe", has(0, &[b"YUV4MPEG2"])),
+    ]
+    .into_iter()
+    .find_map(|(name, is_it)| is_it.then_some(name))
+}
+
+/// A running decoder, which is stopped when this is dropped.
+pub(super) struct Video<'a> {
+    input: &'a Input,
+    child: Child,
+    frames: BufReader<ChildStdout>,
+    /// The start of what ffmpeg complains of. It is gone once the video has ended.
+    complaints: Option<JoinHandle<String>>,
+    is_empty: bool,
+}
+
+impl<'a> Video<'a> {
+    pub(super) fn open(input: &'a Input, demuxer: &str) -> Result<Self, Error> {
+        let mut command = Command::new("ffmpeg");
+        command.args(["-nostdin", "-v", "error", "-xerror", "-f", demuxer]);
+        if input.bytes.is_some() {
+            // An MP4's index is often at its end, so a pipe has to be kept to seek in it.
+            command.args(["-read_ahead_limit", "-1", "-i", "cache:pipe:0"]).stdin(Stdio::piped());
+        } else {
+            // Without its protocol, a name with a colon would be taken for an address.
+            let url = OsString::from_iter(["file:".as_ref(), input.path.as_os_str()]);
+            command.arg("-i").arg(url).stdin(Stdio::null());
+        }
+        // A screen recorder's rate varies. Numbering the frames anew gives each of them once.
+        command.args(["-map", "0:v:0", "-vf", "settb=1/25,setpts=N", "-r", "25"]);
+        command.args(["-f", "image2pipe", "-c:v", "pam", "-pix_fmt", "rgba", "pipe:1"]);
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child =
+            child.map_err(|source| Error::NoFfmpeg { path: input.path.clone(), source })?;
+
+        if let Some((bytes, mut pipe)) = input.bytes.clone().zip(child.stdin.take()) {
+            // If ffmpeg stops reading, it says why itself.
+            thread::spawn(move || pipe.write_all(&bytes));
+        }
+        let mut errors = child.stderr.take().expect("it is a pipe");
+        let complaints = thread::spawn(move || {
+            let mut start = Vec::new();
+            let read = errors.by_ref().take(4096).read_to_end(&mut start);
+            let drained = read.and_then(|_| io::copy(&mut errors, &mut io::sink()));
+            drained
+                .map_or_else(|error| error.to_string(), |_| String::from_utf8_lossy(&start).into())
+        });
+        let frames = BufReader::new(child.stdout.take().expect("it is a pipe"));
+        Ok(Self { input, child, frames, complaints: Some(complaints), is_empty: true })
+    }
+
+    /// The next PAM picture, or nothing at the end of the stream.
+    fn frame(&mut self) -> Result<Option<Picture>, Error> {
+        let (mut width, mut height) = (0, 0);
+        for line in self.frames.by_ref().lines() {
+            let line = line.map_err(|source| self.input.unreadable(source))?;
+            let number = |name| line.strip_prefix(name).and_then(|digits| digits.parse().ok());
+            width = number("WIDTH ").unwrap_or(width);
+            height = number("HEIGHT ").unwrap_or(height);
+            if line == "ENDHDR" {
+                break;
+            }
+        }
+        check_size(width, height)?;
+        let len = 4 * width as usize * height as usize;
+        let mut samples = Vec::with_capacity(len);
+        let read = self.frames.by_ref().take(len as u64).read_to_end(&mut samples);
+        read.map_err(|source| self.input.unreadable(source))?;
+        // A frame that is cut short means that ffmpeg failed, which its status will say.
+        Ok(Picture::new(width, height, Channels::Rgba, samples).ok().filter(|_| len > 0))
+    }
+
+    /// ffmpeg patches up a damaged video and goes on, so any complaint is a failure.
+    fn end(&mut self) -> Result<(), Error> {
+        let status = self.child.wait().map_err(|source| self.input.unreadable(source))?;
+        let complaints = self.complaints.take().and_then(|thread| thread.join().ok());
+        let reason = match complaints.unwrap_or_default().lines().next() {
+            // A line starts with the name and the address of the part that wrote it.
+            Some(line) => line.split_once("] ").map_or(line, |(_, text)| text).to_owned(),
+            None if !status.success() => status.to_string(),
+            None if self.is_empty => "it has no frames".to_owned(),
+            None => return Ok(()),
+        };
+        Err(Error::Video { path: self.input.path.clone(), reason })
+    }
+}
+
+impl Iterator for Video<'_> {
+    type Item = Result<Picture, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.complaints.as_ref()?;
+        let _span = tracing::info_span!("decode").entered();
+        match self.frame() {
+            Ok(None) => self.end().err().map(Err),
+            Ok(Some(picture)) => {
+                self.is_empty = false;
+                Some(Ok(picture))
+            }
+            Err(error) => {
+                self.complaints = None;
+                Some(Err(error))
+            }
+        }
+    }
+}
+
+impl Drop for Video<'_> {
+    fn drop(&mut self) {
+        // Both fail only if it has ended already.
+        self.child.kill().and_then(|()| self.child.wait()).ok();
+    }
+}

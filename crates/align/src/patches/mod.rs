@@ -1,0 +1,144 @@
+//! Measures a short step on a few patches of luma, at a small part of the model's cost.
+
+pub(crate) mod follow;
+pub(crate) mod fraction;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u64x4};
+
+use crate::cpu::simd::{LANES, load, sad};
+use crate::features::Features;
+use crate::geometry::{Point, Rect, X, Y, add, sub};
+use crate::link::Hints;
+
+/// A patch's width and height: one vector by one line of small text.
+pub(crate) const SIZE: Point = [LANES as i32, 16];
+/// Patches that measure one step.
+const COUNT: usize = 48;
+/// A patch has detail if its pixels differ from their neighbours, both ways, by this many levels on
+/// average. One letter of grey text is enough.
+const DETAIL: u32 = 2;
+/// The least and the most by which a patch can change and still be the same, as shares of its
+/// contrast. Between them it is three times the median change. Other text differs by about 1.
+const SAME: [f32; 2] = [0.05, 0.4];
+
+/// At most [`COUNT`] groups of neighbouring items, of about one size.
+pub(crate) fn spread<T>(items: &[T]) -> impl Iterator<Item = &[T]> {
+    items.chunks(items.len().div_ceil(COUNT).max(1))
+}
+
+/// The luma of two frames. Points are in the frames' own coordinates.
+pub(crate) struct Pictures<'a> {
+    frames: [&'a Features; 2],
+}
+
+/// A patch of the second frame that has detail.
+#[derive(Clone, Copy, Debug)]
+struct Patch {
+    corner: Point,
+    /// The sums of absolute differences between neighbouring pixels, in x and in y.
+    detail: [u32; 2],
+    /// The same against the first frame at the same place.
+    change: u32,
+}
+
+impl Patch {
+    fn contrast(&self) -> u32 {
+        self.detail[X] + self.detail[Y]
+    }
+}
+
+/// The second frame's patches, by whether the first frame has the same in their place.
+pub(crate) struct Survey {
+    changed: Vec<Patch>,
+    still: Vec<Patch>,
+}
+
+impl Survey {
+    /// The most detailed patches from all over what changed, or from all over if nothing did.
+    fn chosen(&self) -> impl Iterator<Item = &Patch> {
+        let patches = if self.changed.is_empty() { &self.still } else { &self.changed };
+        spread(patches)
+            .filter_map(|group| group.iter().max_by_key(|p| p.detail[X].min(p.detail[Y])))
+    }
+
+    pub(crate) fn anchors(&self) -> Vec<Point> {
+        self.chosen().map(|patch| patch.corner).collect()
+    }
+}
+
+impl<'a> Pictures<'a> {
+    pub(crate) fn new(frames: [&'a Features; 2]) -> Self {
+        Self { frames }
+    }
+
+    /// Whether a frame has all of a patch, and a margin around it.
+    fn holds(&self, side: usize, corner: Point, margin: i32) -> bool {
+        let area = Rect::new(corner, SIZE).grown(margin);
+        self.frames[side].rect.intersect(area) == area
+    }
+
+    /// A frame's bytes from a pixel on, and the distance between its rows.
+    #[inline(always)]
+    fn from(&self, side: usize, pixel: Point) -> (&'a [u8], usize) {
+        let Features { luma, rect, .. } = self.frames[side];
+        (&luma.bytes[luma.position(sub(pixel, rect.min))..], luma.width())
+    }
+
+    /// The sum of absolute differences of two patches, or part of it once that passes `limit`.
+    #[inline(always)]
+    fn distance<S: Simd>(&self, simd: S, a: (usize, Point), b: (usize, Point), limit: u32) -> u32 {
+        const ROWS: usize = 4;
+        let ((a, a_stride), (b, b_stride)) = (self.from(a.0, a.1), self.from(b.0, b.1));
+        let mut total = 0;
+        // Each pass takes rows from all over the patch, since neighbouring rows are blank together.
+        for first in 0..SIZE[Y] as usize / ROWS {
+            let mut sums = u64x4::splat(simd, 0);
+            for y in (0..ROWS).map(|i| first + i * SIZE[Y] as usize / ROWS) {
+                sums += sad(simd, load(simd, a, y * a_stride), load(simd, b, y * b_stride));
+            }
+            total += sums.to_array().iter().sum::<u64>() as u32;
+            if total > limit {
+                break;
+            }
+        }
+        total
+    }
+
+    pub(crate) fn survey(&self, hints: &Hints<'_>) -> Survey {
+        let both = self.frames[0].rect.intersect(self.frames[1].rect);
+        let area =
+            hints.region.map_or(both, |region| both.intersect(region)).grown(-fraction::MARGIN);
+        let mut patches = Vec::new();
+        dispatch!(Level::new(), simd => {
+            for cell in Rect::of_size([X, Y].map(|axis| area.len(axis) / SIZE[axis])).points() {
+                let corner = add(area.min, [X, Y].map(|axis| cell[axis] * SIZE[axis]));
+                let (own, least) = ((1, corner), DETAIL * (SIZE[X] * SIZE[Y]) as u32);
+                let across = self.distance(simd, own, (1, add(corner, [1, 0])), u32::MAX);
+                if across < least {
+                    continue;
+                }
+                let detail = [across, self.distance(simd, own, (1, add(corner, [0, 1])), u32::MAX)];
+                if detail[Y] >= least {
+                    let change = self.distance(simd, own, (0, corner), u32::MAX);
+                    patches.push(Patch { corner, detail, change });
+                }
+            }
+        });
+        let is_clear =
+            |p: &Patch, rect: &Rect| rect.intersect(Rect::new(p.corner, SIZE)).is_empty();
+        patches.retain(|patch| hints.ignored.iter().all(|rect| is_clear(patch, rect)));
+
+        let share = |patch: &Patch| patch.change as f32 / patch.contrast() as f32;
+        let typical = median(patches.iter().map(share)).unwrap_or(0.0);
+        let same = (3.0 * typical).clamp(SAME[0], SAME[1]);
+        let (changed, still) = patches.into_iter().partition(|patch| share(patch) > same);
+        Survey { changed, still }
+    }
+}
+
+fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
+    let mut values: Vec<f32> = values.collect();
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f32::total_cmp).1)
+}

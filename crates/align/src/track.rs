@@ -1,0 +1,193 @@
+//! Places each frame of a capture, with what the frames before it have shown.
+//!
+//! Screenshots lie far apart, and the model matches each with the one before it. Once the steps are
+//! short, a few patches are enough. Those are measured against a key frame, so that an error is
+//! added once for each key frame and not once for each step.
+
+use std::sync::Arc;
+
+use crate::backend::Backend;
+use crate::geometry::{Rect, X, Y, main_axis};
+use crate::join::{Experience, Join, Verdict, join};
+use crate::link::{Forecast, Labels, Refusal};
+use crate::patches::Pictures;
+use crate::patches::follow::{Followed, Search, follow};
+use crate::shot::{Placed, Shot, hints, ignored};
+use crate::{Error, Options, Placement, Sample};
+
+/// A step is short, and a key frame still near, up to this share of what both frames show. That is
+/// a quarter of the viewport.
+const SHORT: f64 = 1.0 / 3.0;
+/// A misfit that resampling alone leaves, in pixels. One other digit in a patch leaves several
+/// times as much.
+const RESAMPLED: f32 = 0.1;
+
+#[derive(Debug)]
+pub(crate) struct Tracker<T> {
+    key: Placed<T>,
+    pub(crate) last: Placed<T>,
+    /// The last step.
+    velocity: [f64; 2],
+    /// Whether the frames are those of a video, which follow one another closely.
+    is_continuous: bool,
+    /// Whether the last step that moved was short.
+    is_dense: bool,
+    /// The part of the screen that has been seen to move.
+    viewport: Rect,
+    /// The worst misfit of any step so far.
+    misfit: Option<f32>,
+    /// The labels and the noise of the last pair in which the model saw the page move.
+    seen: Option<(Labels, f32)>,
+}
+
+/// Where a frame was found.
+pub(crate) struct Sighting<T> {
+    pub(crate) place: Placement,
+    /// The frame that it was measured against.
+    pub(crate) reference: Placed<T>,
+    /// Whether it is far enough from that one to be the next key frame.
+    pub(crate) is_key: bool,
+    /// Absent where the patches were enough.
+    pub(crate) join: Option<Box<Join<T>>>,
+    moving: Rect,
+    misfit: Option<f32>,
+}
+
+impl<T: Sample> Sighting<T> {
+    fn new(reference: &Placed<T>, offset: [f64; 2], confidence: f32, moving: Rect) -> Self {
+        let position = [X, Y].map(|axis| reference.place.position()[axis] + offset[axis]);
+        Self {
+            place: Placement::at(position, confidence),
+            reference: reference.clone(),
+            is_key: !is_short(offset, moving),
+            join: None,
+            moving,
+            misfit: None,
+        }
+    }
+
+    fn followed(reference: &Placed<T>, found: Followed) -> Self {
+        let sighting = Self::new(reference, found.offset, found.agreement, found.moving);
+        Self { misfit: Some(found.misfit), ..sighting }
+    }
+
+    fn joined(reference: &Placed<T>, join: Box<Join<T>>) -> Self {
+        let sighting = Self::new(reference, join.offset, join.link.confidence, join.moving);
+        Self { misfit: join.misfit, join: Some(join), ..sighting }
+    }
+}
+
+fn is_short(step: [f64; 2], moving: Rect) -> bool {
+    [X, Y].into_iter().all(|axis| step[axis].abs() <= 1.0 + SHORT * f64::from(moving.len(axis)))
+}
+
+impl<T: Sample> Tracker<T> {
+    pub(crate) fn new(first: Placed<T>, is_continuous: bool) -> Self {
+        Self {
+            key: first.clone(),
+            last: first,
+            velocity: [0.0; 2],
+            is_continuous,
+            is_dense: false,
+            viewport: Rect::default(),
+            misfit: None,
+            seen: None,
+        }
+    }
+
+    /// Whether the patches are tried before the model.
+    pub(crate) fn is_following(&self) -> bool {
+        self.is_dense || self.is_continuous
+    }
+
+    /// Finds a frame, and changes nothing. `verdict` is the model's on the last frame and this one,
+    /// without experience, if the caller has it already.
+    pub(crate) async fn locate(
+        &self,
+        backend: &Backend,
+        shot: &Arc<Shot<T>>,
+        options: &Options,
+        verdict: Option<Verdict<T>>,
+    ) -> Result<Result<Sighting<T>, Box<Refusal>>, Error> {
+        // Patches that fit much worse than ever before may be other content that looks alike.
+        let (limit, mut rough) = (2.0 * self.misfit.unwrap_or(0.0) + RESAMPLED, None);
+        let references = [&self.key, &self.last];
+        let count = if self.key.index == self.last.index { 1 } else { 2 };
+        for reference in references.into_iter().take(count).filter(|_| self.is_following()) {
+            match self.follow(reference, shot, options)? {
+                Some(found) if found.misfit <= limit => {
+                    return Ok(Ok(Sighting::followed(reference, found)));
+                }
+                Some(found) => {
+                    rough = Some(Sighting::followed(reference, found));
+                    break;
+                }
+                None => {}
+            }
+        }
+
+        let pair = [&self.last.shot, shot];
+        let (fixed, noise) = self.seen.as_ref().map(|(labels, noise)| (labels, *noise)).unzip();
+        let experience = Experience { forecast: self.forecast(), fixed, noise };
+        let mut verdict = match (self.is_following(), verdict) {
+            (true, _) => join(backend, pair, options, experience).await?,
+            (false, Some(verdict)) => verdict,
+            (false, None) => join(backend, pair, options, Experience::default()).await?,
+        };
+        if verdict.is_err() && !self.is_following() && fixed.is_some() {
+            verdict = join(backend, pair, options, experience).await?.or(verdict);
+        }
+        Ok(match (verdict, rough) {
+            (Ok(join), Some(rough)) if self.agrees(&join, &rough) => Ok(rough),
+            (Ok(join), _) => Ok(Sighting::joined(&self.last, join)),
+            // A video's frames cannot be far apart, however badly they are compressed.
+            (Err(_), Some(rough)) if self.is_continuous => Ok(rough),
+            (Err(refusal), _) => Err(refusal),
+        })
+    }
+
+    /// Whether the model puts a frame where the patches do, which keeps the key frame.
+    fn agrees(&self, join: &Join<T>, sighting: &Sighting<T>) -> bool {
+        let offset = self.last.offset_to(&sighting.place);
+        [X, Y].into_iter().all(|axis| (offset[axis] - join.offset[axis]).abs() <= 1.0)
+    }
+
+    /// A scroll may stop at once, or double its speed.
+    fn forecast(&self) -> Option<Forecast> {
+        let speed = self.velocity[X].abs().max(self.velocity[Y].abs()) as f32;
+        let forecast = Forecast { offset: self.velocity.map(|v| v as f32), radius: speed + 1.0 };
+        (self.is_dense && speed > 0.0).then_some(forecast)
+    }
+
+    fn follow(
+        &self,
+        reference: &Placed<T>,
+        shot: &Arc<Shot<T>>,
+        options: &Options,
+    ) -> Result<Option<Followed>, Error> {
+        let pair = Shot::alike([&reference.shot, shot], options)?;
+        let (behind, ignored) = (reference.offset_to(&self.last.place), ignored(&pair));
+        let forecast = [X, Y].map(|axis| (behind[axis] + self.velocity[axis]).round() as i32);
+        let radius = shot.shown.size().map(|side| (f64::from(side) * SHORT / (1.0 + SHORT)) as i32);
+        let search =
+            Search { forecast, axis: main_axis(forecast), radius, viewport: self.viewport };
+        let pictures = Pictures::new(pair.each_ref().map(|shot| &shot.features));
+        Ok(follow(&pictures, &hints(options, &ignored), &search))
+    }
+
+    /// Takes a frame as the last.
+    pub(crate) fn accept(&mut self, new: Placed<T>, sighting: Sighting<T>) {
+        self.velocity = self.last.offset_to(&new.place);
+        if self.velocity != [0.0; 2] {
+            self.is_dense = is_short(self.velocity, sighting.moving);
+        }
+        self.viewport = self.viewport.union(sighting.moving);
+        self.misfit = self.misfit.into_iter().chain(sighting.misfit).reduce(f32::max);
+        if let Some(link) = sighting.join.map(|join| join.link).filter(|link| link.moved) {
+            let [_, labels] = link.labels;
+            self.seen = Some((labels, link.noise));
+        }
+        self.key = if sighting.is_key { new.clone() } else { sighting.reference };
+        self.last = new;
+    }
+}

@@ -1,0 +1,101 @@
+//! Things that stay on the screen, and where they end up on the page.
+
+use twinpass_align::{Options, Stitcher};
+
+use crate::captures::*;
+
+const PANEL: Rgba = [225, 230, 240, 255];
+
+fn menu(x: i32, y: i32) -> Rgba {
+    if x < 80 && text(x, y + 7000) != PAPER { [0, 0, 0, 255] } else { PANEL }
+}
+
+#[test]
+fn a_sticky_sidebar_that_starts_below_the_top_stands_once_and_whole() {
+    let window = |top: i32| {
+        let start = (70 - top).max(0);
+        Capture::new([360, 400], |x, y| match x {
+            100.. => text(x, y + top),
+            _ if y < start => PAPER,
+            _ => menu(x, y - start),
+        })
+    };
+    for tops in [[0, 150, 300], [300, 150, 0], [150, 300, 0]] {
+        assert_page(&stitch(&tops.map(window)), [360, 700], |x, y| match (x, y) {
+            (100.., _) => Some(text(x, y)),
+            (_, 70..400) => Some(menu(x, y - 70)),
+            (_, 400..) => Some(PANEL),
+            _ => None,
+        });
+    }
+}
+
+#[test]
+fn a_page_that_reaches_under_its_sidebar_keeps_that_part() {
+    let is_footer = |y| y >= 520;
+    let window = |top: i32| {
+        Capture::new([360, 400], |x, y| match x {
+            ..100 if !is_footer(y + top) => {
+                if y < 200 {
+                    menu(x, y)
+                } else {
+                    PANEL
+                }
+            }
+            _ => text(x, y + top),
+        })
+    };
+    assert_page(&stitch(&[0, 200].map(window)), [360, 600], |x, y| match (x, y) {
+        (..100, ..200) => Some(menu(x, y)),
+        (..100, _) if !is_footer(y) => Some(PANEL),
+        _ => Some(text(x, y)),
+    });
+}
+
+#[test]
+fn frozen_rows_and_columns_never_cover_data() {
+    let sheet = |x: i32, y: i32| {
+        let [r, g, b, a] = text(x, y);
+        [if y < 20 { r / 2 } else { r }, if x < 40 { g / 2 } else { g }, b, a]
+    };
+    let window = |[left, top]: [i32; 2]| {
+        let scrolled = |at, frozen, by| if at < frozen { at } else { at + by };
+        Capture::new([300, 240], |x, y| sheet(scrolled(x, 40, left), scrolled(y, 20, top)))
+    };
+    let page = stitch(&[[0, 0], [170, 0], [170, 140], [0, 140]].map(window));
+    assert_page(&page, [470, 380], |x, y| Some(sheet(x, y)));
+}
+
+#[test]
+fn a_pointer_that_rests_in_the_middle_of_a_slow_scroll_leaves_no_trail() {
+    let is_pointer = |x, y| (190..212).contains(&y) && (120..120 + (y - 190) * 2 / 3).contains(&x);
+    let shot =
+        |i| Capture::of(text, [0, 7 * i]).with(|x, y| is_pointer(x, y).then_some([200, 0, 0, 255]));
+    let page = stitch(&(0..50).map(shot).collect::<Vec<_>>());
+    assert_page(&page, [WIDTH, HEIGHT + 343], |x, y| Some(text(x, y)));
+}
+
+#[test]
+fn a_picture_that_loaded_replaces_its_placeholder() {
+    let picture =
+        |x, y| ((20..240).contains(&x) && (230..300).contains(&y)).then(|| video(x, y, 0));
+    let loaded = |x, y| picture(x, y).unwrap_or(text(x, y));
+    let waiting = |x, y| picture(x, y).map_or(text(x, y), |_| [221, 221, 221, 255]);
+    let page = stitch(&[Capture::of(waiting, [0, 0]), Capture::of(loaded, [0, 140])]);
+    assert_page(&page, [WIDTH, HEIGHT + 140], |x, y| Some(loaded(x, y)));
+}
+
+#[test]
+fn exposure_matching_can_be_turned_off() {
+    let dimmed = |x: i32, y: i32| {
+        let [r, g, b, _] = photo(x as f32, y as f32).map(|v| v - v / 6);
+        [r, g, b, 255]
+    };
+    let mut options = Options::default();
+    options.match_exposure = false;
+    let mut stitcher = Stitcher::new(&options).unwrap();
+    stitcher.push(Capture::of(|x, y| photo(x as f32, y as f32), [0, 0]).frame()).unwrap();
+    stitcher.push(Capture::of(dimmed, [0, 250]).frame()).unwrap();
+    let page = stitcher.finish().unwrap();
+    assert_page(&page, [WIDTH, HEIGHT + 250], |x, y| (y >= HEIGHT).then(|| dimmed(x, y)));
+}
