@@ -4,6 +4,7 @@ mod bench;
 mod fit;
 mod package;
 mod process;
+mod python;
 mod shaders;
 mod test;
 mod web;
@@ -15,13 +16,15 @@ use clap::Parser;
 enum Task {
     /// Run every test, after installing a software Vulkan driver if there is no other
     Test(test::Args),
+    /// Run the Python package's tests
+    Python(python::Args),
     /// Validate every shader variant, and translate it to SPIR-V, MSL and HLSL
     Shaders(shaders::Args),
     /// Build and run the benchmarks
     Bench(bench::Args),
     /// Fit the filter tables of the edge-aware demosaic
     Fit(fit::Args),
-    /// Build every .crate, and use each from outside the checkout
+    /// Build every .crate and the wheel, and use each from outside the checkout
     Package(package::Args),
     /// Build the demo page
     Web(web::Args),
@@ -30,6 +33,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Test(args) => test::run(&args),
+        Task::Python(args) => python::run(&args),
         Task::Shaders(args) => shaders::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Fit(args) => fit::run(&args),

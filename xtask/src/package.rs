@@ -1,12 +1,13 @@
-//! `cargo xtask package`: proves the crates as their users get them.
+//! `cargo xtask package`: proves the crates and the Python package as their users get them.
 
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 
 use crate::process::{Run, command, root, target};
+use crate::python::Environment;
 
 const KERNELS: [&str; 4] = ["align", "demosaic", "dilate", "vector"];
 const LIBRARIES: [&str; 7] =
@@ -45,7 +46,39 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     fs::remove_file(config)?;
 
     let url = format!("file://{}", root().display()).replace('\\', "/");
-    use_all(outside, &format!("git = {url:?}"), &["--git", &url, "twinpass"])
+    use_all(outside, &format!("git = {url:?}"), &["--git", &url, "twinpass"])?;
+    use_python(outside, &url)
+}
+
+/// Installs the Python package into fresh environments, from a wheel and from `url`, and runs each
+/// job and the command.
+fn use_python(outside: &Path, url: &str) -> anyhow::Result<()> {
+    let (wheels, tests) = (outside.join("wheels"), root().join("crates/python/tests/test_jobs.py"));
+    let pip = |environment: &Environment, action| {
+        let mut pip = environment.pip(action);
+        pip.current_dir(outside).env("CARGO_TARGET_DIR", target().join("consumers"));
+        pip.env("MATURIN_PEP517_ARGS", "--profile dev");
+        pip
+    };
+    for from_wheel in [true, false] {
+        let folder = outside.join(if from_wheel { "wheel-user" } else { "git-user" });
+        let environment = Environment::new(folder, &["pytest"])?;
+        let source = if from_wheel {
+            let project = root().join("crates/python");
+            pip(&environment, "wheel")
+                .args(["--no-deps", "--wheel-dir"])
+                .args([&wheels, &project])
+                .run()?;
+            let wheel = fs::read_dir(&wheels)?.next().context("no wheel was built")??;
+            wheel.path().into_os_string()
+        } else {
+            format!("git+{url}#subdirectory=crates/python").into()
+        };
+        pip(&environment, "install").arg(source).run()?;
+        environment.pytest(&tests).current_dir(outside).run()?;
+        environment.program("twinpass").arg("demo").current_dir(outside).run()?;
+    }
+    Ok(())
 }
 
 /// Builds and runs a consumer of each kernel crate, then installs the command and runs its demo.
