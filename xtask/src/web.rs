@@ -11,6 +11,8 @@ use tiny_http::{Header, Request, Response, Server};
 use crate::process::{Run, command, is_root, root, target};
 
 const TARGET: &str = "wasm32-unknown-unknown";
+/// The features of `twinpass-web`. Each is a module of its own, so the page loads only one.
+const JOBS: [&str; 4] = ["align", "demosaic", "dilate", "vector"];
 /// For one check. SwiftShader can take a minute over a large shader on a small machine.
 const PATIENCE: Duration = Duration::from_secs(300);
 
@@ -19,9 +21,12 @@ pub(crate) struct Args {
     /// Serve the page on this port of localhost
     #[arg(long, value_name = "PORT", conflicts_with = "test")]
     serve: Option<u16>,
-    /// Compile every shader and compare each job with its twin, in headless Chromium
+    /// Drive the page, compare each job with its twin and compile every shader, in headless Chromium
     #[arg(long)]
     test: bool,
+    /// Run only the checks whose name contains this, such as page, WebGPU or shaders
+    #[arg(long, value_name = "TEXT", default_value = "", requires = "test")]
+    only: String,
     /// The browser's command, for --test
     #[arg(long, default_value = "chromium")]
     browser: PathBuf,
@@ -31,7 +36,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let site = build()?;
+    let site = build(args.test)?;
     println!("The page is in {}", site.display());
     if args.test {
         return test(&site, args);
@@ -44,19 +49,24 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn build() -> anyhow::Result<PathBuf> {
+fn build(with_checks: bool) -> anyhow::Result<PathBuf> {
     let libraries = command(&format!("rustc --print target-libdir --target {TARGET}")).read()?;
     if !Path::new(libraries.trim()).exists() {
         command(&format!("rustup target add {TARGET}")).run()?;
     }
-    command(&format!("cargo build --release --package twinpass-web --target {TARGET}")).run()?;
-
-    let site = target().join("web");
+    let (site, bindgen) = (target().join("web"), install_bindgen()?);
+    fs::remove_dir_all(&site).ok();
     let module = target().join(TARGET).join("release/twinpass_web.wasm");
-    bindgen()?
-        .args(["--target", "web", "--no-typescript", "--out-dir"])
-        .args([&site, &module])
-        .run()?;
+    for feature in JOBS.into_iter().chain(with_checks.then_some("checks")) {
+        command(&format!("cargo build --release --package twinpass-web --target {TARGET}"))
+            .args(["--features", feature])
+            .run()?;
+        Command::new(&bindgen)
+            .args(["--target", "web", "--no-typescript", "--remove-name-section"])
+            .args(["--out-name", feature, "--out-dir"])
+            .args([&site, &module])
+            .run()?;
+    }
     for file in fs::read_dir(root().join("crates/web/page"))? {
         let file = file?;
         fs::copy(file.path(), site.join(file.file_name()))?;
@@ -65,14 +75,14 @@ fn build() -> anyhow::Result<PathBuf> {
 }
 
 /// wasm-bindgen's command, which must have the version of the library, installed under `target`.
-fn bindgen() -> anyhow::Result<Command> {
+fn install_bindgen() -> anyhow::Result<PathBuf> {
     let id = command("cargo pkgid wasm-bindgen").read()?;
     let version = id.trim().rsplit('@').next().unwrap_or_default();
     let tools = target().join("tools");
     command(&format!("cargo install --debug wasm-bindgen-cli@{version} --bin wasm-bindgen --root"))
         .arg(&tools)
         .run()?;
-    Ok(Command::new(tools.join("bin/wasm-bindgen")))
+    Ok(tools.join("bin/wasm-bindgen"))
 }
 
 fn listen(port: u16) -> anyhow::Result<(Server, String)> {
@@ -83,9 +93,12 @@ fn listen(port: u16) -> anyhow::Result<(Server, String)> {
 
 fn send_file(site: &Path, request: Request) {
     // The site is flat, and taking only the name keeps requests inside it.
-    let path = site.join(Path::new(request.url()).file_name().unwrap_or("index.html".as_ref()));
+    let url = request.url().split('?').next().unwrap_or_default();
+    let path = site.join(Path::new(url).file_name().unwrap_or("index.html".as_ref()));
     let kind = match path.extension().and_then(|extension| extension.to_str()) {
         Some("js") => "text/javascript",
+        Some("css") => "text/css",
+        Some("svg") => "image/svg+xml",
         Some("wasm") => "application/wasm",
         _ => "text/html",
     };
@@ -117,7 +130,7 @@ fn test(site: &Path, args: &Args) -> anyhow::Result<()> {
         // Chromium does not start as root with its sandbox.
         .args(is_root().then_some("--no-sandbox"))
         .args(&args.browser_flags)
-        .arg(format!("{url}test.html"))
+        .arg(format!("{url}test.html?only={}", args.only))
         .stderr(Stdio::null());
     let _browser = Browser(
         browser.spawn().with_context(|| format!("cannot start {}", args.browser.display()))?,
