@@ -11,7 +11,7 @@ use crate::python::Environment;
 
 const KERNELS: [&str; 4] = ["align", "demosaic", "dilate", "vector"];
 const LIBRARIES: [&str; 7] =
-    ["align", "demosaic", "dilate", "vector", "formats", "gpu-core", "shaders"];
+    ["align", "demosaic", "dilate", "vector", "picture", "gpu-core", "shaders"];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Args)]

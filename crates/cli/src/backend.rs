@@ -80,12 +80,4 @@ impl Context {
     ) -> Result<std::sync::Arc<T>, E> {
         self.device.shared(|| build(gpu))
     }
-
-    #[cfg(feature = "gpu")]
-    pub(crate) fn gpu(&self, core_seconds: f64) -> anyhow::Result<Option<&Gpu>> {
-        Ok(self
-            .run(core_seconds, |gpu| Ok(gpu.is_some()))?
-            .then(|| self.device.open().ok())
-            .flatten())
-    }
 }

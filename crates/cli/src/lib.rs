@@ -24,8 +24,6 @@ mod info;
 mod input;
 mod message;
 mod output;
-mod picture;
-mod png_writer;
 #[cfg(feature = "vector")]
 mod vector;
 

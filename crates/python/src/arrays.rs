@@ -85,9 +85,11 @@ impl<'a> View<'a> {
 pub(crate) struct Image {
     size: [u32; 2],
     channels: usize,
-    into_array:
-        Box<dyn for<'py> FnOnce(Python<'py>, &[usize]) -> PyResult<Bound<'py, PyAny>> + Send>,
+    into_array: Box<IntoArray>,
 }
+
+/// Makes the array, in a given shape.
+type IntoArray = dyn for<'py> FnOnce(Python<'py>, &[usize]) -> PyResult<Bound<'py, PyAny>> + Send;
 
 impl Image {
     /// With one channel, the array has two dimensions.

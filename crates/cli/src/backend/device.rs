@@ -33,7 +33,7 @@ impl Device {
         Self { is_required, warn, gpu, has_failed, shared }
     }
 
-    pub(super) fn open(&self) -> Result<&Gpu, Error> {
+    fn open(&self) -> Result<&Gpu, Error> {
         let open = || {
             // SAFETY: the front ends make no shaders of their own.
             #[allow(unsafe_code)]
