@@ -196,9 +196,9 @@ mod tests {
             shaders::PLACE,
             Frame {
                 view,
-                view_shift,
                 background,
                 room,
+                view_shift,
                 size,
                 band_corner,
                 band_size,
