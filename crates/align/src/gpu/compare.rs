@@ -37,10 +37,10 @@ impl Uploaded {
             let (params, moments) =
                 (gpu.uniform(&params)?, job.buffer::<Moments>(rect.area() as usize)?);
             let bindings = [
-                (0, params.binding()),
-                (1, luma[0].binding()),
-                (2, luma[1].binding()),
-                (3, moments.binding()),
+                ("params", params.binding()),
+                ("first", luma[0].binding()),
+                ("second", luma[1].binding()),
+                ("moments", moments.binding()),
             ];
             let [x, y] = [X, Y].map(|axis| (rect.len(axis) as u32).div_ceil(GROUP[axis]));
             kernel.dispatch(job.encoder(), &bindings, [x, y, 1])?;

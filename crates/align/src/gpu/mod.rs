@@ -8,10 +8,10 @@ pub(crate) mod strip_pack;
 #[cfg(test)]
 mod twins;
 
-use twinpass_gpu_core::{Buffer, Gpu, Image, Job, Plane, wgpu};
+use twinpass_gpu_core::{Accepts, Buffer, Gpu, Image, Job, Plane, Target, wgpu};
 
 use self::recorder::Recorder;
-use self::strip_pack::Source;
+use self::strip_pack::Input;
 
 use crate::backend::Backend;
 use crate::geometry::{Point, X};
@@ -115,7 +115,7 @@ impl Aligner {
             &self.gpu,
             &mut Recorder::Job(&mut job),
             &plan,
-            rows.each_ref().map(Source::Host),
+            rows.each_ref().map(Input::Host),
             &winner,
         )?;
         let download = job.download(&winner)?;
@@ -134,14 +134,17 @@ impl Aligner {
         search: Search,
         winner: &Buffer<Winner>,
     ) -> Result<(), Error> {
-        let plan = Plan::new([first.size(), second.size()], search)?;
-        winner.require("the winner", wgpu::BufferUsages::STORAGE)?;
-        Image::new(winner.clone(), 1, 1, 1)?;
-        for picture in [first, second] {
-            picture.check(winner)?;
+        let sources = [first, second].map(DevicePicture::source);
+        let plan = Plan::new(sources.map(|source| source.size()), search)?;
+        let result = Image::new(winner.clone(), 1, 1, 1)?;
+        let (target, buffers) = (Target::from(&result), Accepts::textures(&[], wgpu::TextureUsages::empty()));
+        target.check("the winner", buffers)?;
+        for source in sources {
+            source.check("a picture", buffers)?;
+            target.check_apart("the winner", &source, "a picture")?;
         }
         let mut recorder = Recorder::Encoder(&self.gpu, encoder);
-        strip::record(&self.gpu, &mut recorder, &plan, [first, second].map(Source::Device), winner)
+        strip::record(&self.gpu, &mut recorder, &plan, [first, second].map(Input::Device), winner)
     }
 }
 

@@ -15,10 +15,10 @@ impl Uploaded {
         let (first, second) = (job.upload_slice(lines[0])?, job.upload_slice(lines[1])?);
         let (asked, found) = (job.upload_slice(queries)?, job.buffer::<Found>(queries.len())?);
         let bindings = [
-            (0, first.binding()),
-            (1, second.binding()),
-            (2, asked.binding()),
-            (3, found.binding()),
+            ("first", first.binding()),
+            ("second", second.binding()),
+            ("queries", asked.binding()),
+            ("found", found.binding()),
         ];
         gpu.kernel(&SEARCH, &[])?.dispatch(
             job.encoder(),

@@ -1,10 +1,10 @@
 use std::ops::Range;
 
-use twinpass_gpu_core::{Buffer, Gpu};
+use twinpass_gpu_core::{Buffer, Demand, Gpu, Planner};
 use twinpass_shaders::align::{STRIP, STRIP_BEST, STRIP_SUMS};
 
 use super::recorder::Recorder;
-use super::strip_pack::Source;
+use super::strip_pack::Input;
 use crate::Error;
 use crate::packed::SLACK;
 use crate::strip::{Best, Plan, Search};
@@ -84,7 +84,7 @@ pub(super) fn record(
     gpu: &Gpu,
     recorder: &mut Recorder<'_>,
     plan: &Plan,
-    sources: [Source<'_>; 2],
+    sources: [Input<'_>; 2],
     winner: &Buffer<Winner>,
 ) -> Result<(), Error> {
     let _span = tracing::info_span!("record strip search").entered();
@@ -107,25 +107,28 @@ pub(super) fn record(
     let offsets = plan.offsets.clone().count() as u32;
     let passes = &[straight, all][..offsets.min(2) as usize];
 
-    // A band of anchors must fit its rows, its sums and its winners in a binding each.
-    let limit = gpu.max_binding_bytes();
     let most_groups = gpu.limits().max_compute_workgroups_per_dimension;
     let groups_per_anchor = u64::from(offsets.div_ceil(group_offsets).min(most_groups));
-    let anchor_bytes = 4 * u64::from(widths[0] + 1).max(4 * groups_per_anchor);
-    let rows = (limit.saturating_sub(2 * SLACK as u64) / u64::from(widths[0]))
-        .saturating_sub(u64::from(window) - 1);
-    let band_anchors = (limit / anchor_bytes)
-        .min(rows)
-        .min(MOST_WINNERS / groups_per_anchor)
-        .clamp(1, most_groups.into()) as u32;
+    let bands = Planner::new([1, anchor_count]).whole_rows().regions(|extent| {
+        let (anchors, width) = (u64::from(extent.area[1]), u64::from(widths[0]));
+        let (rows, winners) = (anchors + u64::from(window) - 1, anchors * groups_per_anchor);
+        let [_, groups] = gpu.dispatch_demands("a band's anchors", extent.area, [1, 1]);
+        [
+            gpu.binding_demand("a band's rows", rows * width + 2 * SLACK as u64),
+            gpu.binding_demand("a band's sums", anchors * (width + 1) * size_of::<u32>() as u64),
+            gpu.binding_demand("a band's winners", winners * size_of::<Winner>() as u64),
+            Demand::new("a band's winners", "what one workgroup reduces", winners, MOST_WINNERS),
+            groups,
+        ]
+    })?;
 
     let (search, reduce) = (gpu.kernel(&STRIP, &[])?, gpu.kernel(&STRIP_BEST, &[])?);
     let second = Band::new(gpu, recorder, sources[1], widths[1], 0..1, window)?;
     let bound = recorder.buffer::<u32>(1)?;
     bound.clear(recorder.encoder());
     let (mut is_first, mut unsubmitted) = (1, 0);
-    for top in (0..anchor_count).step_by(band_anchors as usize) {
-        let count = band_anchors.min(anchor_count - top);
+    for band in bands {
+        let (top, count) = (band.area.y, band.area.height);
         let first = Band::new(gpu, recorder, sources[0], widths[0], top..top + count, window)?;
         let masked = [&first, &second].map(|band| band.invalid.is_some().into());
         let invalid = [&first, &second].map(|band| band.invalid.as_ref().unwrap_or(&band.values));
@@ -140,15 +143,15 @@ pub(super) fn record(
                 recorder.buffer::<Winner>(count as usize)?,
             );
             let bindings = [
-                (0, params.binding()),
-                (1, first.values.binding()),
-                (2, second.values.binding()),
-                (3, invalid[0].binding()),
-                (4, invalid[1].binding()),
-                (5, first.sums.binding()),
-                (6, second.sums.binding()),
-                (7, bound.binding()),
-                (8, winners.binding()),
+                ("params", params.binding()),
+                ("first", first.values.binding()),
+                ("second", second.values.binding()),
+                ("first_invalid", invalid[0].binding()),
+                ("second_invalid", invalid[1].binding()),
+                ("first_sums", first.sums.binding()),
+                ("second_sums", second.sums.binding()),
+                ("bound", bound.binding()),
+                ("winners", winners.binding()),
             ];
             let searching = search.bind(&bindings, groups)?;
             let params = gpu.uniform(&BestParams {
@@ -158,7 +161,7 @@ pub(super) fn record(
                 first_offset: all.first_offset,
                 offset_start,
             })?;
-            let bindings = [(0, params.binding()), (1, winners.binding()), (2, winner.binding())];
+            let bindings = [("params", params.binding()), ("winners", winners.binding()), ("result", winner.binding())];
             gpu.record(recorder.encoder(), &[searching, reduce.bind(&bindings, [1; 3])?]);
             is_first = 0;
             unsubmitted += u64::from(offsets) * u64::from(anchors) * pixels;
@@ -198,7 +201,7 @@ impl Band {
     fn new(
         gpu: &Gpu,
         recorder: &mut Recorder<'_>,
-        source: Source<'_>,
+        source: Input<'_>,
         width: u32,
         anchors: Range<u32>,
         window: u32,
@@ -207,7 +210,7 @@ impl Band {
             source.rows(gpu, recorder, anchors.start..anchors.end + window - 1)?;
         let sums = recorder.buffer(anchors.len() * (width as usize + 1))?;
         let params = gpu.uniform(&SumParams { width, window })?;
-        let bindings = [(0, params.binding()), (1, values.binding()), (2, sums.binding())];
+        let bindings = [("params", params.binding()), ("values", values.binding()), ("sums", sums.binding())];
         gpu.kernel(&STRIP_SUMS, &[])?.dispatch(
             recorder.encoder(),
             &bindings,

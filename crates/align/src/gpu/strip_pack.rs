@@ -1,13 +1,13 @@
 use std::ops::Range;
 
-use twinpass_gpu_core::{Buffer, Gpu, Image, wgpu};
+use twinpass_gpu_core::{Buffer, Gpu, Image, Source};
 use twinpass_shaders::align::STRIP_PACK;
 
 use super::recorder::Recorder;
-use super::strip::{THREADS, Winner};
+use super::strip::THREADS;
 use crate::cpu::strip_pack::Rows;
 use crate::packed::{Packed, SLACK};
-use crate::{CoreError, Error, Feature};
+use crate::{Error, Feature};
 
 /// A [`Picture`](crate::strip::Picture) that is on the device.
 #[derive(Clone, Copy, Debug)]
@@ -29,38 +29,22 @@ struct PackParams {
     kind: u32,
 }
 
-impl DevicePicture<'_> {
-    pub(super) fn size(self) -> [u32; 2] {
+impl<'a> DevicePicture<'a> {
+    pub(super) fn source(self) -> Source<'a> {
         match self {
-            Self::Values(image) => image.size(),
-            Self::Rgba(image, _) => image.size(),
+            Self::Values(image) => image.into(),
+            Self::Rgba(image, _) => image.into(),
         }
-    }
-
-    pub(super) fn check(self, winner: &Buffer<Winner>) -> Result<(), CoreError> {
-        let (what, usage) = ("a picture", wgpu::BufferUsages::STORAGE);
-        let raw = match self {
-            Self::Values(image) => {
-                image.buffer().require(what, usage).map(|()| image.buffer().raw())
-            }
-            Self::Rgba(image, _) => {
-                image.buffer().require(what, usage).map(|()| image.buffer().raw())
-            }
-        };
-        if raw? == winner.raw() {
-            return Err(CoreError::Rejected("the winner's buffer is also a picture's".into()));
-        }
-        Ok(())
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
+pub(super) enum Input<'a> {
     Host(&'a Rows),
     Device(DevicePicture<'a>),
 }
 
-impl Source<'_> {
+impl Input<'_> {
     /// These rows on the device: their values, and their invalid pixels if there can be any.
     pub(super) fn rows(
         self,
@@ -87,7 +71,7 @@ impl Source<'_> {
             DevicePicture::Rgba(image, Feature::Intensity) => (image.binding(), image.stride(), 1),
             DevicePicture::Rgba(image, Feature::Edges) => (image.binding(), image.stride(), 2),
         };
-        let size = picture.size();
+        let size = picture.source().size();
         let pixels = size[0] * rows.len() as u32;
         let params = gpu.uniform(&PackParams {
             size,
@@ -99,7 +83,7 @@ impl Source<'_> {
         let len = pixels as usize + 2 * SLACK;
         let (values, invalid) = (recorder.buffer(len)?, recorder.buffer(len)?);
         let bindings =
-            [(0, params.binding()), (1, source), (2, values.binding()), (3, invalid.binding())];
+            [("params", params.binding()), ("source", source), ("values", values.binding()), ("invalid", invalid.binding())];
         gpu.kernel(&STRIP_PACK, &[])?.dispatch(
             recorder.encoder(),
             &bindings,

@@ -17,7 +17,7 @@ pub(super) fn page(bench: &Bench, width: u32, height: u32) -> anyhow::Result<Rgb
 }
 
 /// Lines of soft-edged glyphs from an alphabet of 40, with ragged ends and gaps between paragraphs.
-fn prose(x: u32, y: u32) -> Rgba<u8> {
+pub(super) fn prose(x: u32, y: u32) -> Rgba<u8> {
     let hash = |value: u32| {
         let mixed = value.wrapping_add(1).wrapping_mul(0x9e37_79b1);
         (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 4

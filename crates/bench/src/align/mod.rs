@@ -1,6 +1,7 @@
-//! The strip search beside wonfy-tools, automatic matching, and a push into a growing page.
+//! The strip search beside wonfy-tools, automatic matching, and whole sequences.
 
 mod frames;
+mod sequences;
 mod track;
 
 use anyhow::ensure;
@@ -66,7 +67,7 @@ pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
         })?;
         bench.report("align/push/two-frames", sample, None);
     }
-    Ok(())
+    sequences::run(bench, size)
 }
 
 fn plane(image: &RgbaImage) -> anyhow::Result<Plane<'_, [u8; 4]>> {
@@ -180,7 +181,7 @@ fn automatic(
     let (a, b, options) = (plane(first)?, plane(second)?, Options::default());
     let check = |result: Result<twinpass_align::Match, Error>| {
         let found = match result {
-            Err(Error::NoOverlap { .. }) => None,
+            Err(Error::NoOverlap { .. } | Error::BlankOverlap { .. }) => None,
             other => Some(other.map(|found| [found.x as u32, found.y as u32])?),
         };
         ensure!(found == truth, "{case}: found {found:?}, not {truth:?}");
