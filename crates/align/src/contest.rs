@@ -12,7 +12,7 @@ use crate::model::Hypothesis;
 use crate::model::explain::Compared;
 use crate::model::scene::Scene;
 use crate::propose::settle::settle;
-use crate::propose::{Proposal, corners, distinct, strips};
+use crate::propose::{Proposal, QUORUM, corners, distinct, strips};
 
 /// The probability at which the first, sparse search is taken as final. By hand.
 const SURE: f32 = 0.995;
@@ -116,14 +116,22 @@ impl<'a> Contest<'a> {
         let drifts = scene.hints.forecast.is_some_and(|forecast| forecast.offset[X].abs() >= 1.0);
         let vertical = allows(Y) && (full || !drifts);
         let (budget, keep) = if full { (VOTERS, KEEP) } else { (VOTERS / SPARSE, KEEP / 2) };
-        let mut proposals = Vec::new();
-        if vertical {
-            let voters = voters.get_or_insert_with(|| strips::voters(scene));
-            proposals = strips::propose(scene, kernels, voters, budget, keep).await?;
-        }
+        let (mut proposals, mut anywhere) = (Vec::new(), Vec::new());
         if allows(X) && (full || !vertical) {
-            proposals.extend(corners::propose(scene, kernels, budget / 2, KEEP / 2).await?);
+            anywhere = corners::propose(scene, kernels, budget / 2, KEEP / 2).await?;
         }
+        if vertical {
+            // Corners are too few to tell a table's rows apart, but they find its sideways drift.
+            let drift =
+                anywhere.first().filter(|best| best.votes.len() >= QUORUM && best.shift[X] != 0);
+            let drifted = drift.map(|best| (best.shift[X], keep / 2));
+            let voters = voters.get_or_insert_with(|| strips::voters(scene));
+            for (drift, keep) in [(0, keep)].into_iter().chain(drifted) {
+                proposals
+                    .extend(strips::propose(scene, kernels, voters, drift, [budget, keep]).await?);
+            }
+        }
+        proposals.append(&mut anywhere);
         let mut proposals = distinct(proposals);
         let most = proposals.iter().map(|proposal| proposal.weight).fold(0.0, f32::max);
         proposals.retain(|proposal| full || proposal.weight * SPARSE as f32 >= most);

@@ -92,7 +92,11 @@ impl Features {
     }
 
     pub(crate) fn strips(&self) -> &Strips {
-        lazily(&self.strips, || Strips::new(&self.luma, self.window_rows, self.feature))
+        lazily(&self.strips, || self.strips_of(0..self.luma.size[X]))
+    }
+
+    pub(crate) fn strips_of(&self, columns: Range<i32>) -> Strips {
+        Strips::new(&self.luma, columns, self.window_rows, self.feature)
     }
 
     pub(crate) fn corners(&self) -> &Corners {

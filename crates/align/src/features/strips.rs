@@ -1,5 +1,7 @@
 //! A frame as upright strips, each reduced to a line of 8 samples for every row.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x8};
 use rayon::prelude::*;
@@ -28,12 +30,20 @@ pub(crate) struct Strips {
 }
 
 impl Strips {
-    pub(super) fn new(luma: &Packed, window_rows: u32, feature: Feature) -> Self {
-        let (count, height) = (luma.width().div_ceil(LANES), luma.size[Y] as usize);
-        let mut lines = vec![[0; SIDE]; count * height + SPARE_LINES];
+    /// The strips of `columns`. One that starts outside the frame is flat.
+    pub(super) fn new(
+        luma: &Packed,
+        columns: Range<i32>,
+        window_rows: u32,
+        feature: Feature,
+    ) -> Self {
+        let (count, height) = (columns.len().div_ceil(LANES), luma.size[Y] as usize);
+        let mut lines = vec![[NEUTRAL; SIDE]; count * height + SPARE_LINES];
         lines[..count * height].par_chunks_mut(height).enumerate().for_each(|(strip, out)| {
-            let x = strip as i32 * STRIP_WIDTH;
-            dispatch!(Level::new(), simd => reduce(simd, luma, x, feature, out));
+            let x = columns.start + strip as i32 * STRIP_WIDTH;
+            if (0..luma.size[X]).contains(&x) {
+                dispatch!(Level::new(), simd => reduce(simd, luma, x, feature, out));
+            }
         });
         Self { lines, count: count as i32, height: height as u32, span: window_rows - 1 }
     }
@@ -41,7 +51,11 @@ impl Strips {
     /// The patch at every row of a strip.
     pub(crate) fn candidates(&self, strip: i32) -> Candidates {
         let count = self.height.saturating_sub(self.span);
-        Candidates { start: strip as u32 * self.height, count, span: self.span }
+        Candidates {
+            start: strip as u32 * self.height,
+            count,
+            span: self.span.min(self.height - 1),
+        }
     }
 }
 

@@ -137,7 +137,8 @@ impl Aligner {
         let sources = [first, second].map(DevicePicture::source);
         let plan = Plan::new(sources.map(|source| source.size()), search)?;
         let result = Image::new(winner.clone(), 1, 1, 1)?;
-        let (target, buffers) = (Target::from(&result), Accepts::textures(&[], wgpu::TextureUsages::empty()));
+        let (target, buffers) =
+            (Target::from(&result), Accepts::textures(&[], wgpu::TextureUsages::empty()));
         target.check("the winner", buffers)?;
         for source in sources {
             source.check("a picture", buffers)?;

@@ -161,7 +161,11 @@ pub(super) fn record(
                 first_offset: all.first_offset,
                 offset_start,
             })?;
-            let bindings = [("params", params.binding()), ("winners", winners.binding()), ("result", winner.binding())];
+            let bindings = [
+                ("params", params.binding()),
+                ("winners", winners.binding()),
+                ("result", winner.binding()),
+            ];
             gpu.record(recorder.encoder(), &[searching, reduce.bind(&bindings, [1; 3])?]);
             is_first = 0;
             unsubmitted += u64::from(offsets) * u64::from(anchors) * pixels;
@@ -210,7 +214,8 @@ impl Band {
             source.rows(gpu, recorder, anchors.start..anchors.end + window - 1)?;
         let sums = recorder.buffer(anchors.len() * (width as usize + 1))?;
         let params = gpu.uniform(&SumParams { width, window })?;
-        let bindings = [("params", params.binding()), ("values", values.binding()), ("sums", sums.binding())];
+        let bindings =
+            [("params", params.binding()), ("values", values.binding()), ("sums", sums.binding())];
         gpu.kernel(&STRIP_SUMS, &[])?.dispatch(
             recorder.encoder(),
             &bindings,

@@ -82,8 +82,12 @@ impl Input<'_> {
         })?;
         let len = pixels as usize + 2 * SLACK;
         let (values, invalid) = (recorder.buffer(len)?, recorder.buffer(len)?);
-        let bindings =
-            [("params", params.binding()), ("source", source), ("values", values.binding()), ("invalid", invalid.binding())];
+        let bindings = [
+            ("params", params.binding()),
+            ("source", source),
+            ("values", values.binding()),
+            ("invalid", invalid.binding()),
+        ];
         gpu.kernel(&STRIP_PACK, &[])?.dispatch(
             recorder.encoder(),
             &bindings,

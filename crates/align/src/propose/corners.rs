@@ -39,7 +39,7 @@ pub(super) fn voters(scene: &Scene<'_>, corners: &Corners, budget: usize) -> Vec
     }
 }
 
-/// Lets up to `budget` corners vote, and keeps the `keep` shifts with the most votes.
+/// Lets up to `budget` corners vote, and keeps `keep` shifts, of which the first has the most votes.
 pub(crate) async fn propose(
     scene: &Scene<'_>,
     kernels: &mut Kernels<'_>,
@@ -57,8 +57,7 @@ pub(crate) async fn propose(
         let shift = |place: u32| sub(first.list[place as usize].centre, centre);
         cast(scene, found, centre.map(|v| v / CELL), shift, &mut votes);
     }
-    let tally = Tally::new(votes);
-    let mut proposals = tally.proposals(scene, tally.best(keep, |_, weight| weight));
+    let mut proposals = Tally::new(votes).proposals(scene, keep);
     // Every corner fits somewhere. It takes two to suggest a shift.
     proposals.retain(|proposal| proposal.votes.len() > 1);
     Ok(proposals)

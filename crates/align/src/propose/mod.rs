@@ -17,6 +17,9 @@ use crate::model::scene::Scene;
 /// besides the noise. A digit that differs in one of four characters is beyond it. By hand.
 const PLACE_SLACK: f32 = 1.0 / 16.0;
 
+/// Corners that must agree on a drift or a scale. Unrelated text reaches about half. By hand.
+pub(crate) const QUORUM: usize = 8;
+
 /// A shift that is worth explaining.
 #[derive(Clone, Debug)]
 pub(crate) struct Proposal {
@@ -132,8 +135,18 @@ impl Tally {
         ranked.into_iter().map(|(_, shift)| shift).collect()
     }
 
-    /// The proposals at these peaks, settled to the pixel.
-    fn proposals(&self, scene: &Scene<'_>, peaks: Vec<Shift>) -> Vec<Proposal> {
+    /// The best `keep` peaks, settled to the pixel. The first half have the most votes, and the
+    /// rest the most for the size of their overlap, since a small overlap has few voters.
+    fn proposals(&self, scene: &Scene<'_>, keep: usize) -> Vec<Proposal> {
+        let [first, second] = scene.sizes();
+        let area =
+            |shift| Rect::of_size(first).intersect(Rect::new(shift, second)).grown(2 * CELL).area();
+        let mut peaks = self.best(keep.div_ceil(2), |_, weight| weight);
+        for peak in self.best(keep, |shift, weight| weight / area(shift) as f32) {
+            if peaks.len() < keep && !peaks.contains(&peak) {
+                peaks.push(peak);
+            }
+        }
         let propose = |peak: Shift| {
             let at = |shift: Shift| {
                 let votes = &self.votes[self.votes.partition_point(|vote| vote.shift < shift)..];

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::corners::{corners, voters};
-use super::query;
+use super::{QUORUM, query};
 use crate::Error;
 use crate::backend::Kernels;
 use crate::cpu::search::{Candidates, Query};
@@ -15,8 +15,6 @@ use crate::model::scene::Scene;
 /// Scales that are tried between 1 and 2, and between a half and 1. A patch survives the 6% that
 /// lie between a scale and its nearest step. By hand.
 const STEPS: i32 = 6;
-/// Corners that must agree on a scale. Unrelated pages of text reach about half of it. By hand.
-const QUORUM: usize = 8;
 
 /// A corner of the second frame, and where it was found in the first.
 type Sighting = [[f32; 2]; 2];
