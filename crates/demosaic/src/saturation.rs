@@ -30,6 +30,9 @@ const MIN_COLOUR_SHARE: f32 = 0.75;
 const TIGHT: f32 = 0.0015;
 const LOOSE: f32 = 0.005;
 const MAX_NOISE_SHARE: f32 = 0.75;
+/// Lossy compression makes a pile ring, but inside a blown area its samples are still equal. A pile
+/// is tight too if one bin holds this many times as much as any other.
+const MIN_SPIKE: u32 = 2;
 /// The lowest level of a tight pile, and of a quiet one: a file that states 16 bits may hold 12.
 const MIN_TIGHT_LEVEL: f32 = 0.5;
 const MIN_QUIET_LEVEL: f32 = 1.0 / 32.0;
@@ -88,6 +91,7 @@ struct Pile {
     level: f32,
     /// The standard deviation, as a share of the level.
     spread: f32,
+    has_spike: bool,
     /// Whether samples lead up to it, as at the rim of a blown area.
     has_rim: bool,
 }
@@ -101,8 +105,8 @@ impl Frame<'_> {
         let tops = [0, 1, 2].map(|c| row_tops.iter().map(|tops| tops[c]).fold(0.0, f32::max));
         let brightest = tops[0].max(tops[1]).max(tops[2]);
         let saturates = |pile: &Pile| {
-            let tight = pile.has_rim && pile.spread <= TIGHT && pile.level >= MIN_TIGHT_LEVEL;
-            tight
+            let tight = pile.spread <= TIGHT || pile.has_spike;
+            tight && pile.has_rim && pile.level >= MIN_TIGHT_LEVEL
                 || pile.spread <= LOOSE
                     && pile.spread * pile.level < MAX_NOISE_SHARE * variance_at(pile.level).sqrt()
         };
@@ -197,10 +201,13 @@ impl Pile {
                 |&bin: &usize| count(around.start, bin + 1 - around.start) > total / 4 * quarters;
             around.clone().find(reached).unwrap_or(around.end) as f32 * BIN
         };
+        let mut fullest = bins[around.clone()].to_vec();
+        fullest.sort_unstable_by(|a, b| b.cmp(a));
         let rim = (0..8).filter(|step| count(first + (2 + step) * PERCENT, PERCENT) > 0);
         Some(Self {
             level: top * (1.0 - quartile(2)),
             spread: (quartile(3) - quartile(1)) / NORMAL_QUARTILES,
+            has_spike: fullest[0] >= MIN_PILE + MIN_SPIKE * fullest[1],
             has_rim: rim.count() >= 4,
         })
     }

@@ -60,6 +60,16 @@ fn a_small_glint_and_a_sky_that_blows_only_green_are_enough() {
 }
 
 #[test]
+fn a_pile_that_rings_with_compression_is_found_in_a_frame_with_no_noise_left() {
+    let mut random = Random(9);
+    let frame = Frame::new(Cfa::RGGB, 288, 96, |x, y| {
+        let ringing = if x < 230 { 0.0023 * (3.0 * random.normal()).round() } else { 0.0 };
+        [ramp(x, y)[1].min(0.9 + ringing); 3]
+    });
+    assert_found(&frame, [0.9; 3]);
+}
+
+#[test]
 fn a_bright_flat_surface_has_noise_and_is_not_saturated() {
     for cfa in PATTERNS {
         for colour in [[0.85; 3], [0.3, 0.9, 0.4]] {
