@@ -28,9 +28,7 @@ BLACK, WHITE = 512, 16383
 # The electrons at white: about ISO 1600 on a full-frame sensor, so that noise is found and removed.
 ELECTRONS = 4000
 NEUTRAL = np.array([0.5, 1.0, 0.625])
-XYZ_TO_SRGB = np.array(
-    [[3.2405, -1.5371, -0.4985], [-0.9693, 1.876, 0.0416], [0.0556, -0.204, 1.0572]]
-)
+XYZ_TO_SRGB = np.array([[3.2405, -1.5371, -0.4985], [-0.9693, 1.876, 0.0416], [0.0556, -0.204, 1.0572]])
 # The command's default.
 QUALITY = 92
 

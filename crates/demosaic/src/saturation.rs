@@ -26,7 +26,8 @@ const MAX_ROWS: usize = 600;
 /// Some cameras scale each colour apart, but none saturates under this share of the brightest.
 const MIN_COLOUR_SHARE: f32 = 0.75;
 /// A pile's standard deviation, as a share of its level. No sensor counts enough electrons (440,000)
-/// to measure light within `TIGHT`. Up to `LOOSE`, a pile must be quieter than the frame's noise.
+/// to measure light within `TIGHT`. Up to `LOOSE`, a pile must be quieter than the frame's noise
+/// or, where detail hides that, than a sensor of 40,000 electrons, whose noise is `LOOSE`.
 const TIGHT: f32 = 0.0015;
 const LOOSE: f32 = 0.005;
 const MAX_NOISE_SHARE: f32 = 0.75;
@@ -72,7 +73,8 @@ pub(crate) fn of_pixels(pixels: crate::Plane<'_, [f32; 3]>) -> [f32; 3] {
         },
         colour: &|x, _| x % 3,
     };
-    frame.find(&|_| 0.0)
+    // Such pixels have often been denoised, so that a quiet pile proves nothing.
+    frame.find(&|_| Some(0.0))
 }
 
 /// Gives row `y` from 0 to 1, by way of a vector.
@@ -97,7 +99,7 @@ struct Pile {
 }
 
 impl Frame<'_> {
-    fn find(&self, variance_at: &dyn Fn(f32) -> f32) -> [f32; 3] {
+    fn find(&self, variance_at: &dyn Fn(f32) -> Option<f32>) -> [f32; 3] {
         let _span = tracing::info_span!("find saturation").entered();
         let rows = (0..self.height).into_par_iter().with_min_len(16);
         let row_tops: Vec<[f32; 3]> =
@@ -105,10 +107,13 @@ impl Frame<'_> {
         let tops = [0, 1, 2].map(|c| row_tops.iter().map(|tops| tops[c]).fold(0.0, f32::max));
         let brightest = tops[0].max(tops[1]).max(tops[2]);
         let saturates = |pile: &Pile| {
-            let tight = pile.spread <= TIGHT || pile.has_spike;
-            tight && pile.has_rim && pile.level >= MIN_TIGHT_LEVEL
-                || pile.spread <= LOOSE
-                    && pile.spread * pile.level < MAX_NOISE_SHARE * variance_at(pile.level).sqrt()
+            let is_plausible = pile.has_rim && pile.level >= MIN_TIGHT_LEVEL;
+            let is_quiet = || match variance_at(pile.level) {
+                Some(variance) => pile.spread * pile.level < MAX_NOISE_SHARE * variance.sqrt(),
+                None => is_plausible && pile.spread < MAX_NOISE_SHARE * LOOSE,
+            };
+            is_plausible && (pile.spread <= TIGHT || pile.has_spike)
+                || pile.spread <= LOOSE && is_quiet()
         };
         let found = [0, 1, 2].map(|c| {
             if tops[c] < (MIN_COLOUR_SHARE * brightest).max(MIN_QUIET_LEVEL) {

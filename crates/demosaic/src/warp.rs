@@ -143,13 +143,15 @@ impl Resampling {
         let cell = self.sensor_size.map(|length| length as f32 / GRID as f32);
         let near = |a: [f32; 2], b: [f32; 2], most: f32| (a[0] - b[0]).hypot(a[1] - b[1]) <= most;
         let fringe = MAX_FRINGE * cell[0].max(cell[1]) * GRID as f32;
-        (0..GRID * GRID).all(|i| {
-            let [x, y] = [(i % GRID) as f32 * cell[0], (i / GRID) as f32 * cell[1]];
-            let green = self.source(1, [x, y]);
-            near(green, self.source(1, [x + cell[0], y]), MAX_STRETCH * cell[0])
-                && near(green, self.source(1, [x, y + cell[1]]), MAX_STRETCH * cell[1])
-                && [0, 2].iter().all(|&plane| near(green, self.source(plane, [x, y]), fringe))
-        })
+        let mut planes = self.lenses.iter().flat_map(|lens| lens.planes);
+        planes.all(|[zoom, ..]| zoom >= MAX_STRETCH.recip())
+            && (0..GRID * GRID).all(|i| {
+                let [x, y] = [(i % GRID) as f32 * cell[0], (i / GRID) as f32 * cell[1]];
+                let green = self.source(1, [x, y]);
+                near(green, self.source(1, [x + cell[0], y]), MAX_STRETCH * cell[0])
+                    && near(green, self.source(1, [x, y + cell[1]]), MAX_STRETCH * cell[1])
+                    && [0, 2].iter().all(|&plane| near(green, self.source(plane, [x, y]), fringe))
+            })
     }
 
     /// The part of the sensor that these columns and rows of the scaled crop are made from.

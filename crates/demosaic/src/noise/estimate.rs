@@ -109,10 +109,10 @@ pub(crate) fn estimate(mosaic: &Mosaic<'_>, ceiling: f32) -> Noise {
 }
 
 /// The variance that a surface at `level` would have, however faint the noise, judged from the
-/// blocks under `ceiling`. It is 0 if they show no noise.
-pub(crate) fn variance_at(mosaic: &Mosaic<'_>, ceiling: f32, level: f32) -> f32 {
+/// blocks under `ceiling`. `None` if they show only detail.
+pub(crate) fn variance_at(mosaic: &Mosaic<'_>, ceiling: f32, level: f32) -> Option<f32> {
     survey(mosaic, ceiling)
-        .map_or(0.0, |Survey { noise, .. }| noise.shot * (level - noise.pedestal) + noise.read)
+        .map(|Survey { noise, .. }| noise.shot * (level - noise.pedestal) + noise.read)
 }
 
 /// `None` if no part of the frame looks like white noise.

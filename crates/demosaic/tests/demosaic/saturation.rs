@@ -2,7 +2,7 @@
 
 use twinpass_demosaic::{Cfa, Development, Method};
 
-use crate::support::{Backend, Frame, Random, with_method};
+use crate::support::{Backend, Frame, Random, scene, with_method};
 
 const PATTERNS: [Cfa; 2] = [Cfa::GRBG, Cfa::XTRANS.shifted(2, 1)];
 const NEUTRAL: [f32; 3] = [0.5, 1.0, 0.625];
@@ -67,6 +67,15 @@ fn a_pile_that_rings_with_compression_is_found_in_a_frame_with_no_noise_left() {
         [ramp(x, y)[1].min(0.9 + ringing); 3]
     });
     assert_found(&frame, [0.9; 3]);
+}
+
+#[test]
+fn a_spread_pile_is_found_where_detail_hides_the_noise() {
+    let mut random = Random(10);
+    let frame = Frame::new(Cfa::RGGB, 288, 192, |x, y| {
+        [(1.6 * scene(x, y)[1]).min(0.8 + 0.002 * random.normal()); 3]
+    });
+    assert_found(&frame, [0.8; 3]);
 }
 
 #[test]

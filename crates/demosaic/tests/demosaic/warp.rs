@@ -142,16 +142,16 @@ fn a_resident_mosaic_is_warped_in_the_callers_encoder() {
     let picture: Vec<_> = pixels.into_iter().map(|[r, g, b, _]| [r, g, b]).collect();
     assert!(
         worst(&picture, &Backend::Cpu.rgb(&frame, &options))
-            < crate::support::tolerance(options.method)
+            < crate::support::tolerance(options.method, gpu)
     );
 }
 
 #[test]
 fn a_warp_that_no_lens_has_is_refused() {
     let (frame, mut pixels) = (Frame::new(Cfa::GBRG, 40, 30, scene), vec![[7u8; 3]; 40 * 30]);
-    for barrel in [f32::NAN, 1e30, 5.0] {
+    for [zoom, barrel] in [[1.0, f32::NAN], [1.0, 1e30], [1.0, 5.0], [0.0, 0.0]] {
         let mut options = Options::default();
-        options.warps.push(Warp { planes: [[1.0, barrel, 0.0, 0.0, 0.0, 0.0]; 3], ..BARREL });
+        options.warps.push(Warp { planes: [[zoom, barrel, 0.0, 0.0, 0.0, 0.0]; 3], ..BARREL });
         for backend in Backend::all() {
             let out = PlaneMut::new(&mut pixels, 40, 30).unwrap();
             let message = backend.run_into(&frame.mosaic(), out, &options).unwrap_err().to_string();

@@ -239,7 +239,7 @@ fn reference_shot() -> Dng {
     let mut dng = Dng::new(Sensor::Mosaic("RGGB"), 96, 64, |x, y| {
         let (x, y) = (x as f32, y as f32);
         let lamp = 6.0 * (-((x - 72.0).powi(2) + (y - 20.0).powi(2)) / 80.0).exp();
-        let disc = |cx: f32| (9.5 - (x - cx).hypot(y - 40.0)).clamp(0.0, 2.0) / 2.0;
+        let disc = |cx: f32| (12.5 - (x - cx).hypot(y - 40.0)).clamp(0.0, 6.0) / 6.0;
         let grey = 0.2 + 0.12 * (0.5 * x + 0.2 * y).sin() * (y / 32.0 - 0.5).clamp(0.0, 1.0);
         [0, 1, 2]
             .map(|c| lamp + grey + disc(20.0) * (ORANGE[c] - grey) + disc(46.0) * (BLUE[c] - grey))
