@@ -13,16 +13,12 @@ use super::tiling::{Rows, floor_within};
 use super::vector::{ordered, vector};
 use crate::tile::TILE;
 
-/// The most lines in a batch.
-const CAPACITY: usize = 256;
-const LANES: usize = 16;
+/// The lines in a batch, and the most in one that must hold all of a draw's.
+const USUAL: usize = 256;
+const CAPACITY: usize = 1024;
+pub(super) const LANES: usize = 16;
 /// A vector can be read from any line on.
 const PADDED: usize = CAPACITY + LANES;
-
-/// Up to this many lines of a draw in one row, testing them for overlaps takes less time than subpixels do.
-const MAX_TESTED: usize = 64;
-/// An overlap that is thinner than this, in pixels, is rounding error.
-const OVERLAP_NOISE: f32 = 1.0 / 512.0;
 
 /// A line that is steeper, in pixels across for each one down, is taken to lean this much, so that its inverse is
 /// finite. As a power of two it keeps vertical lines exact.
@@ -62,7 +58,7 @@ pub(super) struct Batch {
     /// The x and y of each line's start, and of its end.
     ends: [[f32; PADDED]; 4],
     draws: [u32; CAPACITY],
-    crossings: Crossing<[f32; PADDED], [i32; CAPACITY]>,
+    crossings: Crossing<[f32; PADDED], [i32; PADDED]>,
     len: usize,
     /// The next line's place.
     at: usize,
@@ -75,7 +71,7 @@ pub(super) struct Batch {
 impl Batch {
     pub(super) fn new() -> Self {
         let zeros = [0.0; PADDED];
-        let columns = [[0; CAPACITY]; 2];
+        let columns = [[0; PADDED]; 2];
         Self {
             ends: [zeros; 4],
             draws: [0; CAPACITY],
@@ -103,7 +99,7 @@ impl Batch {
     #[inline(always)]
     pub(super) fn peek<S: Simd>(&mut self, simd: S, parts: &[Rows]) -> Option<u32> {
         if self.at == self.len {
-            self.refill(simd, parts);
+            self.refill(simd, parts, USUAL);
         }
         (self.at < self.len).then(|| self.draws[self.at % CAPACITY])
     }
@@ -124,65 +120,35 @@ impl Batch {
         self.at = at;
     }
 
-    /// Whether the next lines, which are tagged `draw`, are known to make one winding number besides zero in this row.
-    ///
-    /// Their areas then give the exact coverage. If so, none of them crosses another, and the winding number on each is
-    /// a half, with the same sign for all.
+    /// The places of all the row's next lines that are tagged `draw`, if a batch can hold them.
     #[inline(never)]
-    pub(super) fn is_plain<S: Simd>(&mut self, simd: S, parts: &[Rows], draw: u32) -> bool {
-        let count = |batch: &Self| {
-            let next = batch.draws[batch.at..batch.len].iter().take(MAX_TESTED + 1);
-            next.take_while(|&&next| next == draw).count()
-        };
-        let mut lines = count(self);
-        if self.at + lines == CAPACITY && lines <= MAX_TESTED {
-            self.refill(simd, parts);
-            lines = count(self);
+    pub(super) fn gather<S: Simd>(
+        &mut self,
+        simd: S,
+        parts: &[Rows],
+        draw: u32,
+    ) -> Option<Range<usize>> {
+        loop {
+            let count =
+                self.draws[self.at..self.len].iter().take_while(|&&next| next == draw).count();
+            if self.at + count < self.len || self.part == parts.len() {
+                return Some(self.at..self.at + count);
+            } else if count == CAPACITY {
+                return None;
+            }
+            self.refill(simd, parts, (2 * count + USUAL).min(CAPACITY));
         }
-        lines <= MAX_TESTED
-            && simd.vectorize(
-                #[inline(always)]
-                || self.are_plain(simd, self.at..self.at + lines),
-            )
+    }
+
+    /// The y of the row's top.
+    #[inline(always)]
+    pub(super) fn top(&self) -> f32 {
+        (self.row * TILE) as f32
     }
 
     #[inline(always)]
-    fn are_plain<S: Simd>(&self, simd: S, lines: Range<usize>) -> bool {
-        let Crossing { upper, lower, x, slope, weight, .. } = &self.crossings;
-        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
-        let (mut positive, mut negative) = (true, true);
-        for start in lines.clone().step_by(LANES) {
-            let lanes = start..start + LANES;
-            let used =
-                f32x16::from_fn(simd, |lane| lane as f32).simd_lt((lines.end - start) as f32);
-            let own_upper = f32x16::from_slice(simd, &upper[lanes.clone()]);
-            let own_x = f32x16::from_slice(simd, &x[lanes.clone()]);
-            let own_slope = f32x16::from_slice(simd, &slope[lanes.clone()]);
-            let own_top = own_upper.max(0.0);
-            let own_bottom = f32x16::from_slice(simd, &lower[lanes]).min(TILE as f32);
-            let own_bottom = used.select(own_bottom, own_top);
-            // The integral of twice the winding number down each line, and how deep another crosses it.
-            let (mut winding, mut crossed) = (zero, zero);
-            for other in lines.clone() {
-                let top = own_top.max(upper[other]);
-                let height = (own_bottom.min(lower[other]) - top).max(0.0);
-                let beside = (top - own_upper).mul_add(own_slope, own_x - x[other]);
-                let above = beside - (top - upper[other]) * slope[other];
-                let below = (own_slope - slope[other]).mul_add(height, above);
-                let sum = above + below;
-                // A line has itself, and any other that coincides with it, on neither side.
-                let side = sum.simd_eq(0.0).select(zero, one.copysign(sum));
-                winding = (side * height).mul_add(weight[other].signum(), winding);
-                crossed = crossed.max(above.max(below).min(-above.min(below)));
-            }
-            let height = (own_bottom - own_top).max(0.0);
-            positive &= (winding - height).abs().simd_lt(OVERLAP_NOISE).all_true();
-            negative &= (winding + height).abs().simd_lt(OVERLAP_NOISE).all_true();
-            if !(positive || negative) || !crossed.simd_lt(OVERLAP_NOISE).all_true() {
-                return false;
-            }
-        }
-        true
+    pub(super) fn crossings(&self) -> &Crossing<[f32; PADDED], [i32; PADDED]> {
+        &self.crossings
     }
 
     #[inline(always)]
@@ -205,17 +171,17 @@ impl Batch {
         }
     }
 
-    /// Copies lines out of their parts, after those that are left. Fetching them together lets their cache misses overlap.
+    /// Copies lines out of their parts, after those that are left, up to `most`. Fetching them together lets their cache misses overlap.
     #[inline(never)]
-    fn refill<S: Simd>(&mut self, simd: S, parts: &[Rows]) {
+    fn refill<S: Simd>(&mut self, simd: S, parts: &[Rows], most: usize) {
         let left = self.at..self.len;
         self.ends.iter_mut().for_each(|values| values.copy_within(left.clone(), 0));
         self.draws.copy_within(left.clone(), 0);
         (self.len, self.at) = (left.len(), 0);
         while let Some(part) = parts.get(self.part) {
             let listed = &part.listed(self.row)[self.taken..];
-            let count = listed.len().min(CAPACITY - self.len);
-            for (at, &index) in (self.len..CAPACITY).zip(listed) {
+            let count = listed.len().min(most - self.len);
+            for (at, &index) in (self.len..most.min(CAPACITY)).zip(listed) {
                 let Line { from, to, draw } = part.lines[index as usize];
                 let [from_x, from_y, to_x, to_y] = &mut self.ends;
                 (from_x[at], from_y[at], to_x[at], to_y[at]) = (from.x, from.y, to.x, to.y);
@@ -236,7 +202,7 @@ impl Batch {
 
     #[inline(always)]
     fn measure<S: Simd>(&mut self, simd: S) {
-        let top = (self.row * TILE) as f32;
+        let top = self.top();
         for start in (0..self.len.min(CAPACITY)).step_by(LANES) {
             let lanes = start..start + LANES;
             let [from_x, from_y, to_x, to_y] = &self.ends;

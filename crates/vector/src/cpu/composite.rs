@@ -112,7 +112,9 @@ impl Row<'_> {
             let Scratch { sums, batch, .. } = &mut *self.scratch;
             if draw.flags & flag::CROWDED != 0
                 && shape.radius.is_none()
-                && (across.is_empty() || batch.is_plain(simd, parts, index))
+                && !across.is_empty()
+                && let Some(lines) = batch.gather(simd, parts, index)
+                && sums.add_overlaps(simd, &shape, batch, lines)
             {
                 shape.flags &= !flag::CROWDED;
             }

@@ -10,6 +10,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Simd, f32x16};
 
 use super::batch::{Batch, Crossing};
+use super::overlaps::Overlaps;
 use super::subpixels::Subpixels;
 use crate::outline::flag;
 use crate::tile::TILE;
@@ -56,6 +57,8 @@ pub(super) struct Sums {
     touched: Vec<[u8; TILE]>,
     /// In place of the two above, for a draw that is shaded in subpixels.
     subpixels: Subpixels,
+    /// The tiles in which the subpixels hold a draw too, and overrule the sums.
+    overlaps: Overlaps,
 }
 
 /// The draw whose lines are being summed.
@@ -91,6 +94,24 @@ impl Sums {
 
     pub(super) fn held_bytes(&self) -> usize {
         size_of_val(&self.tiles[..]) + self.subpixels.held_bytes()
+    }
+
+    /// Adds `lines`, all that a draw has in the row, to the subpixels of the tiles where it overlaps itself.
+    /// Returns false, with nothing added, if subpixels everywhere take less time than finding those tiles would.
+    #[inline(always)]
+    pub(super) fn add_overlaps<S: Simd>(
+        &mut self,
+        simd: S,
+        shape: &Shape,
+        batch: &Batch,
+        lines: Range<usize>,
+    ) -> bool {
+        let tiles = shape.columns.start / TILE..shape.columns.end / TILE;
+        let found = self.overlaps.find(simd, batch, lines.clone(), tiles);
+        for run in &self.overlaps.runs {
+            self.subpixels.add_within(simd, batch, lines.clone(), run.clone());
+        }
+        found
     }
 
     /// Adds the batch's next lines, as far as they are tagged `draw`.
@@ -138,6 +159,26 @@ impl Sums {
         if shape.in_subpixels() {
             return self.subpixels.resolve(simd, shape, tile, mask);
         }
+        let cover = self.resolve_sums(shape, tile, carry, mask);
+        if self.overlaps.runs.last().is_none_or(|run| tile < run.start) {
+            return cover;
+        }
+        let cover = self.subpixels.resolve(simd, shape, tile, mask);
+        if self.overlaps.runs.pop_if(|run| tile + 1 == run.end).is_some() {
+            self.subpixels.clear_winding();
+        }
+        cover
+    }
+
+    #[inline(always)]
+    fn resolve_sums<S: Simd>(
+        &mut self,
+        shape: &Shape,
+        tile: usize,
+        carry: &mut Carry<S>,
+        mask: &mut Mask,
+    ) -> Cover {
+        let simd = carry.simd;
         let touched = u128::from_le_bytes(self.touched[tile]);
         if touched == 0 {
             if let Cover::Partial(_) = carry.cover {
@@ -181,7 +222,7 @@ impl Sums {
     }
 }
 
-/// Adds a line of an outline, which is not horizontal. Returns the first and last column touched.
+/// Adds a line of an outline. Returns the first and last column touched.
 ///
 /// What lies beyond `limits` falls in the column at that limit.
 #[inline(always)]

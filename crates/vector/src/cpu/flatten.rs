@@ -7,7 +7,7 @@ use super::chords::{Chords, Pen};
 use super::vector::{Vector, ordered, vector};
 use crate::Error;
 use crate::budget::Budget;
-use crate::outline::{Edges, Instance, Outlines, distance_radius, edge};
+use crate::outline::{Edges, Instance, Outlines, distance_radius, edge, flag};
 use crate::tile::TILE;
 
 /// A task adds its lines to the picture's count once it has this many.
@@ -34,7 +34,7 @@ pub(super) fn flatten(
     lines: &mut Vec<Line>,
 ) -> Result<(), Error> {
     let zero = vector(0.0, 0.0);
-    let mut out = Flattener { lines, low: zero, high: zero, draw: u32::MAX };
+    let mut out = Flattener { lines, low: zero, high: zero, keeps_level: false, draw: u32::MAX };
     let (mut pen, mut radius, mut seen, mut counted) = (None, None, false, 0);
     let first_draw = edges.tags.get(range.start).map_or(0, |word| word >> edge::DRAW_SHIFT);
     let mut instances =
@@ -51,6 +51,7 @@ pub(super) fn flatten(
             out.draw = word >> edge::DRAW_SHIFT;
             let [left, top, right, bottom] = draw.bounds;
             seen = left < size[0] && top < size[1] && right > 0.0 && bottom > 0.0;
+            out.keeps_level = draw.flags & flag::CROWDED != 0;
             // What a clip leaves of the draw may be much less than its edges span.
             let reach = TILE as f32;
             out.low = vector(ordered(left - reach, 0.0).1, ordered(top - reach, 0.0).1);
@@ -102,6 +103,8 @@ struct Flattener<'a> {
     /// The corners of the box that lines are cut to.
     low: Vector,
     high: Vector,
+    /// Level lines cover nothing, but they may bound an overlap.
+    keeps_level: bool,
     draw: u32,
 }
 
@@ -126,7 +129,7 @@ impl Flattener<'_> {
 
     #[inline]
     fn push(&mut self, from: Vector, to: Vector) {
-        if from.y != to.y {
+        if from.y != to.y || (self.keeps_level && from.x != to.x) {
             self.lines.push(Line { from, to, draw: self.draw });
         }
     }
@@ -144,7 +147,13 @@ impl Flattener<'_> {
     #[inline(never)]
     fn clipped_line(&mut self, from: Vector, to: Vector) {
         let [top, bottom] = [from, to].map(|end| end.y.clamp(self.low.y, self.high.y));
-        if top == bottom || (top + bottom + from.x + to.x).is_nan() {
+        if (top + bottom + from.x + to.x).is_nan() {
+            return;
+        } else if top == bottom {
+            let held = |end: Vector| vector(end.x.clamp(self.low.x, self.high.x), top);
+            if from.y == top && to.y == top {
+                self.push(held(from), held(to));
+            }
             return;
         }
         let x_at = |y: f32, end: Vector| {

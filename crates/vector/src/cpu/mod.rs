@@ -7,6 +7,7 @@ mod composite;
 mod coverage;
 mod filter;
 mod flatten;
+mod overlaps;
 mod pack;
 mod subpixels;
 mod surfaces;

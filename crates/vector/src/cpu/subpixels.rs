@@ -2,6 +2,8 @@
 //!
 //! A vector is a column of 16 subpixels, so a row of tiles is four strips, and a short line visits only its own.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{Simd, f32x16, i32x16};
@@ -56,12 +58,7 @@ impl Subpixels {
 
     #[inline(always)]
     fn add_to_strips<S: Simd>(&mut self, simd: S, shape: &mut Shape, draw: u32, batch: &mut Batch) {
-        // Lines past the last column that matters fall in the tile after it.
-        let tiles_needed = shape.columns.end / TILE + 1;
-        for strip in self.strips.iter_mut().filter(|strip| strip.values.len() < tiles_needed) {
-            strip.values.resize(tiles_needed, Zeroable::zeroed());
-            strip.touched.resize(tiles_needed, Zeroable::zeroed());
-        }
+        self.make_room(shape.columns.end / TILE);
         let limits = [shape.columns.start, shape.columns.end].map(|x| (SIDE * x) as i32);
         let mut touched = shape.touched;
         let (top, radius) = (shape.top * SCALE, shape.radius.map(|radius| radius * SCALE));
@@ -92,6 +89,71 @@ impl Subpixels {
             },
         );
         shape.touched = touched;
+    }
+
+    /// Adds what `lines` do to a run of tiles, whose winding numbers start from zero. The tile after it must be unused.
+    #[inline(never)]
+    pub(super) fn add_within<S: Simd>(
+        &mut self,
+        simd: S,
+        batch: &Batch,
+        lines: Range<usize>,
+        run: Range<usize>,
+    ) {
+        self.make_room(run.end);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let columns = [run.start, run.end].map(|tile| (tile * TILE) as i32);
+                let limits = columns.map(|column| column * SIDE as i32);
+                let rows = f32x16::from_slice(simd, &ROWS);
+                let mut windings = [f32x16::splat(simd, 0.0); SIDE];
+                for crossing in lines.map(|at| batch.crossing(at)) {
+                    if crossing.columns[1] < columns[0] {
+                        for (index, winding) in windings.iter_mut().enumerate() {
+                            let rows = rows + (TILE * index) as f32;
+                            let inside = (rows + 1.0).min(crossing.lower * SCALE)
+                                - rows.max(crossing.upper * SCALE);
+                            *winding = inside
+                                .max(0.0)
+                                .mul_add(1.0_f32.copysign(crossing.weight), *winding);
+                        }
+                    } else if crossing.columns[0] < columns[1] {
+                        for index in
+                            tiles(crossing.upper * SCALE, crossing.lower * SCALE, SIDE as u32)
+                        {
+                            let Strip { values, touched, .. } = &mut self.strips[index as usize];
+                            let (values, marks) = (
+                                bytemuck::cast_slice_mut(values),
+                                bytemuck::cast_slice_mut(touched),
+                            );
+                            add_line(
+                                simd,
+                                crossing.enlarged(SCALE, 16.0 * index as f32),
+                                limits,
+                                values,
+                                marks,
+                            );
+                        }
+                    }
+                }
+                for (strip, winding) in self.strips.iter_mut().zip(windings) {
+                    let first = &mut strip.values[run.start][0].0[0];
+                    (f32x16::from_slice(simd, first) + winding).store_slice(first);
+                    strip.touched[run.start][0] |= 1;
+                    strip.clear_overflow(run.end);
+                }
+            },
+        );
+    }
+
+    /// Lines past the last tile that matters fall in the one after it.
+    #[inline(always)]
+    fn make_room(&mut self, tiles: usize) {
+        for strip in self.strips.iter_mut().filter(|strip| strip.values.len() <= tiles) {
+            strip.values.resize(tiles + 1, Zeroable::zeroed());
+            strip.touched.resize(tiles + 1, Zeroable::zeroed());
+        }
     }
 
     /// Turns a tile's values into coverage and clears them. Tiles are taken from left to right.
@@ -171,14 +233,22 @@ impl Subpixels {
 
     /// Clears the winding numbers, and what fell past the columns that matter.
     pub(super) fn end_draw(&mut self, shape: &Shape) {
-        let tile = shape.columns.end / TILE;
-        for strip in &mut self.strips {
-            strip.winding = [0.0; TILE];
-            if shape.touched[1] >= shape.columns.end {
-                strip.values[tile][0].0[..2].fill([0.0; TILE]);
-                strip.touched[tile] = Zeroable::zeroed();
-            }
+        self.clear_winding();
+        if shape.touched[1] >= shape.columns.end {
+            self.strips.iter_mut().for_each(|strip| strip.clear_overflow(shape.columns.end / TILE));
         }
+    }
+
+    pub(super) fn clear_winding(&mut self) {
+        self.strips.iter_mut().for_each(|strip| strip.winding = [0.0; TILE]);
+    }
+}
+
+impl Strip {
+    #[inline(always)]
+    fn clear_overflow(&mut self, tile: usize) {
+        self.values[tile][0].0[..2].fill([0.0; TILE]);
+        self.touched[tile] = Zeroable::zeroed();
     }
 }
 

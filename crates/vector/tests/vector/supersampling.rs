@@ -121,6 +121,21 @@ fn a_doubled_edge_counts_once_or_under_even_odd_not_at_all() {
 }
 
 #[test]
+fn a_doubled_level_edge_counts_once_far_from_its_ends() {
+    // The bar beside it does not overlap, and the last path overlaps only past the picture's right side.
+    let mut scene = Scene::new();
+    fill(&mut scene, Color::WHITE, &path("M2 2H90V5.5H2ZM4 3H88V5.5H4ZM100.5 0H104V8H100.5Z"));
+    fill(&mut scene, Color::WHITE, &path("M120 0H130V20H120ZM120 0H130V20H120ZM0 18H9V20H0Z"));
+    fill(&mut scene, Color::WHITE, &path("M96 9H112V12.5H96ZM96 9H112V12.5H96Z"));
+    for picture in pictures(&scene, [112, 20]) {
+        for (x, y) in [(45, 5), (100, 4), (105, 12)] {
+            picture.expect(x, y, [128; 4]);
+        }
+        picture.expect_ink(88.0 * 3.5 + 3.5 * 8.0 + 18.0 + 16.0 * 3.5, 0.5);
+    }
+}
+
+#[test]
 fn a_line_that_is_stroked_twice_is_no_darker() {
     for data in ["M-4 8H44Z", "M-4 8H44H-4", "M-4 8H44M-4 8H44"] {
         let mut scene = Scene::new();
