@@ -24,12 +24,34 @@ MOVED_UNITS, STILL_UNITS = (6, 16), (4, 8)
 # The precision of a normal prior on each weight, for inputs of unit variance.
 DECAY = 0.5
 # A pair counts again with this weight as one that does not overlap, without its true shift.
-DECOY = 0.2
+DECOY = 0.05
 # A captured pair counts as this many generated ones.
-CAPTURED = 2.0
+CAPTURED = 3.0
+# A passage that repeats but for a glyph is drawn often, to learn its look, and is rare.
+REPEAT = 0.3
+# A true shift that the thumb bears out counts again with this weight as a false one that it opposes: a page that
+# repeats itself also fits backwards.
+BACKWARDS = 0.03
 # Of a wrong hypothesis, a sample of this many regions is fitted on.
 REGIONS = 10
 ACCEPT = 0.85
+
+# Whether each input may only raise (+) or only lower (-) the credit or a cost, or do either (?). They are in
+# the order of evidence.rs and regions.rs. Holding to these keeps the score sane on pairs unlike those it was fitted on.
+SUMMARY_SIGNS = {
+    "support, saturating": "+", "support": "+", "matches": "+", "width": "+", "span": "+", "matches' share": "+",
+    "exact matches": "+", "noise": "-", "sideways": "-", "diagonal": "-", "thumb fits": "+", "thumb's distance": "?",
+    "thumb's way": "-", "excused": "-", "overlap": "+", "stirred": "-", "changed": "?", "matching rows": "+",
+    "conflicts": "-",
+}  # fmt: skip
+REGION_SIGNS = {
+    "cells": "+", "weaker print": "+", "stronger print": "+", "balance": "+", "one-sided": "-", "unlike": "+",
+    "steps": "-", "step": "-", "filled": "?", "beside": "-", "beyond": "-", "near fixed": "-", "on blank": "-",
+    "alike at rest": "-", "width": "?", "length": "?", "depth": "+", "at the scrollbar": "-", "at an end": "-",
+    "among matches": "+", "noise": "-", "support": "-", "matches": "-", "small": "?", "rows alike": "+",
+    "other tones": "-", "box width": "?", "box height": "?", "box filled": "+", "print": "+", "misprints": "+",
+}  # fmt: skip
+THUMB_FITS, THUMB_OPPOSES = (list(SUMMARY_SIGNS).index(name) for name in ("thumb fits", "thumb's way"))
 
 
 @dataclass
@@ -39,6 +61,10 @@ class Hypothesis:
     regions: Floats
     is_true: bool
     is_strained: bool
+
+    @property
+    def is_flawless(self) -> bool:
+        return len(self.regions) == 0 and bool(self.summary[0] > 0.5)
 
 
 @dataclass
@@ -51,10 +77,12 @@ class Example:
 
     @property
     def weight(self) -> float:
-        return CAPTURED if self.tags[0] in ("neighbours", "apart", "video") else 1.0
+        if "repeat" in self.tags:
+            return REPEAT
+        return CAPTURED if self.tags[0] in ("neighbours", "video") else 1.0
 
 
-def load(path: Path, width: int = 29) -> list[Example]:
+def load(path: Path, width: int = len(REGION_SIGNS)) -> list[Example]:
     examples = []
     for line in path.open():
         pair = json.loads(line)
@@ -79,6 +107,13 @@ class Network:
     def __init__(self, inputs: Floats, units: int) -> None:
         self.mean, self.scale, self.units = inputs.mean(0), inputs.std(0) + np.float32(0.05), units
         self.size = (len(self.mean) + 1) * (units + 1) + units
+
+    def bounds(self, signs: dict[str, str]) -> list[tuple[float, float]]:
+        """Every other unit is turned over, so that the function may bend both ways and stay monotonic."""
+        ranges = {"+": (0, np.inf), "-": (-np.inf, 0), "?": (-np.inf, np.inf)}
+        row = [ranges[sign] for sign in [*signs.values(), "?"]]
+        rows = [[(-high, -low) for low, high in row] if unit % 2 else row for unit in range(self.units + 1)]
+        return [bound for row in rows for bound in row] + [ranges["-+"[unit % 2]] for unit in range(self.units)]
 
     def prepare(self, inputs: Floats) -> Floats:
         return np.hstack([(inputs - self.mean) / self.scale, np.ones((len(inputs), 1), np.float32)])
@@ -118,7 +153,10 @@ class Score:
     def __init__(self, hypotheses: list[Hypothesis], units: tuple[int, int]) -> None:
         self.credit = Network(np.array([h.summary for h in hypotheses]), units[0])
         self.cost = Network(np.vstack([h.regions[:REGIONS] for h in hypotheses]), units[1])
-        self.weights: Vector = np.r_[np.random.default_rng(0).normal(0, 0.1, self.credit.size + self.cost.size), 1.5]
+        self.bounds = np.array([*self.credit.bounds(SUMMARY_SIGNS), *self.cost.bounds(REGION_SIGNS), (1, np.inf)])
+        start = np.random.default_rng(0).normal(0, 0.1, len(self.bounds))
+        start = np.where((self.bounds[:, 0] <= start) & (start <= self.bounds[:, 1]), start, -start)
+        self.weights: Vector = np.r_[start[:-1], 1.5]
 
     def parts(self, weights: Vector) -> list[Vector]:
         return np.split(weights, [self.credit.size, -1])
@@ -177,12 +215,20 @@ class Score:
             ]
             return float(value + DECAY / 2 * weights @ weights), gradient + DECAY * weights
 
-        self.weights = minimize(loss, self.weights, jac=True, method="L-BFGS-B", options={"maxiter": rounds}).x
+        self.weights = minimize(
+            loss, self.weights, jac=True, method="L-BFGS-B", bounds=self.bounds, options={"maxiter": rounds}
+        ).x
 
     def rust(self, name: str) -> str:
         credit, cost, weight = self.parts(self.weights)
         fields = f"    credit: {self.credit.rust(credit)},\n    cost: {self.cost.rust(cost)},\n    weight: {weight[0]:.4f},\n"
         return f"pub(super) static {name}: Score = Score {{\n{fields}}};\n"
+
+
+def backwards(true: Hypothesis) -> Hypothesis:
+    summary = true.summary.copy()
+    summary[[THUMB_FITS, THUMB_OPPOSES]] = 0, 1
+    return Hypothesis(true.shift, summary, true.regions, False, False)
 
 
 def by_example(score: Score, examples: list[Example]) -> list[Vector]:
@@ -191,14 +237,17 @@ def by_example(score: Score, examples: list[Example]) -> list[Vector]:
 
 def fit(examples: list[Example]) -> tuple[Score, Score]:
     # A shift of under a pixel may pass for none, or for one.
-    examples = [e for e in examples if not 0.5 < max(map(abs, e.shift)) < 1 and "either" not in e.tags]
+    examples = [e for e in examples if not 0.5 < max(map(abs, e.shift)) < 1]
     moved = Score([h for e in examples for h in e.moved], MOVED_UNITS)
     # Most wrong shifts are hopeless. Each round leaves out those that the last one found so.
-    for rounds, least in ((40, -np.inf), (150, -14), (250, -12)):
+    for rounds, least in ((40, -np.inf), (120, -14), (120, -14), (80, -12)):
         contests = []
         for e, scores in zip(examples, by_example(moved, examples)):
             found = [h for h, score in zip(e.moved, scores) if h.is_true or score > least]
-            contests.append((found, e.weight, DECOY * e.weight * any(h.is_true for h in found)))
+            # Where a page repeats itself exactly, nothing could tell a pair that does not overlap.
+            is_fair = any(h.is_true for h in found) and not any(h.is_flawless and not h.is_true for h in found)
+            contests.append((found, e.weight, DECOY * e.weight * is_fair))
+            contests += [([backwards(h)], BACKWARDS, 0) for h in found if h.is_true and h.summary[THUMB_FITS]]
         moved.fit(contests, rounds)
     still = Score([e.still for e in examples], STILL_UNITS)
     still.fit([([e.still], e.weight, 0) for e in examples if e.still.is_true or max(map(abs, e.shift)) > 2], 250)

@@ -1,7 +1,7 @@
 """Tall grey pages to cut training frames from: prose, tables, cards, chats, pictures and microscope slides."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
 from random import Random
 
 import cv2
@@ -19,12 +19,12 @@ LETTERS = "eeetttaaooiinnsshrrdlcumwfgypbvk"
 WORDS = ["".join(Random(i).choices(LETTERS, k=Random(-i).randint(1, 9))) for i in range(1, 250)]
 
 
-@lru_cache(maxsize=None)
+@cache
 def load_font(name: str, size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(name, size) if name else ImageFont.load_default(size)
 
 
-@lru_cache(maxsize=None)
+@cache
 def glyph(character: str, name: str, size: int) -> Grey:
     font = load_font(name, size)
     image = Image.new("L", (max(round(font.getlength(character)), 1), size * 5 // 4))
@@ -178,7 +178,7 @@ def paste(image: Grey, part: Grey, x: int, y: int) -> None:
 KINDS: dict[str, tuple[Callable[[Random], Grey], int]] = {
     "prose": (prose, 22),
     "table": (table, 26),
-    "cards": (cards, 10),
+    "cards": (cards, 6),
     "chat": (chat, 6),
     "feed": (feed, 6),
     "picture": (picture, 12),

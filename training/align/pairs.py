@@ -21,11 +21,16 @@ OVERLAYS: list[tuple[Effect, float]] = [
     (screens.spinner, 0.04),
     (screens.button, 0.18),
     (screens.notice, 0.1),
-    (screens.pointer, 0.25),
+    (screens.pointer, 0.35),
 ]
 # What may differ between duplicates. Anything larger could be content.
 AT_REST: list[tuple[Effect, float]] = [(screens.highlight, 0.25), (screens.spinner, 0.25), (screens.pointer, 0.6)]
-CODINGS: list[tuple[Effect, float]] = [(screens.rescale, 0.14), (screens.camera, 0.06), (screens.compress, 0.25)]
+CODINGS: list[tuple[Effect, float]] = [
+    (screens.rescale, 0.14),
+    (screens.camera, 0.06),
+    (screens.compress, 0.2),
+    (screens.predict, 0.07),
+]
 
 
 def apply(dice: Random, pair: Pair, effects: list[tuple[Effect, float]]) -> None:
@@ -44,7 +49,14 @@ def read_grey(path: Path) -> Grey | None:
 
 
 def read_video(path: Path, count: int) -> list[Grey]:
-    command = ["ffmpeg", "-v", "error", "-i", str(path), *"-fps_mode passthrough -f image2pipe -c:v pgm -".split()]
+    command = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-i",
+        str(path),
+        *["-fps_mode", "passthrough", "-f", "image2pipe", "-c:v", "pgm", "-"],
+    ]
     stream = np.frombuffer(subprocess.check_output(command), np.uint8)
     return [cv2.imdecode(part, cv2.IMREAD_GRAYSCALE) for part in stream.reshape(count, -1)]
 
@@ -150,9 +162,9 @@ def cut(dice: Random, page: Grey, group: str, kind: str) -> Pair | None:
     y = dice.randint(0, len(page) - height - dy)
     part, tags = page[y : y + dy + height, x : x + dx + width].copy(), [kind, motion]
     shared = range(dy + top, height - bottom)
-    if motion == "down" and not is_photo and len(shared) > 80 and dice.random() < 0.2:
+    if motion == "down" and not is_photo and len(shared) > 80 and dice.random() < 0.3:
         # The overlap is blank or repeats itself, but for one band.
-        start, period = dice.choice(shared[:-60]), dice.choice([0, dice.randint(30, 110)])
+        start, period = dice.choice(shared[:-60]), dice.choice([0, dice.randint(30, 110), dice.randint(30, 110)])
         band, low = part[start : start + dice.randint(25, 60)].copy(), max(dy - height // 6, 0)
         rows = np.arange(low, min(height + height // 6, len(part)))
         part[rows] = part[low + (rows - low) % period] if period else np.median(page[::9, ::9])
@@ -190,14 +202,12 @@ def dress(dice: Random, pair: Pair, is_photo: bool, top: int, bottom: int) -> No
         apply(
             dice,
             pair,
-            AT_REST if is_still else [(screens.subtitles, 0.25), (screens.notice, 0.2), (screens.pointer, 0.1)],
+            AT_REST if is_still else [(screens.subtitles, 0.4), (screens.notice, 0.2), (screens.pointer, 0.1)],
         )
     else:
         apply(dice, pair, [(screens.wallpaper, 0.04)] + (AT_REST if is_still else OVERLAYS))
     if top or bottom:
-        screens.bars(Random(0) if is_still and dice.random() < 0.5 else dice, pair, top, bottom)
-    if is_still and pair.tags[-1] in ("bars swapped", "bars collapsing"):
-        pair.tags.append("either")
+        screens.bars(dice, pair, top, bottom)
     if not is_photo and is_even:
         if dice.random() < 0.4:
             screens.thumb(dice, pair, top, bottom)
@@ -209,7 +219,7 @@ def dress(dice: Random, pair: Pair, is_photo: bool, top: int, bottom: int) -> No
     if is_photo:
         apply(dice, pair, [(screens.rescale, 0.3), (screens.camera, 0.5), (screens.compress, 0.3)])
     else:
-        apply(dice, pair, CODINGS[2:] if "repeat" in pair.tags else CODINGS)
+        apply(dice, pair, CODINGS[2:3] if "repeat" in pair.tags else CODINGS)
     if is_still and dice.random() < 0.25:
         nudge = (dice.choice([0, dice.uniform(-0.5, 0.5)]), dice.uniform(-0.5, 0.5))
         matrix, frame = np.array([[1, 0, -nudge[0]], [0, 1, -nudge[1]]]), pair.frames[1]

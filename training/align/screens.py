@@ -45,7 +45,8 @@ def panel(dice: Random, width: int, height: int, paper: int) -> Grey:
 def bars(dice: Random, pair: Pair, top: int, bottom: int) -> None:
     """A header and a footer. They may be translucent, show a clock, change their text, or collapse."""
     width, paper = pair.size[0], pair.paper
-    style = dice.choice(["solid"] * 6 + ["translucent", "clock", "clock", "swapped", "collapsing", "collapsing"])
+    on_scrolling = [] if pair.shift == (0, 0) else ["swapped", "collapsing", "collapsing"]
+    style = dice.choice(["solid"] * 6 + ["translucent", "clock", "clock", *on_scrolling])
     pair.tags.append(f"bars {style}")
     for depth, at_top in ((top, True), (bottom, False)):
         if depth < 8:
@@ -174,9 +175,10 @@ def spinner(dice: Random, pair: Pair) -> None:
 
 def subtitles(dice: Random, pair: Pair) -> None:
     (width, height), scale, text = pair.size, dice.uniform(0.6, 1.2), words(dice, 30)
+    outline = dice.randint(2, 7)
     for frame in pair.frames:
         text = dice.choice([text, words(dice, 30)])
-        for level, stroke in ((0, 6), (255, 2)):
+        for level, stroke in ((0, outline), (255, 2)):
             cv2.putText(frame, text, (width // 7, height * 7 // 8), cv2.FONT_HERSHEY_SIMPLEX, scale, (level,), stroke)
 
 
@@ -233,3 +235,17 @@ def compress(dice: Random, pair: Pair) -> None:
     for i, frame in enumerate(pair.frames):
         quality = dice.choice([usual, usual, dice.randint(50, 95)])
         pair.frames[i] = cv2.imdecode(cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, quality])[1], 0)
+
+
+def predict(dice: Random, pair: Pair) -> None:
+    """As a video coder does, the second frame copies each block from the first where that is close enough."""
+    compress(dice, pair)
+    (width, height), (dx, dy) = pair.size, (round(v) for v in pair.shift)
+    w, h = (width - abs(dx)) // 16 * 16, (height - abs(dy)) // 16 * 16
+    if min(w, h) > 0 and (dx, dy) == pair.shift:
+        old, new = (frame[max(s * dy, 0) :, max(s * dx, 0) :][:h, :w] for frame, s in zip(pair.frames, (1, -1)))
+        misfit = cv2.resize(cv2.absdiff(old, new), (w // 16, h // 16), interpolation=cv2.INTER_AREA)
+        is_skipped = (misfit < 12) & (
+            np.random.default_rng(dice.getrandbits(32)).random(misfit.shape) < dice.uniform(0.6, 1)
+        )
+        np.copyto(new, old, where=is_skipped.repeat(16, 0).repeat(16, 1))

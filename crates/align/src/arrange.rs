@@ -76,7 +76,7 @@ pub(crate) fn arrange(
             let pair = [a.min(b), a.max(b)];
             match backend.block_on(pair::link(backend, pair.map(|i| &features[i]), hints))? {
                 Ok(link) => groups.join(pair, link.offset, link.confidence),
-                Err(refusal) => return Err(refusal.error(pair)),
+                Err(refusal) => return Err(refusal.cause.error(pair)),
             };
         }
     }

@@ -22,7 +22,7 @@ pub(crate) enum Backend {
 pub(crate) enum Kernels<'a> {
     Cpu([&'a Packed; 2]),
     #[cfg(feature = "gpu")]
-    Gpu(Box<crate::gpu::Uploaded>),
+    Gpu(Box<crate::gpu::uploaded::Uploaded>),
 }
 
 impl Backend {
@@ -30,7 +30,9 @@ impl Backend {
         Ok(match self {
             Self::Cpu => Kernels::Cpu(frames),
             #[cfg(feature = "gpu")]
-            Self::Gpu(gpu) => Kernels::Gpu(Box::new(crate::gpu::Uploaded::new(gpu, frames)?)),
+            Self::Gpu(gpu) => {
+                Kernels::Gpu(Box::new(crate::gpu::uploaded::Uploaded::new(gpu, frames)?))
+            }
         })
     }
 

@@ -22,11 +22,12 @@ pub fn evidence(frames: [Plane<'_, u8>; 2]) -> Result<String, Error> {
     backend.block_on(async {
         let mut contest = Contest::new(&backend, frames, &hints).await?;
         let (still, moved) = (contest.still(), contest.search(true).await?);
-        let describe = |Hypothesis { explanation, evidence, .. }: &Hypothesis| {
+        let describe = |hypothesis: &Hypothesis| {
+            let Hypothesis { explanation, evidence, .. } = hypothesis;
             format!(
                 r#"{{"shift":{:?},"strained":{},"summary":{:.3?},"regions":{:.3?}}}"#,
                 explanation.shift,
-                evidence.is_supported() && pair::is_strained(contest.scene(), explanation),
+                pair::is_strained(contest.scene(), hypothesis),
                 evidence.summary,
                 evidence.regions
             )

@@ -119,10 +119,10 @@ pub(crate) struct Refusal {
     pub(crate) best: Link,
 }
 
-impl Refusal {
+impl Cause {
     /// The error for the frames with these indices.
-    pub(crate) fn error(&self, [first, second]: [usize; 2]) -> Error {
-        match self.cause {
+    pub(crate) fn error(self, [first, second]: [usize; 2]) -> Error {
+        match self {
             Cause::NoOverlap => Error::NoOverlap { first, second },
             Cause::Blank => Error::BlankOverlap { first, second },
             Cause::Tie(shifts) => Error::Ambiguous { first, second, shifts },

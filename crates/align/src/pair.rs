@@ -4,11 +4,12 @@ use rayon::prelude::*;
 use twinpass_gpu_core::Plane;
 
 use crate::backend::Backend;
-use crate::contest::Contest;
+use crate::contest::{Contest, Field};
 use crate::features::Features;
 use crate::frame::View;
 use crate::geometry::{Shift, X, Y, sub};
 use crate::link::{CELL, Cause, Hints, Link, Refusal};
+use crate::model::Hypothesis;
 use crate::model::explain::{Compared, Explanation};
 use crate::model::scene::Scene;
 use crate::propose::settle::{fraction, settle};
@@ -59,9 +60,15 @@ pub(crate) async fn match_planes<T: Sample>(
         |view: View<'_, T>, index| Features::of_view(view.with_depth(depth), options, index);
     let (first, second) = rayon::join(|| features(first, 0), || features(second, 1));
     let hints = hints(options, &[]);
-    let link = link(backend, [&first?, &second?], &hints).await?;
-    let Link { offset: [x, y], fraction, confidence, .. } = link.map_err(|no| no.error([0, 1]))?;
-    Ok(Match { x, y, fraction, confidence })
+    let (first, second) = (first?, second?);
+    let mut contest = Contest::new(backend, [&first, &second], &hints).await?;
+    let field = contest.play().await?;
+    if let Some(cause) = objection(&mut contest, &field).await? {
+        return Err(cause.error([0, 1]));
+    }
+    let (scene, (best, confidence)) = (contest.scene(), field.best());
+    let [x, y] = scene.offset(best.explanation.shift);
+    Ok(Match { x, y, fraction: fraction_of(scene, &best.explanation), confidence })
 }
 
 /// Places the second frame on the first. The outer error is the device's.
@@ -72,26 +79,31 @@ pub(crate) async fn link(
 ) -> Result<Result<Link, Box<Refusal>>, Error> {
     let mut contest = Contest::new(backend, frames, hints).await?;
     let field = contest.play().await?;
-    let (scene, kernels) = contest.parts();
     let (best, confidence) = field.best();
-    let (link, is_strained) = rayon::join(
-        || describe(scene, &best.explanation, confidence),
-        || is_strained(scene, &best.explanation),
-    );
+    let best = describe(contest.scene(), &best.explanation, confidence);
+    Ok(match objection(&mut contest, &field).await? {
+        Some(cause) => Err(Box::new(Refusal { cause, best })),
+        None => Ok(best),
+    })
+}
+
+/// Why the best hypothesis is no answer, unless it is one.
+async fn objection(contest: &mut Contest<'_>, field: &Field) -> Result<Option<Cause>, Error> {
+    let ((scene, kernels), (best, confidence)) = (contest.parts(), field.best());
+    let is_strained = is_strained(scene, best);
     if confidence >= ACCEPT && !is_strained {
-        return Ok(Ok(link));
+        return Ok(None);
     }
     // A tracker leaves a refused frame out, and needs no reason that takes a search.
-    let scale = match hints.forecast {
+    let scale = match scene.hints.forecast {
         Some(_) => None,
         None => propose::scale::find(scene, kernels).await?,
     };
-    let cause = match scale {
+    Ok(Some(match scale {
         Some(scale) => Cause::Scale(scale),
-        None if is_strained && best.evidence.is_supported() => Cause::Distorted,
+        None if is_strained => Cause::Distorted,
         None => refusal::cause(scene, &field.moved),
-    };
-    Ok(Err(Box::new(Refusal { cause, best: link })))
+    }))
 }
 
 /// The offset and its probability, as [`link`] finds them, without labels or a refusal's cause.
@@ -103,7 +115,7 @@ pub(crate) async fn place(
     let mut contest = Contest::new(backend, frames, hints).await?;
     let field = contest.play().await?;
     let (scene, (best, confidence)) = (contest.scene(), field.best());
-    let is_placed = confidence >= ACCEPT && !is_strained(scene, &best.explanation);
+    let is_placed = confidence >= ACCEPT && !is_strained(scene, best);
     Ok(is_placed.then(|| (scene.offset(best.explanation.shift), confidence)))
 }
 
@@ -124,18 +136,23 @@ pub(crate) async fn explain(
 
 fn describe(scene: &Scene<'_>, explanation: &Explanation, confidence: f32) -> Link {
     let Explanation { shift, noise, .. } = *explanation;
-    let fraction = || match noise > 0.0 {
-        true => fraction(scene.frames, &explanation.matches(), shift),
-        false => [0.0; 2],
-    };
-    let (labels, fraction) = rayon::join(|| explanation.labels(scene), fraction);
+    let (labels, fraction) =
+        rayon::join(|| explanation.labels(scene), || fraction_of(scene, explanation));
     let (offset, moved, thumb) = (scene.offset(shift), shift != [0, 0], scene.thumb_rects(shift));
     Link { offset, fraction, moved, confidence, noise, labels, thumb }
 }
 
+fn fraction_of(scene: &Scene<'_>, explanation: &Explanation) -> [f32; 2] {
+    match explanation.noise > 0.0 {
+        true => fraction(scene.frames, &explanation.matches(), explanation.shift),
+        false => [0.0; 2],
+    }
+}
+
 /// Whether the halves of the matches, split either way, want shifts over a pixel apart.
-pub(crate) fn is_strained(scene: &Scene<'_>, explanation: &Explanation) -> bool {
-    if explanation.noise == 0.0 {
+pub(crate) fn is_strained(scene: &Scene<'_>, hypothesis: &Hypothesis) -> bool {
+    let Hypothesis { explanation, evidence, .. } = hypothesis;
+    if explanation.noise == 0.0 || !evidence.is_supported() {
         return false;
     }
     let matches = explanation.matches();

@@ -126,7 +126,7 @@ impl<T: Sample> Stitcher<T> {
         let mut sighting = match located.await? {
             Ok(sighting) => sighting,
             Err(refusal) => {
-                let error = refusal.error([tracker.last.index, index]);
+                let error = refusal.cause.error([tracker.last.index, index]);
                 self.refused = Some(Refused { pair: [tracker.last.shot.clone(), shot], refusal });
                 return Err(error);
             }

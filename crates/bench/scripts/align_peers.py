@@ -59,7 +59,10 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=9)
     args = parser.parse_args()
     page = read_page(args.data / "page.png") if args.data else prose(STEP + HEIGHT)
-    methods: dict[str, Callable[[Rgba, Rgba], int]] = {"matchTemplate": match_template, "phaseCorrelate": phase_correlate}
+    methods: dict[str, Callable[[Rgba, Rgba], int]] = {
+        "matchTemplate": match_template,
+        "phaseCorrelate": phase_correlate,
+    }
     for name, method in methods.items():
         times = []
         for _ in range(args.runs + 1):

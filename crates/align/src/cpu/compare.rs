@@ -1,11 +1,14 @@
 //! Compares two frames cell by cell.
+//!
+//! Each pixel is first averaged with its neighbours to the right and below. That takes most of the
+//! residual out of noise, ringing and half a pixel of shift, and little out of a glyph that differs.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i16x16, i32x8, u8x32, u32x8, u64x4};
 use rayon::prelude::*;
 
-use super::simd::{LANES, load, sad};
-use crate::geometry::{Grid, Point, Rect, X, Y, add};
+use super::simd::{LANES, load, mean, sad};
+use crate::geometry::{Grid, Point, Rect, X, Y, add, sub};
 use crate::link::CELL;
 use crate::packed::Packed;
 
@@ -28,13 +31,14 @@ pub(crate) struct Moments {
 pub(crate) struct Overlap {
     /// Where cell `[0, 0]` starts in each frame.
     pub(crate) origins: [Point; 2],
-    /// The cells that lie wholly within both.
+    /// The cells that lie within both, with the column after them.
     pub(crate) cells: Rect,
 }
 
 impl Overlap {
     pub(crate) fn new(sizes: [Point; 2], origins: [Point; 2]) -> Self {
-        let [first, second] = [0, 1].map(|side| whole_cells(sizes[side], origins[side]));
+        let [first, second] =
+            [0, 1].map(|side| whole_cells(sub(sizes[side], [1, 0]), origins[side]));
         let cells = first.intersect(second);
         Self { origins, cells: if cells.is_empty() { Rect::default() } else { cells } }
     }
@@ -64,6 +68,12 @@ pub(crate) fn compare(frames: [&Packed; 2], overlap: &Overlap) -> Grid<Moments> 
     cells
 }
 
+/// The mean of each pixel and the next.
+#[inline(always)]
+fn pairs<S: Simd>(simd: S, frame: &Packed, at: usize) -> u8x32<S> {
+    mean(simd, load(simd, &frame.bytes, at), load(simd, &frame.bytes, at + 1))
+}
+
 /// The even and the odd bytes, which leaves each cell in its own 64 bits.
 #[inline(always)]
 fn widen<S: Simd>(bytes: u8x32<S>) -> [i16x16<S>; 2] {
@@ -88,13 +98,20 @@ fn scatter<S: Simd>(products: i32x8<S>, a: u32x8<S>, b: u32x8<S>) -> u32x8<S> {
 fn cell_row<S: Simd>(simd: S, frames: [&Packed; 2], corners: [Point; 2], out: &mut [Moments]) {
     let [first, second] = frames;
     let (start_a, start_b) = (first.position(corners[0]), second.position(corners[1]));
+    // The overlap's last row has none below it, and stands in for that.
+    let last = ((first.size[Y] - corners[0][Y]).min(second.size[Y] - corners[1][Y]) - 1) as usize;
     let zero = u8x32::splat(simd, 0);
     for (x, out) in (0..).step_by(LANES).zip(out.chunks_mut(LANES / CELL as usize)) {
         let [mut sum_a, mut sum_b] = [u64x4::splat(simd, 0); 2];
         let [mut aa, mut bb, mut ab] = [i32x8::splat(simd, 0); 3];
-        for y in 0..CELL as usize {
-            let a = load(simd, &first.bytes, start_a + y * first.width() + x);
-            let b = load(simd, &second.bytes, start_b + y * second.width() + x);
+        let mut above = [pairs(simd, first, start_a + x), pairs(simd, second, start_b + x)];
+        for y in 1..=CELL as usize {
+            let below = [
+                pairs(simd, first, start_a + y.min(last) * first.width() + x),
+                pairs(simd, second, start_b + y.min(last) * second.width() + x),
+            ];
+            let (a, b) = (mean(simd, above[0], below[0]), mean(simd, above[1], below[1]));
+            above = below;
             sum_a += sad(simd, a, zero);
             sum_b += sad(simd, b, zero);
             let (a, b) = (widen(a), widen(b));

@@ -49,6 +49,29 @@ pub(crate) fn sad<S: Simd>(simd: S, a: u8x32<S>, b: u8x32<S>) -> u64x4<S> {
     (eights & 0xffff_ffff) + (eights >> 32)
 }
 
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline]
+    fn pavgb(
+        avx2: Avx2,
+        a: std::arch::x86_64::__m256i,
+        b: std::arch::x86_64::__m256i,
+    ) -> std::arch::x86_64::__m256i {
+        std::arch::x86_64::_mm256_avg_epu8(a, b)
+    }
+);
+
+/// The mean of each pair of lanes, rounded up.
+#[inline(always)]
+pub(crate) fn mean<S: Simd>(simd: S, a: u8x32<S>, b: u8x32<S>) -> u8x32<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return pavgb(avx2, a.into(), b.into()).simd_into(simd);
+    }
+    let _ = simd;
+    (a | b) - ((a ^ b) >> 1)
+}
+
 #[cfg(test)]
 mod tests {
     use fearless_simd::{Level, dispatch};
@@ -56,7 +79,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn sad_is_the_same_at_the_baseline_and_the_best_level() {
+    fn sad_and_mean_are_the_same_at_the_baseline_and_the_best_level() {
         let bytes: Vec<u8> = (0..64u32).map(|i| (i * i * 37 + 11) as u8).collect();
         let group = |g: usize| (8 * g..8 * g + 8).map(|i| bytes[i].abs_diff(bytes[i + 32]));
         let expected = [0, 1, 2, 3].map(|g| group(g).map(u64::from).sum::<u64>());
@@ -65,6 +88,11 @@ mod tests {
                 sad(simd, load(simd, &bytes, 0), load(simd, &bytes, 32)).to_array()
             });
             assert_eq!(sums, expected);
+            let means = dispatch!(level, simd => {
+                mean(simd, load(simd, &bytes, 0), load(simd, &bytes, 32)).to_array()
+            });
+            let sum = |i: usize| u16::from(bytes[i]) + u16::from(bytes[i + 32]);
+            assert_eq!(means, std::array::from_fn(|i| sum(i).div_ceil(2) as u8));
         }
     }
 }

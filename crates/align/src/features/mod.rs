@@ -44,8 +44,6 @@ pub(crate) struct Features {
     /// The lesser of each whole cell's summed slopes across and down, less what noise explains.
     /// It is 0 for blank cells and straight lines, which fix no position.
     pub(crate) ink: Grid<u16>,
-    /// The variance of the frame's noise, at most [`FLAT`].
-    pub(crate) grain: f32,
     /// The cells that transparent pixels touch, if there are any.
     holes: Option<Grid<bool>>,
     window_rows: u32,
@@ -82,7 +80,6 @@ impl Features {
             rect,
             luma,
             ink,
-            grain: deviation * deviation,
             holes,
             window_rows: options.window_rows,
             feature: options.feature,
@@ -109,7 +106,7 @@ impl Features {
 
     /// Whether transparent pixels may touch the cell-sized square at this corner.
     pub(crate) fn is_holed(&self, corner: Point) -> bool {
-        let touched = || Rect::new(corner, [CELL; 2]).squares(CELL).points();
+        let touched = || Rect::new(corner, [CELL + 1; 2]).squares(CELL).points();
         self.holes.as_ref().is_some_and(|holes| touched().any(|cell| holes.get(cell)))
     }
 }

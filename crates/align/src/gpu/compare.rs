@@ -1,6 +1,6 @@
 use twinpass_shaders::align::COMPARE;
 
-use super::Uploaded;
+use super::uploaded::Uploaded;
 use crate::Error;
 use crate::cpu::compare::{Moments, Overlap};
 use crate::geometry::{Grid, Point, X, Y};
@@ -15,6 +15,7 @@ struct Params {
     second_corner: Point,
     cells: Point,
     widths: Point,
+    heights: Point,
 }
 
 impl Uploaded {
@@ -22,7 +23,8 @@ impl Uploaded {
         &mut self,
         overlaps: &[Overlap],
     ) -> Result<Vec<Grid<Moments>>, Error> {
-        let Self { gpu, job, widths, luma } = self;
+        let Self { gpu, job, sizes, luma } = self;
+        let [widths, heights] = [X, Y].map(|axis| sizes.map(|size| size[axis]));
         let kernel = gpu.kernel(&COMPARE, &[])?;
         let mut downloads = Vec::new();
         for overlap in overlaps {
@@ -33,7 +35,7 @@ impl Uploaded {
             }
             let [first_corner, second_corner] = overlap.corners(rect.min);
             let params =
-                Params { first_corner, second_corner, cells: rect.size(), widths: *widths };
+                Params { first_corner, second_corner, cells: rect.size(), widths, heights };
             let (params, moments) =
                 (gpu.uniform(&params)?, job.buffer::<Moments>(rect.area() as usize)?);
             let bindings = [
@@ -63,6 +65,6 @@ impl Uploaded {
 fn layout_matches_the_shader() {
     twinpass_gpu_core::assert_layout!(
         COMPARE,
-        Params { first_corner, second_corner, cells, widths }
+        Params { first_corner, second_corner, cells, widths, heights }
     );
 }

@@ -7,15 +7,14 @@ pub(crate) mod strip;
 pub(crate) mod strip_pack;
 #[cfg(test)]
 mod twins;
+pub(crate) mod uploaded;
 
-use twinpass_gpu_core::{Accepts, Buffer, Gpu, Image, Job, Plane, Target, wgpu};
+use twinpass_gpu_core::{Accepts, Buffer, Gpu, Image, Plane, Target, wgpu};
 
 use self::recorder::Recorder;
 use self::strip_pack::Input;
 
 use crate::backend::Backend;
-use crate::geometry::{Point, X};
-use crate::packed::Packed;
 use crate::pair::match_planes;
 use crate::strip::{Best, DevicePicture, Picture, Plan, Search, Winner};
 use crate::{Error, Frame, Match, Options, Page, Sample, Stitcher};
@@ -146,22 +145,5 @@ impl Aligner {
         }
         let mut recorder = Recorder::Encoder(&self.gpu, encoder);
         strip::record(&self.gpu, &mut recorder, &plan, [first, second].map(Input::Device), winner)
-    }
-}
-
-/// The luma of a pair of frames on the device.
-pub(crate) struct Uploaded {
-    gpu: Gpu,
-    job: Job,
-    widths: Point,
-    luma: [Buffer<u8>; 2],
-}
-
-impl Uploaded {
-    pub(crate) fn new(gpu: &Gpu, frames: [&Packed; 2]) -> Result<Self, Error> {
-        let _span = tracing::info_span!("upload").entered();
-        let mut job = gpu.job();
-        let luma = [job.upload_slice(&frames[0].bytes)?, job.upload_slice(&frames[1].bytes)?];
-        Ok(Self { gpu: gpu.clone(), job, widths: frames.map(|frame| frame.size[X]), luma })
     }
 }

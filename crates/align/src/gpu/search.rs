@@ -1,6 +1,6 @@
 use twinpass_shaders::align::SEARCH;
 
-use super::Uploaded;
+use super::uploaded::Uploaded;
 use crate::Error;
 use crate::cpu::search::{Found, Line, Query};
 

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use twinpass_gpu_core::{block_on, testing};
 
-use super::Uploaded;
+use super::uploaded::Uploaded;
 use crate::cpu::compare::{Moments, Overlap, compare};
 use crate::cpu::search::{Candidates, Found, Line, PLACES, Query, SIDE, SPARE_LINES, search};
 use crate::geometry::{Point, Rect, add};
@@ -25,9 +25,15 @@ fn picture(size: Point, seed: usize) -> Packed {
 }
 
 fn moments(frames: [&Packed; 2], corners: [Point; 2]) -> Moments {
+    let rows = (frames[0].size[1] - corners[0][1]).min(frames[1].size[1] - corners[1][1]);
     let points = || Rect::of_size([CELL; 2]).points();
     let [a, b] = [0, 1].map(|side| {
-        points().map(|p| i64::from(frames[side].at(add(corners[side], p)))).collect::<Vec<_>>()
+        let pair = |p| {
+            (i64::from(frames[side].at(p)) + i64::from(frames[side].at(add(p, [1, 0]))) + 1) / 2
+        };
+        let last = corners[side][1] + rows - 1;
+        let mean = |[x, y]: Point| (pair([x, y]) + pair([x, last.min(y + 1)]) + 1) / 2;
+        points().map(|p| mean(add(corners[side], p))).collect::<Vec<_>>()
     });
     let difference: Vec<i64> = a.iter().zip(&b).map(|(a, b)| a - b).collect();
     let sum = |values: &[i64]| values.iter().sum::<i64>();
@@ -84,7 +90,7 @@ proptest! {
             for cell in Rect::new([-30; 2], [60; 2]).points() {
                 let corners = overlap.corners(cell);
                 let is_inside = |side: usize| {
-                    let square = Rect::new(corners[side], [CELL; 2]);
+                    let square = Rect::new(corners[side], [CELL + 1, CELL]);
                     Rect::of_size(sizes[side]).intersect(square) == square
                 };
                 prop_assert_eq!(cells.rect.contains(cell), is_inside(0) && is_inside(1));

@@ -12,7 +12,7 @@ const EXACT: f32 = 0.05;
 /// The tolerance over the noise, as a ratio of variances. By hand.
 pub(crate) const SLACK: f32 = 3.0;
 /// Cells are not alike, however noisy, if their difference has over this share of their variances.
-/// Half a pixel of shift leaves sharp text just under it. By hand.
+/// Half a pixel of shift leaves a thin line at half of it. By hand.
 pub(crate) const LOOSE: f32 = 0.25;
 /// Cells whose means differ by more levels are not alike: more than a change of exposure or a
 /// highlight gives. By hand.
@@ -68,30 +68,24 @@ pub(crate) fn sharpness(variance: f32) -> f32 {
     variance / (variance + GRAIN)
 }
 
-/// How far two cells may differ and still agree.
+/// The [`Moments::noise`] that alike cells may have and still agree.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tolerance {
-    /// The residual that any cells may have.
-    floor: f32,
-    /// The [`Moments::noise`] that alike cells may have.
-    noise: f32,
-}
+pub(crate) struct Tolerance(f32);
 
 impl Tolerance {
-    pub(crate) const LOSSLESS: Self = Self { floor: FLAT, noise: EXACT };
-    pub(crate) const LOOSEST: Self = Self { floor: FLAT, noise: f32::INFINITY };
+    pub(crate) const LOSSLESS: Self = Self(EXACT);
+    pub(crate) const LOOSEST: Self = Self(f32::INFINITY);
 
-    /// For a pair with this typical noise, whose frames' blank areas vary by `grain` together.
-    pub(crate) fn new(noise: f32, grain: f32) -> Self {
-        let floor = if noise > 0.0 { FLAT.max(SLACK * grain) } else { FLAT };
-        Self { floor, noise: SLACK * noise + EXACT }
+    /// For a pair with this typical noise.
+    pub(crate) fn new(noise: f32) -> Self {
+        Self(SLACK * noise + EXACT)
     }
 
     #[inline]
     pub(crate) fn accepts(&self, cell: &Moments) -> bool {
         let (residual, detail) = (cell.residual(), cell.detail());
-        let is_noise = residual * residual <= self.noise * self.noise * (detail + GRAIN);
+        let is_noise = residual * residual <= self.0 * self.0 * (detail + GRAIN);
         (cell.step().abs() <= LEVEL)
-            & ((residual <= self.floor) | (is_noise & (residual <= LOOSE * detail)))
+            & ((residual <= FLAT) | (is_noise & (residual <= LOOSE * detail)))
     }
 }

@@ -11,7 +11,7 @@ use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, main_axis, on_axis, s
 use crate::link::{CELL, Label, Labels};
 
 /// The pair's noise is this quantile of that of its alike cells. By hand.
-const NOISE_QUANTILE: f32 = 0.75;
+const NOISE_QUANTILE: f32 = 0.85;
 /// The share of a bar's columns that may change, as under a clock. By hand.
 pub(super) const STRAY: f32 = 0.15;
 
@@ -96,7 +96,7 @@ impl Explanation {
     pub(crate) fn new(scene: &Scene<'_>, compared: Compared<'_>) -> Self {
         let Compared { shift, shifted, unshifted } = compared;
         let noise = compared.noise().max(scene.hints.noise.unwrap_or(0.0));
-        let tolerance = Tolerance::new(noise, scene.frames[0].grain + scene.frames[1].grain);
+        let tolerance = Tolerance::new(noise);
         let mut rests = unshifted.map(|cells| {
             let rest = |cell: &Moments| match (tolerance.accepts(cell), cell.is_alike()) {
                 (false, _) => Rest::Changed,
@@ -154,7 +154,7 @@ impl Explanation {
         let (origins, viewport) = ([self.shift, [0, 0]], self.narrowed_viewport().scaled(CELL));
         let whole = whole_cells(scene.sizes()[1], [0, 0]).scaled(CELL);
         let is_moved = self.shift != [0, 0];
-        [0, 1].map(|side| {
+        let labels = |side: usize| {
             let frame = scene.frames[side];
             let corner = |side: usize, cell: Point| add(cell.map(|v| v * CELL), origins[side]);
             // A side without a bar reaches the frame's edge, whatever its size.
@@ -186,7 +186,8 @@ impl Explanation {
             }
             let origin = add(origins[side], frame.rect.min);
             Labels { origin, cells, viewport: viewport.moved(frame.rect.min) }
-        })
+        };
+        rayon::join(|| labels(0), || labels(1)).into()
     }
 
     /// The viewport without side columns that are fixed. A column that merely did not change is

@@ -10,7 +10,7 @@ use crate::features::FLAT;
 use crate::geometry::{Grid, Point, Rect, X, Y, add, main_axis};
 use crate::link::CELL;
 
-pub(crate) const REGION_INPUTS: usize = 29;
+pub(crate) const REGION_INPUTS: usize = 31;
 /// Cells along the side of a block. Conflicts in blocks that touch are one region.
 const BLOCK: i32 = 2;
 /// Regions of up to this many cells are also read pixel by pixel: a pointer or a number, at a scale
@@ -43,6 +43,8 @@ struct Sums {
     step_size: f32,
     /// Cells beside the matches, and before or after them.
     outside: [f32; 2],
+    /// The sharpness of the cells that lie beside detail which agrees, as a glyph does in its line.
+    misprints: f32,
     near_pinned: f32,
     on_blank: f32,
     likeness_at_rest: f32,
@@ -104,6 +106,14 @@ impl Sums {
             for (outside, axis) in self.outside.iter_mut().zip([1 - along, along]) {
                 *outside += f32::from(!context.span.range(axis).contains(&at[axis]));
             }
+            let is_print = |by: i32| {
+                let beside = add(at, [by, 0]);
+                matches!(fits.get(beside), Fit::Match | Fit::Agrees)
+                    && compared.shifted[beside].is_alike()
+            };
+            if near_pinned == 0.0 && (is_print(-1) || is_print(1)) {
+                self.misprints += cell.sharpness();
+            }
             self.near_pinned += near_pinned;
             self.on_blank += f32::from(rests.iter().any(|rests| rests.get(at) == Rest::Blank));
             let likeness = |side: usize| {
@@ -125,7 +135,7 @@ impl Sums {
         let along = main_axis(compared.shift);
         let is_small = bounds.area() <= SMALL;
         let pixels = if is_small { pixel_inputs(scene, compared, bounds) } else { [0.0; 5] };
-        let inner = context.shared.grown(-BLOCK);
+        let inner = context.shared.grown(-1);
         let at_end = bounds.min[along] < inner.min[along] || bounds.max[along] > inner.max[along];
         [
             count.ln(),
@@ -133,7 +143,7 @@ impl Sums {
             self.sharpness[1] / count,
             self.deviations[0] / (self.deviations[1] + 1.0),
             self.gain.abs() / (self.deviations[1] + 1.0),
-            self.residual / (self.detail + 1.0),
+            (100.0 * self.residual / (self.detail + 1.0)).ln_1p(),
             (self.step_size / count / LEVEL).ln_1p(),
             (self.step.abs() / count / LEVEL).ln_1p(),
             count / bounds.area() as f32,
@@ -157,6 +167,8 @@ impl Sums {
             pixels[2],
             pixels[3],
             pixels[4],
+            self.sharpness[0].ln_1p(),
+            self.misprints.ln_1p(),
         ]
     }
 }

@@ -76,11 +76,19 @@ fn in_column(frames: [&Packed; 2], x: i32) -> Option<Thumb> {
     let (between, colour) = (upper.end..lower.start, colours[usize::from(second < first)]);
     let overlaps = like(between.clone(), colour) * 2 >= between.len();
     let length = if overlaps { lower.start } else { upper.end } - upper.start;
-    if first == second || length <= 2 * CELL {
-        return None;
-    }
     let left = (x - WIDEST..x).rev().find(|&x| !reaches(x)).unwrap_or(x - WIDEST) + 1;
     let right = x + 1 + i32::from(frames.iter().all(|f| x + 1 < f.size[X]) && reaches(x + 1));
+    // Both runs are flat, and swap the same two colours. A border is thinner than a thumb.
+    let is_flat = [(upper.clone(), colours[0]), (lower.clone(), colours[1])]
+        .into_iter()
+        .all(|(run, colour)| like(run.clone(), colour) + CELL as usize / 2 > run.len());
+    if !is_flat
+        || first.max(second) <= 2 * first.min(second)
+        || length <= 2 * CELL
+        || right - left <= 2
+    {
+        return None;
+    }
     let tops = [upper.start, lower.end - length];
     let mut rects = tops.map(|top| Rect::new([left, top], [right - left, length]));
     if second < first {

@@ -5,6 +5,7 @@ mod captures;
 mod devices;
 #[cfg(feature = "files")]
 mod files;
+mod hazards;
 mod lookalikes;
 mod matching;
 mod overlays;

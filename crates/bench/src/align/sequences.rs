@@ -13,8 +13,10 @@ pub(super) fn run(bench: &Bench, [width, height]: [u32; 2]) -> anyhow::Result<()
     }
     let (count, step) = (if bench.args.small { 20 } else { 200 }, height / 2);
     let rows = (count as u32 - 1) * step + height;
-    let grey: Vec<u8> =
-        (0..rows).into_par_iter().flat_map_iter(|y| (0..width).map(move |x| prose(x, y)[0])).collect();
+    let grey: Vec<u8> = (0..rows)
+        .into_par_iter()
+        .flat_map_iter(|y| (0..width).map(move |x| prose(x, y)[0]))
+        .collect();
     // Widening grey to RGBA stands in for decoding, which costs ten times as much.
     let load = |rank: usize| {
         let pixels = &grey[rank * (step * width) as usize..][..(width * height) as usize];
@@ -29,7 +31,8 @@ pub(super) fn run(bench: &Bench, [width, height]: [u32; 2]) -> anyhow::Result<()
     let ordered = bench.time_cpu(|| {
         let mut stitcher = Stitcher::new(&options)?;
         for ranks in (0..count).collect::<Vec<_>>().chunks(rayon::current_num_threads()) {
-            stitcher.push_all(ranks.par_iter().map(|&rank| load(rank)).collect::<Result<_, _>>()?)?;
+            stitcher
+                .push_all(ranks.par_iter().map(|&rank| load(rank)).collect::<Result<_, _>>()?)?;
         }
         check(stitcher.finish()?, &|i| i)
     })?;
@@ -39,6 +42,10 @@ pub(super) fn run(bench: &Bench, [width, height]: [u32; 2]) -> anyhow::Result<()
     let unordered = bench.time_cpu(|| {
         check(stitch_unordered::<u8, Error>(count, |i| load(rank(i)), &options)?, &rank)
     })?;
-    bench.report(&format!("align/sequence/{count}-unordered"), unordered, Some(("ordered", ordered)));
+    bench.report(
+        &format!("align/sequence/{count}-unordered"),
+        unordered,
+        Some(("ordered", ordered)),
+    );
     Ok(())
 }
