@@ -133,7 +133,7 @@ class Network:
         out = self.split(weights)[1]
         gates = (hidden > 0) * slope
         gates[0] = slope
-        return np.r_[((gates @ prepared) * np.r_[1, out][:, None]).ravel(), hidden[1:] @ slope]
+        return np.asarray(np.r_[((gates @ prepared) * np.r_[1, out][:, None]).ravel(), hidden[1:] @ slope])
 
     def rust(self, weights: Vector) -> str:
         def unit(row: Floats) -> str:

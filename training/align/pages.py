@@ -104,11 +104,11 @@ def cards(dice: Random) -> Grey:
     pen.paper = shade(pen.paper, dice.choice([4, 10, 40]))
     card, first = prose(dice, WIDTH // across - 24, height - 20, pen), dice.randint(10, 9000)
     card[: pen.line + 8] = pen.paper
-    title = dice.choice([lambda i: f"Item {first + i}", lambda i: f"Item {first + i}", lambda _: words(dice, 12)])
+    is_numbered = dice.random() < 2 / 3
     places = [(x, y) for y in range(10, HEIGHT - height, height) for x in range(12, WIDTH - 24, WIDTH // across)]
     for i, (x, y) in enumerate(places):
         paste(page, card, x, y)
-        pen.write(page, x + 10, y + 4, title(i))
+        pen.write(page, x + 10, y + 4, f"Item {first + i}" if is_numbered else words(dice, 12))
     return page
 
 
@@ -155,7 +155,7 @@ def slide(dice: Random) -> Grey:
         centre = (dice.randrange(WIDTH), dice.randrange(HEIGHT))
         cv2.circle(spots, centre, dice.randint(1, 8), (dice.randint(60, 255),), -1)
     spots = cv2.GaussianBlur(spots, (0, 0), dice.uniform(1, 3))
-    return (spots * (0.3 + wash(dice, WIDTH, HEIGHT, 4) * np.float32(0.6 / 255)) + 10).astype(np.uint8)
+    return np.asarray((spots * (0.3 + wash(dice, WIDTH, HEIGHT, 4) * np.float32(0.6 / 255)) + 10).astype(np.uint8))
 
 
 def feed(dice: Random) -> Grey:

@@ -22,7 +22,7 @@ WIDTH, HEIGHT, STEP = 1080, 2400, 1500
 
 def mix(value: Words) -> Words:
     mixed = (value + np.uint32(1)) * np.uint32(0x9E3779B1)
-    return ((mixed ^ mixed >> 15) * np.uint32(0x85EBCA6B) >> 4).astype(np.uint32)
+    return np.asarray(((mixed ^ mixed >> 15) * np.uint32(0x85EBCA6B) >> 4).astype(np.uint32))
 
 
 def prose(rows: int) -> Rgba:
