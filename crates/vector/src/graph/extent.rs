@@ -14,9 +14,9 @@ pub(crate) struct Extent {
     pub(crate) end: [i64; 2],
 }
 
-/// The whole number nearest to a length in pixels.
+/// The whole number nearest to a length in pixels. A half goes towards zero.
 pub(crate) fn whole(pixels: f64) -> i64 {
-    (pixels.round() as i64).clamp(-FAR, FAR)
+    ((pixels.abs() - 0.5).ceil().copysign(pixels) as i64).clamp(-FAR, FAR)
 }
 
 impl Extent {

@@ -1,4 +1,4 @@
-//! The numbers of the lighting primitives. Light is worked out in user space, so it looks the same at any zoom.
+//! The numbers of the lighting primitives. Light is worked out in user space.
 
 use filtra_types::LightSource;
 

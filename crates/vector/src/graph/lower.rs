@@ -129,7 +129,7 @@ impl Lowering<'_> {
             }
             (Primitive::DropShadow(shadow), &[input]) => self.drop_shadow(shadow, input),
             (Primitive::Morphology(shape), &[input])
-                if shape.radius_x > 0.0 && shape.radius_y > 0.0 =>
+                if shape.radius_x >= 0.0 && shape.radius_y >= 0.0 =>
             {
                 let radius = raster.lengths([shape.radius_x, shape.radius_y]);
                 let (input, dilate) =
@@ -223,15 +223,15 @@ impl Lowering<'_> {
 
     fn convolve(&mut self, matrix: &ConvolveMatrix, input: Layer) -> Layer {
         let size = [matrix.order_x, matrix.order_y];
-        if matrix.kernel.is_empty()
-            || matrix.kernel.len() as u64 != u64::from(size[0]) * u64::from(size[1])
-        {
-            return input;
-        }
         let target = [0, 1].map(|axis| {
-            let (asked, len) = ([matrix.target_x, matrix.target_y][axis], i64::from(size[axis]));
-            asked.map(i64::from).filter(|at| (0..len).contains(at)).unwrap_or(len / 2)
+            [matrix.target_x, matrix.target_y][axis].map_or(i64::from(size[axis] / 2), i64::from)
         });
+        // As in SVG 1.1, a kernel that disagrees with its order or its target gives nothing.
+        if matrix.kernel.len() as u64 != u64::from(size[0]) * u64::from(size[1])
+            || (0..2).any(|axis| !Extent::of_size(size).holds(axis, target[axis]))
+        {
+            return Layer::NOTHING;
+        }
         let sum = matrix.kernel.iter().map(|&weight| f64::from(weight)).sum();
         let divisors = matrix.divisor.map(f64::from).into_iter().chain([sum]);
         // Weights such as tenths that should sum to zero miss it by `f32`'s rounding.
@@ -257,9 +257,11 @@ impl Lowering<'_> {
         constant: f32,
         shininess: Option<f32>,
     ) -> Layer {
+        // The specification takes slopes from one pixel to the next, so the height is in pixels.
+        let pixel = (self.raster.scale[0] * self.raster.scale[1]).sqrt().recip();
         let lighting = Lighting {
             edges: self.region,
-            height: bounded(height),
+            height: bounded((f64::from(height) * pixel) as f32),
             pitch: self.raster.scale.map(|scale| bounded(scale.recip() as f32)),
             color: color::rgb(color, self.linear).map(|value| value * bounded(constant).max(0.0)),
             shininess,

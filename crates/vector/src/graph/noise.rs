@@ -61,7 +61,7 @@ impl Turbulence {
         Self {
             frequency: [0, 1].map(|at| frequency[at] / raster.scale[at]),
             origin: raster.shift,
-            octaves: u32::try_from(noise.num_octaves).unwrap_or(1).min(MAX_OCTAVES),
+            octaves: u32::try_from(noise.num_octaves).unwrap_or(0).min(MAX_OCTAVES),
             fractal: noise.kind == TurbulenceType::FractalNoise,
             stitch,
             seed: noise.seed.clamp(-1e15, 1e15) as i64,

@@ -353,6 +353,7 @@ pub(super) fn overflows(tree: &usvg::Tree, area: Rect) -> bool {
     let slack = 4.0 * f64::from(f32::EPSILON) * area.size().max_side();
     let bounds = tree.root().layer_bounding_box();
     bounds.is_some_and(|bounds| !area.inflate(slack, slack).contains_rect(rect(bounds.to_rect())))
+        || tree.filters().iter().any(|filter| super::marks::is_function(filter))
 }
 
 /// The shape of a clip that has exactly one, with no clip of its own.

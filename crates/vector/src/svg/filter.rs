@@ -3,9 +3,9 @@
 use kurbo::Affine;
 use usvg::Group;
 
-use super::Warning;
 use super::draw::{Drawer, zoom};
-use crate::filter::Primitive;
+use super::{Warning, marks};
+use crate::filter::{Primitive, unbounded};
 use crate::{Error, Scene};
 
 impl Drawer {
@@ -18,11 +18,12 @@ impl Drawer {
         transform: Affine,
     ) -> Result<usize, Error> {
         let mut pushes = 0;
-        for filter in group.filters().iter().rev() {
+        let mut filters = group.filters().iter().rev().peekable();
+        while let Some(filter) = filters.next() {
             let nodes = filter.nodes().iter().zip(filter.subregions());
             let mut images =
                 nodes.filter(|(node, _)| matches!(node.primitive, Primitive::Image(_)));
-            let drawn = filtra_types::Filter::as_ref(filter).try_map_images(|content| {
+            let mut drawn = filtra_types::Filter::as_ref(filter).try_map_images(|content| {
                 // usvg places an image from the corner of its subregion.
                 let corner =
                     images.next().map_or((0.0, 0.0), |(_, area)| (area.x.into(), area.y.into()));
@@ -31,6 +32,9 @@ impl Drawer {
                 image.append(&zoomed, Affine::translate(corner).pre_scale(zoom.recip()))?;
                 Ok::<_, Error>(image)
             })?;
+            if filters.next_if(|before| marks::is_function(before)).is_some() {
+                drawn.region = unbounded().region;
+            }
             match scene.push_filter(&drawn, transform) {
                 Ok(()) => pushes += 1,
                 Err(_) => self.leave_out(filter.id()),

@@ -418,6 +418,25 @@ fn a_region_cuts_the_source_and_a_clip_cuts_only_the_result() {
 }
 
 #[test]
+fn values_at_and_past_the_edge_of_what_is_valid() {
+    let nine = || ConvolveMatrix { kernel: vec![1.0; 9], ..Default::default() };
+    let dilate = Morphology { operator: MorphologyOperator::Dilate, radius_x: 2.0, radius_y: 0.0 };
+    for (primitive, ink) in [
+        (Primitive::ConvolveMatrix(nine()), 16.0),
+        (Primitive::ConvolveMatrix(ConvolveMatrix { order_x: 2, ..nine() }), 0.0),
+        (Primitive::ConvolveMatrix(ConvolveMatrix { target_x: Some(-1), ..nine() }), 0.0),
+        (Primitive::Morphology(dilate), 32.0),
+        (Primitive::Morphology(Morphology { radius_y: -1.0, ..dilate }), 16.0),
+    ] {
+        let mut filter = Filter::new(REGION);
+        filter.push(of_source(primitive));
+        let pictures =
+            filtered(&filter, Affine::IDENTITY, kurbo::Rect::new(8.0, 8.0, 12.0, 12.0), SIZE);
+        pictures.iter().for_each(|picture| picture.expect_ink(ink, 0.1));
+    }
+}
+
+#[test]
 fn css_functions_apply_in_order() {
     let color = Color::new(0.0, 0.0, 1.0, 1.0);
     let shadow = FilterFunction::DropShadow { dx: 20.0, dy: 0.0, std_dev: 0.0, color };

@@ -87,6 +87,15 @@ fn filters_come_in_order_and_before_the_clip_and_the_opacity() {
 }
 
 #[test]
+fn a_filter_function_has_no_region() {
+    let body = r#"<rect width="2" height="2" style="filter: drop-shadow(20px 0 red) drop-shadow(0 20px red)"/>"#;
+    for picture in draw(body) {
+        picture.expect(21, 21, RED);
+        picture.expect_ink(16.0, 0.0);
+    }
+}
+
+#[test]
 fn a_filters_image_lies_in_its_subregion() {
     let body = r##"<defs><rect id="a" width="2" height="1" fill="red"/></defs>
         <filter id="f" filterUnits="userSpaceOnUse"><feImage href="#a" x="3" y="2"/></filter>

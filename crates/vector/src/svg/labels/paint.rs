@@ -12,6 +12,7 @@ use super::build::{Block, Content};
 use super::layout::{Fragment, lay_out};
 use super::lines::Line;
 use super::paragraph::{Kind, Paragraph};
+use crate::svg::marks;
 use crate::svg::markup::{Matrix, Outline, put};
 use crate::svg::style::tokens::parts;
 use crate::svg::style::{Frame, Hex, Inherited};
@@ -142,7 +143,8 @@ impl<'a> Painter<'_, '_, 'a> {
             let (colour, deviation) = (Hex(shadow.colour), shadow.blur.max(0.0) / 2.0);
             put!(
                 &mut self.output.markup,
-                r#"<path fill="{colour}" filter="blur({deviation})" d="{path}"/>"#
+                r#"<path fill="{colour}" filter="{} blur({deviation})" d="{path}"/>"#,
+                marks::FUNCTION
             );
         }
         if let Some(colour) = own.background {

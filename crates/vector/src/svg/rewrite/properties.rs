@@ -171,7 +171,9 @@ fn filter(value: &str, style: &Inherited) -> Option<String> {
         let (name, argument) = (part.function()?, part.inner.trim());
         let arguments = match name.as_str() {
             "drop-shadow" => {
-                let shadow = shadows(argument, style.units, style.palette)?.pop()?;
+                let shadow = shadows(argument, style.units, style.palette)?.pop();
+                // Unlike a box's shadow, it has no spread.
+                let shadow = shadow.filter(|shadow| shadow.spread == 0.0)?;
                 format!(
                     "{} {} {} {}",
                     Hex(shadow.colour),
@@ -185,7 +187,7 @@ fn filter(value: &str, style: &Inherited) -> Option<String> {
             "hue-rotate" => format!("{}deg", degrees(argument)?),
             _ => number(argument).filter(|it| *it >= 0.0)?.to_string(),
         };
-        Some(format!("{name}({arguments})"))
+        Some(format!("{} {name}({arguments})", marks::FUNCTION))
     };
     let text = parts(value).iter().map(function).collect::<Option<Vec<_>>>()?.join(" ");
     (!text.is_empty() && svgtypes::FilterValueListParser::from(text.as_str()).all(|it| it.is_ok()))

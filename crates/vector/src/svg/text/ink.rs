@@ -6,9 +6,9 @@ use usvg::{Font, FontData, FontFamily, FontKey, FontResolver};
 use super::choice::Typesetter;
 use super::face::Glyph;
 use super::shape::{Cluster, Shaped};
-use crate::svg::Document;
 use crate::svg::markup::{Matrix, escaped, put};
 use crate::svg::style::{Hex, Shadow};
+use crate::svg::{Document, marks};
 
 /// Points are rounded to an em over this, or finer. It is the finest grid that fonts are usually drawn on.
 const STEPS_PER_EM: f32 = 2048.0;
@@ -35,7 +35,7 @@ impl Ink {
                 Hex(*colour)
             );
             if *blur > 0.0 {
-                put!(out, r#" filter="blur({})""#, blur / 2.0);
+                put!(out, r#" filter="{} blur({})""#, marks::FUNCTION, blur / 2.0);
             }
             put!(out, r#" d="{}"/>"#, self.outlines);
         }
