@@ -1,6 +1,8 @@
 //! `twinpass vector`.
 
 mod demo;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -114,6 +116,14 @@ fn parse_color(text: &str) -> Result<Color, String> {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if let [input] = &args.inputs[..] {
+        /// A larger document may be read on all cores, which would wait for one another at a single heap.
+        const SMALL_FILE_BYTES: u64 = 1 << 20;
+        if input.metadata().is_ok_and(|file| file.len() < SMALL_FILE_BYTES) {
+            heap::use_huge_pages();
+        }
+    }
     svg::capture_log();
     let options = args.options()?;
     let mut outputs = Outputs::discovering(&args.inputs);

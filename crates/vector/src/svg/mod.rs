@@ -128,7 +128,8 @@ impl Document {
     pub fn draw(&self, scene: &mut Scene, transform: Affine) -> Result<Vec<Warning>, Error> {
         let area = self.size().to_rect();
         // A clip that cuts nothing would still antialias the edge of a background a second time.
-        if !self.parsed.trees.iter().any(|tree| draw::overflows(tree, area)) {
+        let overflows = || Ok(self.parsed.trees.iter().any(|tree| draw::overflows(tree, area)));
+        if !stack::with_depth(self.parsed.depth, overflows)? {
             return self.record(scene, transform, transform);
         }
         scene.push_clip(Fill::NonZero, transform, &area)?;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+use kurbo::Rect;
 use peniko::Color;
 use rayon::prelude::*;
 use usvg::roxmltree;
@@ -66,6 +67,17 @@ pub(super) fn parse(data: &[u8], options: &Options) -> Result<(Parsed, Option<Er
     ))
 }
 
+fn boxes_of_children(tree: &usvg::Tree, id: &str) -> Vec<[Rect; 2]> {
+    let Some(usvg::Node::Group(group)) = tree.node_by_id(id) else { return Vec::new() };
+    let rect = |it: usvg::Rect| {
+        Rect::new(it.left().into(), it.top().into(), it.right().into(), it.bottom().into())
+    };
+    let boxes = |it: &usvg::Node| {
+        [it.bounding_box(), it.stroke_bounding_box()].map(|it| it.map_or(Rect::ZERO, rect))
+    };
+    group.children().iter().map(boxes).collect()
+}
+
 impl Parser<'_> {
     fn links(&self, is_embedded: bool) -> Links<'_> {
         Links { options: self.options, tally: &self.tally, is_embedded }
@@ -108,11 +120,12 @@ impl Parser<'_> {
             let elements = std::mem::replace(&mut links.tally().elements, before) - before;
             Ok((trees.remove(0), elements))
         };
-        let probe = |text: &str, resources: &Resources| {
+        let probe = |text: &str, resources: &Resources, id: &str| {
             let before = links.tally().elements;
-            let tree = self.convert(text, resources, outer, false).map(|mut trees| trees.remove(0));
+            let trees = self.convert(text, resources, outer, false)?;
             links.tally().elements = before;
-            tree
+            let depth = links.tally().depth;
+            stack::with_depth(depth, move || Ok(boxes_of_children(&trees[0], id)))
         };
         let plain = stack::with_depth(depth, || {
             rewrite::rewrite(&xml, &self.fonts, links, &read_svg, &probe)

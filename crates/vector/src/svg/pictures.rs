@@ -6,8 +6,8 @@ use std::sync::Arc;
 use twinpass_picture::Format;
 use usvg::ImageKind;
 
-use super::Warning;
 use super::links::{Links, Unread, name_of};
+use super::{Warning, stack};
 use crate::error::check_limit;
 use crate::{Error, Scene};
 
@@ -23,6 +23,18 @@ pub(super) struct Loaded {
     /// What each use adds to the document.
     pub(super) elements: usize,
     size: [f32; 2],
+    /// How deep its tree may be.
+    depth: usize,
+}
+
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        let kind = std::mem::replace(&mut self.kind, ImageKind::PNG(Arc::default()));
+        _ = stack::with_depth(self.depth, || {
+            drop(kind);
+            Ok(())
+        });
+    }
 }
 
 pub(super) struct Images<'a> {
@@ -73,7 +85,12 @@ impl<'a> Images<'a> {
                 error => skipped(self.links.refuse(error)),
             })?;
             let size = [tree.size().width(), tree.size().height()];
-            return Ok(Loaded { kind: ImageKind::SVG(tree), elements, size });
+            return Ok(Loaded {
+                kind: ImageKind::SVG(tree),
+                elements,
+                size,
+                depth: self.links.tally().depth,
+            });
         }
         let (width, height) = match twinpass_picture::header(&data) {
             Ok(header) => (header.width, header.height),
@@ -91,6 +108,7 @@ impl<'a> Images<'a> {
         Ok(Loaded {
             kind: ImageKind::PNG(Arc::new(wrapped)),
             elements: 0,
+            depth: 0,
             size: [width as f32, height as f32],
         })
     }

@@ -91,6 +91,7 @@ fn style_sheets_and_fonts_are_read_only_from_the_documents_folder() {
 #[test]
 fn what_usvg_logs_is_a_warning() {
     assert!(capture_log());
+    assert_eq!(draw(r#"<rect/><circle r="0"/><ellipse rx="0" ry="1"/>"#).unwrap().1, []);
     let (_, warnings) = draw(r#"<path d="M0 0H9V9 oops"/>"#).unwrap();
     assert!(
         matches!(&warnings[..], [Warning::Invalid { message }] if message.contains("path")),

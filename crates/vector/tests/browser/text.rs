@@ -122,7 +122,10 @@ fn baselines_shift_the_glyphs() {
 #[test]
 fn text_follows_a_path_and_stops_at_its_end() {
     let body = r##"<path id="p" d="M20 5V40"/><text font-size="10"><textPath href="#p" startOffset="5">a bc</textPath></text>"##;
-    expect_same(body, &boxes(&[[18, 10, 10, 10], [18, 30, 10, 10]]));
+    let (got, want) =
+        (draw(body).unwrap().0, draw(&boxes(&[[18, 10, 10, 10], [18, 30, 10, 10]])).unwrap().0);
+    // Along a path, a glyph is placed to within 1/32 em, which is 10/32 of a pixel here.
+    assert!(got.iter().zip(want).all(|(got, want)| got[0].abs_diff(want[0]) <= 80));
 }
 
 #[test]

@@ -215,7 +215,7 @@ fn elements_that_are_not_read_are_named_unless_something_stands_in() {
     let warnings = |body: &str| -> Vec<String> {
         load(document(body).as_bytes()).unwrap().1.iter().map(Warning::to_string).collect()
     };
-    let foreign = "<foreignObject><p>text</p></foreignObject>";
+    let foreign = r#"<foreignObject width="9" height="9"><p>text</p></foreignObject>"#;
     assert!(warnings(foreign)[0].contains("XHTML namespace"));
     assert!(warnings("<flowRoot><flowPara>text</flowPara></flowRoot>")[0].contains("<flowRoot>"));
     assert!(warnings(r#"<use href="sprites.svg#a"/>"#)[0].contains("sprites.svg#a"));

@@ -4,13 +4,25 @@ use std::borrow::Cow;
 
 use usvg::roxmltree::Node;
 
-use super::elements::{Styled, meets_conditions};
 use super::properties::{is_geometry, property};
-use super::writer::{Role, Writer};
-use crate::svg::markup::{SVG_NAMESPACE, attribute, put};
+use super::writer::{Role, Styled, Writer};
+use crate::svg::markup::{HTML_NAMESPACE, SVG_NAMESPACE, attribute, put};
 
 const XLINK_NAMESPACE: &str = "http://www.w3.org/1999/xlink";
 const XML_NAMESPACE: &str = "http://www.w3.org/XML/1998/namespace";
+
+/// The language that `systemLanguage` is tested against.
+const LANGUAGE: &str = "en";
+
+/// Browsers no longer look at `requiredFeatures`.
+pub(super) fn meets_conditions(node: Node<'_, '_>) -> bool {
+    let speaks =
+        |list: &str| list.split(',').any(|it| it.trim().split('-').next() == Some(LANGUAGE));
+    let extends =
+        |list: &str| list.trim() == HTML_NAMESPACE || list.trim().ends_with("/1998/Math/MathML");
+    node.attribute("systemLanguage").is_none_or(speaks)
+        && node.attribute("requiredExtensions").is_none_or(extends)
+}
 
 /// The name of an SVG element. One without a namespace is taken for SVG.
 pub(super) fn svg_tag<'a>(node: Node<'a, 'a>) -> Option<&'a str> {

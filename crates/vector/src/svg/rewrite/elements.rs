@@ -4,39 +4,32 @@ use std::rc::Rc;
 
 use usvg::roxmltree::Node;
 
-use super::attributes::{hints, href, svg_tag};
-use super::writer::{Place, Role, Writer};
+use super::attributes::{hints, href, meets_conditions, svg_tag};
+use super::writer::{Place, Role, Styled, Writer};
 use crate::Error;
 use crate::svg::Warning;
 use crate::svg::links::name_of;
-use crate::svg::markup::{HTML_NAMESPACE, SVG_NAMESPACE, attribute, put};
-use crate::svg::style::{Hex, Inherited, Specified};
-
-/// The language that `systemLanguage` is tested against.
-const LANGUAGE: &str = "en";
-
-/// An element with its style.
-pub(super) struct Styled<'a> {
-    pub(super) node: Node<'a, 'a>,
-    pub(super) specified: Specified<'a>,
-    pub(super) parent: Rc<Inherited>,
-    pub(super) style: Rc<Inherited>,
-    pub(super) place: Place,
-}
+use crate::svg::markup::{SVG_NAMESPACE, attribute, put};
+use crate::svg::style::{Hex, Inherited};
 
 pub(super) fn view_box(node: Node<'_, '_>) -> Option<[f32; 2]> {
     let view: svgtypes::ViewBox = node.attribute("viewBox")?.parse().ok()?;
     Some([view.w as f32, view.h as f32])
 }
 
-/// Browsers no longer look at `requiredFeatures`.
-pub(super) fn meets_conditions(node: Node<'_, '_>) -> bool {
-    let speaks =
-        |list: &str| list.split(',').any(|it| it.trim().split('-').next() == Some(LANGUAGE));
-    let extends =
-        |list: &str| list.trim() == HTML_NAMESPACE || list.trim().ends_with("/1998/Math/MathML");
-    node.attribute("systemLanguage").is_none_or(speaks)
-        && node.attribute("requiredExtensions").is_none_or(extends)
+/// A size of zero is a valid way to draw nothing, which usvg would report as a fault.
+fn is_empty_shape(tag: &str, Styled { specified, style, .. }: &Styled<'_>) -> bool {
+    let is_zero =
+        |name| specified.get(name, Some).map(|it| style.units.length(it, 1.0) == Some(0.0));
+    let lacks = |name| is_zero(name).unwrap_or(true);
+    match tag {
+        "rect" => lacks("width") || lacks("height"),
+        "circle" => lacks("r"),
+        "ellipse" => {
+            (lacks("rx") && lacks("ry")) || [is_zero("rx"), is_zero("ry")].contains(&Some(true))
+        }
+        _ => false,
+    }
 }
 
 fn is_rendered(tag: &str) -> bool {
@@ -108,6 +101,7 @@ impl<'a> Writer<'a> {
                 }
                 Ok(())
             }
+            _ if is_empty_shape(tag, &element) => Ok(()),
             _ => self.container(tag, &element),
         }
     }

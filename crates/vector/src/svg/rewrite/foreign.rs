@@ -2,8 +2,7 @@
 
 use kurbo::Rect;
 
-use super::elements::Styled;
-use super::writer::{Place, Role, Writer};
+use super::writer::{Place, Role, Styled, Writer};
 use crate::Error;
 use crate::svg::labels::{Builder, Output, paint};
 use crate::svg::markup::{Outline, put};

@@ -15,6 +15,7 @@ mod writer;
 
 use std::collections::HashSet;
 
+use kurbo::Rect;
 use peniko::Color;
 use usvg::ImageKind;
 use usvg::roxmltree::{Document, Node};
@@ -47,8 +48,9 @@ pub(super) struct Plain {
     pub(super) background: Option<Color>,
 }
 
-/// Has usvg read plain SVG, to learn the bounding boxes that some properties refer to.
-pub(super) type Probe<'a> = dyn Fn(&str, &Resources) -> Result<usvg::Tree, Error> + Sync + 'a;
+/// Has usvg read plain SVG, and gives the fill box and the stroke box of each child of the group with an id.
+pub(super) type Probe<'a> =
+    dyn Fn(&str, &Resources, &str) -> Result<Vec<[Rect; 2]>, Error> + Sync + 'a;
 
 pub(super) fn rewrite<'a>(
     xml: &'a Document<'a>,
@@ -76,7 +78,7 @@ pub(super) fn rewrite<'a>(
     let mut text = writer.document()?;
     if writer.has_probes() {
         let resources = take_resources(&mut writer);
-        writer.learn_boxes(&probe(&text, &resources)?);
+        writer.learn_boxes(probe(&text, &resources, &format!("{}probes", writer.prefix))?);
         writer.images.loaded = resources.pictures;
         text = writer.document()?;
     }

@@ -2,9 +2,8 @@
 
 use kurbo::{Affine, Rect};
 
-use super::elements::Styled;
 use super::properties::link;
-use super::writer::{Role, Writer};
+use super::writer::{Role, Styled, Writer};
 use crate::svg::markup::{Matrix, attribute, put};
 use crate::svg::style::tokens::{Part, choose, parts};
 use crate::svg::style::{Cascaded, Entry, Frame};

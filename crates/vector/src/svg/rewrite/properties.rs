@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::elements::Styled;
-use super::writer::{Role, Writer};
+use super::writer::{Role, Styled, Writer};
 use crate::svg::marks;
 use crate::svg::markup::{attribute, put};
 use crate::svg::style::tokens::{Part, only, parts};

@@ -6,9 +6,8 @@ use std::rc::Rc;
 use usvg::roxmltree::Node;
 
 use super::attributes::{hints, href, plain, svg_tag};
-use super::elements::Styled;
 use super::text_path::Track;
-use super::writer::{Place, Role, Writer};
+use super::writer::{Place, Role, Styled, Writer};
 use crate::Error;
 use crate::svg::style::tokens::{choose, parts};
 use crate::svg::style::{Baseline, Cascaded, Inherited, declared_lines};

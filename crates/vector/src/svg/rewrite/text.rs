@@ -6,9 +6,8 @@ use std::ops::Range;
 use kurbo::{Affine, Rect, Shape, Vec2};
 
 use super::attributes::plain;
-use super::elements::Styled;
 use super::spans::{Character, Content};
-use super::writer::Writer;
+use super::writer::{Styled, Writer};
 use crate::Error;
 use crate::svg::markup::{Outline, put};
 use crate::svg::text::{Cluster, Ink, visual_order};

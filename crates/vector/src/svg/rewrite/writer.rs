@@ -13,7 +13,7 @@ use crate::error::check_limit;
 use crate::svg::links::Links;
 use crate::svg::markup::put;
 use crate::svg::pictures::Images;
-use crate::svg::style::{Cascade, Inherited};
+use crate::svg::style::{Cascade, Inherited, Specified};
 use crate::svg::text::Typesetter;
 use crate::svg::{Document, Warning};
 
@@ -47,6 +47,15 @@ pub(super) enum Role {
     Probe,
     /// An `<svg>` in a label, in this box.
     Inline(Rect),
+}
+
+/// An element with its style.
+pub(super) struct Styled<'a> {
+    pub(super) node: Node<'a, 'a>,
+    pub(super) specified: Specified<'a>,
+    pub(super) parent: Rc<Inherited>,
+    pub(super) style: Rc<Inherited>,
+    pub(super) place: Place,
 }
 
 pub(super) struct Writer<'a> {
@@ -245,24 +254,8 @@ impl<'a> Writer<'a> {
         !self.probes.is_empty()
     }
 
-    pub(super) fn learn_boxes(&mut self, tree: &usvg::Tree) {
-        let measured = match tree.node_by_id(&format!("{}probes", self.prefix)) {
-            Some(usvg::Node::Group(group)) => group.children(),
-            _ => &[],
-        };
-        let rect = |it: usvg::Rect| {
-            Rect::new(it.left().into(), it.top().into(), it.right().into(), it.bottom().into())
-        };
-        let boxes = |it: &usvg::Node| {
-            [it.bounding_box(), it.stroke_bounding_box()].map(|it| it.map_or(Rect::ZERO, rect))
-        };
-        self.boxes = Some(
-            self.probes
-                .drain(..)
-                .map(|(node, _)| node.id())
-                .zip(measured.iter().map(boxes))
-                .collect(),
-        );
+    pub(super) fn learn_boxes(&mut self, boxes: Vec<[Rect; 2]>) {
+        self.boxes = Some(self.probes.drain(..).map(|(node, _)| node.id()).zip(boxes).collect());
     }
 
     /// Reports something that a browser draws on an element.
