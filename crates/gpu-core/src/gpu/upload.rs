@@ -11,7 +11,7 @@ use crate::{Error, Plane};
 /// Bytes that one thread moves at a time, to or from staging memory.
 pub(super) const TASK_BYTES: usize = 256 << 10;
 /// One thread copies this much in less time than it takes to wake the others.
-const SERIAL_BYTES: usize = 2 << 20;
+const SERIAL_BYTES: usize = 600 << 10;
 
 /// Writes a piece of staging memory, given its offset.
 type Fill<'a> = &'a (dyn Fn(usize, WriteOnly<'_, [u8]>) + Sync);

@@ -33,8 +33,9 @@ const RESUME_LEVELS: f64 = 6.0;
 const TRAVEL_SLACK: f32 = 1.25;
 /// A level of the stack weighs as much as this many cells where a picture is cut into bands.
 const LEVEL_WEIGHT: f32 = 64.0;
-/// The fewest draws that one task bounds.
-const TASK_DRAWS: usize = 8192;
+/// The draws that one task bounds, and the most that take less time than waking rayon's threads does.
+const TASK_DRAWS: usize = 512;
+const SERIAL_DRAWS: usize = 8192;
 
 #[derive(Debug)]
 pub(super) struct Bound {
@@ -83,11 +84,13 @@ impl Bound {
             draws.iter().zip(loads).for_each(|(draw, load)| sums.add(&view, draw, load));
             sums
         };
-        let Outlines { draws, loads, depth, .. } = outlines;
-        let sums = if draws.len() <= 2 * TASK_DRAWS {
+        let Outlines { draws, loads, parts, depth, .. } = outlines;
+        // The threads that have just made several parts are still awake.
+        let most_serial = if parts.len() > 1 { 2 * TASK_DRAWS } else { SERIAL_DRAWS };
+        let sums = if draws.len() <= most_serial {
             sum((draws, loads))
         } else {
-            let runs = draws.par_chunks(TASK_DRAWS / 4).zip(loads.par_chunks(TASK_DRAWS / 4));
+            let runs = draws.par_chunks(TASK_DRAWS).zip(loads.par_chunks(TASK_DRAWS));
             runs.map(sum).reduce(nothing, Sums::join)
         };
 
@@ -119,10 +122,10 @@ impl Sums {
         let [a, b, c, d, e, f] = view.matrix;
         // Half a pixel covers any difference from the device's rounding.
         let span = |x: f32, y: f32, shift: f32, tiles: f32| {
-            let low = (x * left).min(x * right) + (y * top).min(y * bottom) + shift - 0.5;
-            let high = (x * left).max(x * right) + (y * top).max(y * bottom) + shift + 0.5;
+            let (across, down) = (ordered(x * left, x * right), ordered(y * top, y * bottom));
+            let [low, high] = [across.0 + down.0 + shift - 0.5, across.1 + down.1 + shift + 0.5];
             let [low, high] = [low, high].map(|end| end * (1.0 / TILE as f32));
-            (low.min(tiles) as u32..(high + 1.0).min(tiles) as u32, low < 0.0 || high > tiles)
+            (least(low, tiles) as u16..least(high + 1.0, tiles) as u16, low < 0.0 || high > tiles)
         };
         let (columns, beside) = span(a, c, e, view.tiles[0]);
         let (rows, _) = span(b, d, f, view.tiles[1]);
@@ -144,7 +147,7 @@ impl Sums {
         }
         let (mut lines, mut length) = lines_of(draw, load, pen, view.growth);
         // Lines are cut to the picture. Each side that one crosses adds a line along that side.
-        length = length.min(lines * (view.tiles[0] + view.tiles[1] + 1.0) * TILE as f32);
+        length = least(length, lines * (view.tiles[0] + view.tiles[1] + 1.0) * TILE as f32);
         if beside || view.has_clips {
             lines = 2.0 * lines + lines.min(length / (view.tiles[0] * TILE as f32));
         }
@@ -181,15 +184,26 @@ impl Sums {
     }
 }
 
+/// `limit` if `value` is more or NaN. It takes one instruction, where `f32::min` takes three.
+#[inline]
+fn least(value: f32, limit: f32) -> f32 {
+    if value < limit { value } else { limit }
+}
+
+#[inline]
+fn ordered(a: f32, b: f32) -> (f32, f32) {
+    (least(a, b), if a > b { a } else { b })
+}
+
 /// The most lines that a draw's edges make, and the most that those run along x and y together, in pixels.
 #[inline]
 fn lines_of(draw: &Draw, load: &Load, pen: [f32; 4], growth: f32) -> (f32, f32) {
-    let (points, travel) = (load.points as f32, (load.travel * growth * TRAVEL_SLACK).min(1e30));
+    let (points, travel) = (load.points as f32, least(load.travel * growth * TRAVEL_SLACK, 1e30));
     // A curve has one chord more than the root of its second difference over the tolerance, which is less than its
     // travel. Roots have the largest sum when they are equal.
     let chords = |curves: u32| {
         let curves = curves as f32;
-        (0.75 / TOLERANCE * curves * travel).sqrt().min(curves * MAX_CHORDS)
+        least((0.75 / TOLERANCE * curves * travel).sqrt(), curves * MAX_CHORDS)
     };
     let (mut lines, mut length) = (points + chords(load.cubics), travel);
     let sleeves = draw.flags & flag::POLYLINE != 0 && distance_radius(pen).is_none();

@@ -28,12 +28,16 @@ struct Contour {
     bounds: Rect,
     /// Twice that of its control polygon, with its sense.
     area: f64,
+    /// Its box meets that of one with the other sense, and neither is a hole in the other.
+    may_abut: bool,
 }
 
 /// Scratch that is kept from one path to the next.
 #[derive(Default)]
 pub(super) struct Mender {
     contours: Vec<Contour>,
+    /// The pairs of contours whose boxes share an area.
+    neighbours: Vec<[usize; 2]>,
     corners: Vec<u64>,
 }
 
@@ -42,14 +46,17 @@ impl Mender {
     pub(super) fn mend(&mut self, points: &mut [[f32; 2]], tags: &mut [u32]) {
         self.find_contours(points, tags);
         let negative = self.contours.iter().filter(|contour| contour.area < 0.0).count();
-        if negative == 0
-            || negative == self.contours.len()
+        if negative == 0 || negative == self.contours.len() {
+            return;
+        }
+        let mut pairs_left = PAIRS + PAIRS_EACH * points.len();
+        if self.find_neighbours(&mut pairs_left).is_none()
+            || !self.contours.iter().any(|contour| contour.may_abut)
             || (points.len() > FEW_POINTS && !self.share_a_corner(points, tags))
         {
             return;
         }
-        self.contours.sort_unstable_by(|a, b| a.bounds.x0.total_cmp(&b.bounds.x0));
-        let Some(groups) = group(&self.contours, points, tags) else { return };
+        let Some(groups) = self.group(points, tags, pairs_left) else { return };
         let mut areas = vec![0.0; groups.len()];
         groups.iter().zip(&self.contours).for_each(|(&group, each)| areas[group] += each.area);
         for (&group, contour) in groups.iter().zip(&self.contours) {
@@ -76,15 +83,74 @@ impl Mender {
         }
     }
 
-    /// Puts the corners of the negative contours in a hash table, and looks those of the others up.
+    /// Puts the contours in order from the left, and compares their boxes. `None` if that takes too long.
+    fn find_neighbours(&mut self, pairs_left: &mut usize) -> Option<()> {
+        let Self { contours, neighbours, .. } = self;
+        contours.sort_unstable_by(|a, b| a.bounds.x0.total_cmp(&b.bounds.x0));
+        neighbours.clear();
+        for first in 0..contours.len() {
+            let (a, rest) = contours[first..].split_first_mut()?;
+            let outer = a.bounds;
+            for (second, b) in (first + 1..).zip(rest).take_while(|(_, b)| b.bounds.x0 <= outer.x1)
+            {
+                *pairs_left = pairs_left.checked_sub(1)?;
+                if !outer.overlaps(b.bounds) {
+                    continue;
+                }
+                let Rect { x0, y0, x1, y1 } = b.bounds;
+                let is_hole = x0 > outer.x0 && y0 > outer.y0 && x1 < outer.x1 && y1 < outer.y1;
+                if (a.area < 0.0) != (b.area < 0.0) && !is_hole {
+                    (a.may_abut, b.may_abut) = (true, true);
+                }
+                if outer.intersect(b.bounds).area() > 0.0 {
+                    *pairs_left = pairs_left.checked_sub(KEPT_PAIR)?;
+                    neighbours.push([first, second]);
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// For each contour, the first of the group that overlaps link it to. `None` if finding out takes too long.
+    fn group(
+        &self,
+        points: &[[f32; 2]],
+        tags: &[u32],
+        mut pairs_left: usize,
+    ) -> Option<Vec<usize>> {
+        let contours = &self.contours;
+        let polygons: Vec<_> = contours.iter().map(|_| OnceCell::new()).collect();
+        let polygon = |index: usize| {
+            let range = contours[index].points.clone();
+            polygons[index].get_or_init(|| flatten(&points[range.clone()], &tags[range]))
+        };
+        let mut links: Vec<usize> = (0..contours.len()).collect();
+        for &[first, second] in &self.neighbours {
+            let roots = [first, second].map(|index| root(&mut links, index));
+            if roots[0] != roots[1] {
+                let (a, b) = (polygon(first), polygon(second));
+                pairs_left = pairs_left.checked_sub(a.len().saturating_mul(b.len()))?;
+                let both = contours[first].bounds.intersect(contours[second].bounds);
+                let reach = both.x0.abs().max(both.x1.abs()) + both.y0.abs().max(both.y1.abs());
+                if a.shared_area(b).abs() > ROUNDING * reach * (both.width() + both.height()) {
+                    links[roots[0].max(roots[1])] = roots[0].min(roots[1]);
+                }
+            }
+        }
+        Some((0..contours.len()).map(|index| root(&mut links, index)).collect())
+    }
+
+    /// Of the contours that may abut, puts the corners of those with one sense in a hash table, and looks the others' up.
     fn share_a_corner(&mut self, points: &[[f32; 2]], tags: &[u32]) -> bool {
         const FREE: u64 = u64::MAX;
         /// Past this, a corner takes another's slot, so that no choice of points makes the search slow.
         const MAX_PROBES: usize = 16;
 
-        let Self { contours, corners } = self;
+        let Self { contours, corners, .. } = self;
         let of_sense = |negative: bool| {
-            let alike = contours.iter().filter(move |contour| (contour.area < 0.0) == negative);
+            let alike = contours
+                .iter()
+                .filter(move |contour| contour.may_abut && (contour.area < 0.0) == negative);
             alike.map(|contour| contour.points.clone())
         };
         let count = |negative| of_sense(negative).map(|range| range.len()).sum::<usize>();
@@ -124,61 +190,16 @@ fn measure(points: &[[f32; 2]], range: Range<usize>) -> Contour {
         high = [0, 1].map(|x| if point[x] > high[x] { point[x] } else { high[x] });
         before = offset;
     }
-    Contour { points: range, bounds: Rect::from_points(widen(low), widen(high)), area: area.into() }
+    Contour {
+        points: range,
+        bounds: Rect::from_points(widen(low), widen(high)),
+        area: area.into(),
+        may_abut: false,
+    }
 }
 
 fn widen([x, y]: [f32; 2]) -> Point {
     Point::new(x.into(), y.into())
-}
-
-/// For each contour, the first of the group that overlaps link it to. They are in order from the left. `None` if no two
-/// that wind opposite ways lie side by side, or if finding out takes too long.
-fn group(contours: &[Contour], points: &[[f32; 2]], tags: &[u32]) -> Option<Vec<usize>> {
-    let mut pairs_left = PAIRS + PAIRS_EACH * points.len();
-    let (mut near, mut side_by_side) = (Vec::new(), false);
-    for (first, a) in contours.iter().enumerate() {
-        let rest = contours.iter().enumerate().skip(first + 1);
-        for (second, b) in rest.take_while(|(_, b)| b.bounds.x0 <= a.bounds.x1) {
-            pairs_left = pairs_left.checked_sub(1)?;
-            if a.bounds.overlaps(b.bounds) {
-                let both = a.bounds.intersect(b.bounds);
-                let is_hole = |inner: Rect, outer: Rect| {
-                    inner.x0 > outer.x0
-                        && inner.y0 > outer.y0
-                        && inner.x1 < outer.x1
-                        && inner.y1 < outer.y1
-                };
-                side_by_side |= (a.area < 0.0) != (b.area < 0.0) && !is_hole(b.bounds, a.bounds);
-                if both.area() > 0.0 {
-                    pairs_left = pairs_left.checked_sub(KEPT_PAIR)?;
-                    near.push((first, second));
-                }
-            }
-        }
-    }
-    if !side_by_side {
-        return None;
-    }
-
-    let polygons: Vec<_> = contours.iter().map(|_| OnceCell::new()).collect();
-    let polygon = |index: usize| {
-        let range = contours[index].points.clone();
-        polygons[index].get_or_init(|| flatten(&points[range.clone()], &tags[range]))
-    };
-    let mut links: Vec<usize> = (0..contours.len()).collect();
-    for (first, second) in near {
-        let roots = [first, second].map(|index| root(&mut links, index));
-        if roots[0] != roots[1] {
-            let (a, b) = (polygon(first), polygon(second));
-            pairs_left = pairs_left.checked_sub(a.len().saturating_mul(b.len()))?;
-            let both = contours[first].bounds.intersect(contours[second].bounds);
-            let reach = both.x0.abs().max(both.x1.abs()) + both.y0.abs().max(both.y1.abs());
-            if a.shared_area(b).abs() > ROUNDING * reach * (both.width() + both.height()) {
-                links[roots[0].max(roots[1])] = roots[0].min(roots[1]);
-            }
-        }
-    }
-    Some((0..contours.len()).map(|index| root(&mut links, index)).collect())
 }
 
 /// The find of union-find, with path halving.

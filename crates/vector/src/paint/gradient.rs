@@ -1,12 +1,14 @@
 //! The colours of gradients.
 
+use std::ops::Range;
+
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use peniko::Extend;
 
-use crate::lanes::Rgba;
+use crate::lanes::{Rgba, rgba, store};
 use crate::scene::brush::{Ramp, Stop};
-use crate::tile::TILE;
+use crate::tile::{Pixels, TILE};
 
 /// Below this, one circle of a radial gradient touches the other from inside, and its equation is linear.
 const TANGENT_CIRCLES: f32 = 1e-6;
@@ -97,6 +99,35 @@ pub(super) fn ramp_colors<S: Simd>(
     }
     let [r, g, b, a] = color;
     if ramp.straight { [r * a, g * a, b * a, a] } else { color }
+}
+
+/// Writes a linear gradient whose first column has `position`, which grows by `step` for each one. Returns false, with
+/// nothing written, unless the whole tile lies between two stops, or past the first or the last.
+#[inline(always)]
+pub(super) fn shade_one_span<S: Simd>(
+    stops: &[Stop],
+    ramp: &Ramp,
+    (position, step): (f32x16<S>, f32),
+    columns: Range<usize>,
+    out: &mut Pixels,
+) -> bool {
+    let stops = &stops[ramp.stops.start as usize..ramp.stops.end as usize];
+    let (top, bottom, across) = (position[0], position[TILE - 1], step * (TILE - 1) as f32);
+    let (low, high) = (top.min(bottom) + across.min(0.0), top.max(bottom) + across.max(0.0));
+    let index = stop_before(stops, low);
+    let unwrapped = ramp.extend == Extend::Pad || (low >= 0.0 && high < 1.0);
+    if !(unwrapped && (low + high + across).is_finite() && index == stop_before(stops, high)) {
+        return false;
+    }
+    let (start, end, scale) = span(stops, index);
+    for column in columns {
+        let t = (position + column as f32 * step).min(2.0).max(-1.0);
+        let along = ((t - start.offset) * scale).max(0.0).min(1.0);
+        let color @ [r, g, b, a] =
+            rgba!(|i| along * (end.color[i] - start.color[i]) + start.color[i]);
+        store(if ramp.straight { [r * a, g * a, b * a, a] } else { color }, &mut out.0[column]);
+    }
+    true
 }
 
 /// The last stop at or before `t`, or else the first.

@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use kurbo::{Affine, Point};
 
-use self::gradient::{radial, ramp_colors, turns};
+use self::gradient::{radial, ramp_colors, shade_one_span, turns};
 use self::image::Texture;
 use crate::Error;
 use crate::graph::sampler::{Placement, Samplers, Source};
@@ -100,6 +100,11 @@ impl<'a> Palette<'a> {
     ) -> bool {
         let rows = counting(simd);
         let (first_x, first_y) = (rows * frame[2] + frame[4], rows * frame[3] + frame[5]);
+        if let ShaderKind::Linear(ramp) = kind
+            && shade_one_span(&self.paints.stops, ramp, (first_x, frame[0]), columns.clone(), out)
+        {
+            return true;
+        }
         for column in columns {
             let (x, y) = (first_x + column as f32 * frame[0], first_y + column as f32 * frame[1]);
             let everywhere = f32x16::splat(simd, 1.0);
