@@ -31,6 +31,9 @@ use crate::{Error, Options, Scene};
 
 /// The least and the most points that one task flattens. Work is split by edge, so one huge path uses every core.
 const TASK_POINTS: Range<usize> = 512..8192;
+/// A picture with more lines than this, and than two for each path point, has them counted before they are kept. One
+/// that is past the limit is then refused without taking the memory that the limit allows.
+const UNCOUNTED_LINES: usize = 1 << 22;
 
 /// Draws a scene on the CPU, into 8-bit sRGB pixels. By default red comes first, and every pixel of `out` is written.
 ///
@@ -105,13 +108,23 @@ fn sort_lines(
         .collect();
     let [across, down] = size.map(|side| side.div_ceil(TILE as u32));
     let whole_tiles = [across, down].map(|tiles| (tiles * TILE as u32) as f32);
-    let mut sorted = scene.workspace.take_each::<Rows>(tasks.len());
-    let budget = Budget::new(LINES_IN_THE_PICTURE, line_limit(list));
-    (tasks, &mut sorted).into_par_iter().try_for_each(|((part, range), rows)| {
-        rows.lines.clear();
-        rows.lines.reserve(2 * range.len());
-        flatten::flatten(outlines, part, range, whole_tiles, &budget, &mut rows.lines)?;
-        rows.sort(&outlines.draws, down, &budget)
-    })?;
-    Ok(sorted)
+    let sort = |most_lines: usize| {
+        let budget = Budget::new(LINES_IN_THE_PICTURE, most_lines);
+        let mut sorted = scene.workspace.take_each::<Rows>(tasks.len());
+        (&tasks, &mut sorted).into_par_iter().try_for_each(|((part, range), rows)| {
+            rows.lines.clear();
+            rows.lines.reserve(2 * range.len());
+            flatten::flatten(outlines, part, range.clone(), whole_tiles, &budget, &mut rows.lines)?;
+            rows.sort(&outlines.draws, down, &budget)
+        })?;
+        Ok::<_, Error>(sorted)
+    };
+    sort(UNCOUNTED_LINES.max(2 * list.points.len())).or_else(|_| {
+        let budget = Budget::new(LINES_IN_THE_PICTURE, line_limit(list));
+        tasks.par_iter().try_for_each_init(Vec::new, |lines, (part, range)| {
+            lines.clear();
+            flatten::flatten(outlines, part, range.clone(), whole_tiles, &budget, lines)
+        })?;
+        sort(line_limit(list))
+    })
 }

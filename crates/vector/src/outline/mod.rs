@@ -35,10 +35,10 @@ const MAX_DASHES: usize = 1 << 21;
 /// The most points in a scene's outlines: this many, and [`POINTS_EACH`] more for each point that the scene stores.
 /// At 12 bytes each, dashes and repeated strokes can then make a small scene take 400 MB.
 const MAX_POINTS: usize = 1 << 25;
-const POINTS_EACH: usize = 8;
+const POINTS_EACH: usize = 4;
 /// The most lines that a picture's outlines are flattened into, in the same way. The CPU keeps about 30 bytes for each.
 const MAX_LINES: usize = 1 << 25;
-const LINES_EACH: usize = 16;
+const LINES_EACH: usize = 2;
 pub(crate) const LINES_IN_THE_PICTURE: &str = "lines in the picture";
 /// The most points in all instances together. They take no memory, but each takes time.
 const MAX_INSTANCED_POINTS: usize = 1 << 29;
