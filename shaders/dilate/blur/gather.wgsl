@@ -9,6 +9,7 @@ const SHORT_STEPS = 3;
 const TIME_BITS = 12u;
 const LANDING_PX = 0.5;
 const SAME_SURFACE_SHARE = 0.375;
+const LEAST_SLACK_PX = 1.0;
 // No tap is further away.
 const HALO = MAX_REACH / TICKS + TILE;
 // The bits of `GREATEST_COLOUR`.
@@ -112,24 +113,44 @@ struct Guesses {
     third: vec2f,
 }
 
-// The pixel that is seen at `pixel` at this time.
-fn seen(pixel: vec2i, nearness: f32, time: f32, guesses: ptr<function, Guesses>, slacks: vec4f, count: u32, is_careful: bool) -> vec2i {
+// The pixel that is seen at `pixel` at this time. A guess without slack is not looked for.
+fn seen(pixel: vec2i, nearness: f32, time: f32, guesses: ptr<function, Guesses>, slacks: vec4f, is_careful: bool) -> vec2i {
     // If nothing lands here, what the frame hides is seen. The farther of two pixels stands in.
     let along = tap(pixel, (*guesses).own, time, is_careful);
     let stand_in = select(along, pixel, bitcast<f32>(sample_at(along).y) > nearness);
     var front = probe(Front(stand_in, DILATE_INVALID, vec2f()), pixel, time, (*guesses).own, slacks.x, is_careful);
     (*guesses).own = front.guess;
-    front = probe(front, pixel, time, (*guesses).first, slacks.y, is_careful);
-    (*guesses).first = front.guess;
-    if count > 1u {
+    if slacks.y > 0.0 {
+        front = probe(front, pixel, time, (*guesses).first, slacks.y, is_careful);
+        (*guesses).first = front.guess;
+    }
+    if slacks.z > 0.0 {
         front = probe(front, pixel, time, (*guesses).second, slacks.z, is_careful);
         (*guesses).second = front.guess;
     }
-    if count > 2u {
+    if slacks.w > 0.0 {
         front = probe(front, pixel, time, (*guesses).third, slacks.w, is_careful);
         (*guesses).third = front.guess;
     }
     return front.source;
+}
+
+fn slack_of(guess: vec2f) -> f32 {
+    return longer_side_px(guess) * SAME_SURFACE_SHARE + LANDING_PX;
+}
+
+// How far two guesses may each change without slipping onto the other's surface, or 0 for a
+// candidate that the tile lacks or that the pixel's own vector finds as well.
+fn room_between(guess: vec2f, own: vec2f) -> f32 {
+    let apart = longer_side_px(guess - own);
+    return select(0.0, max(0.5 * apart, LEAST_SLACK_PX), any(guess != vec2f(0.0)) & (apart >= LANDING_PX));
+}
+
+fn slacks_of(guesses: Guesses) -> vec4f {
+    let rooms = vec3f(room_between(guesses.first, guesses.own), room_between(guesses.second, guesses.own), room_between(guesses.third, guesses.own));
+    let slack = slack_of(guesses.own);
+    let own = select(vec3f(slack), min(rooms, vec3f(slack)), rooms > vec3f(0.0));
+    return vec4f(min(min(own.x, own.y), own.z), min(rooms, vec3f(slack_of(guesses.first), slack_of(guesses.second), slack_of(guesses.third))));
 }
 
 // Where surfaces cross: the mean of what is in front at each instant.
@@ -137,15 +158,14 @@ fn trace(pixel: vec2i, own: vec2u, tile: vec4u, is_careful: bool) -> Sum {
     let clock = clock_for(i32(tile.w >> 8u));
     var earlier = Guesses(unpack2x16float(own.x), unpack2x16float(tile.x), unpack2x16float(tile.y), unpack2x16float(tile.z));
     var later = earlier;
-    let lengths = vec4f(longer_side_px(later.own), longer_side_px(later.first), longer_side_px(later.second), longer_side_px(later.third));
-    let slacks = lengths * SAME_SURFACE_SHARE + LANDING_PX;
+    let slacks = slacks_of(later);
     let nearness = bitcast<f32>(own.y);
     var sum = add(Sum(), pixel, 1.0, is_careful);
     for (var step = 1; step <= step_count(clock); step++) {
         let time = time_of(clock, step);
         let weight = select(1.0, last_weight(clock), step == step_count(clock));
-        let before = seen(pixel, nearness, -time, &earlier, slacks, tile.w & 0xffu, is_careful);
-        let after = seen(pixel, nearness, time, &later, slacks, tile.w & 0xffu, is_careful);
+        let before = seen(pixel, nearness, -time, &earlier, slacks, is_careful);
+        let after = seen(pixel, nearness, time, &later, slacks, is_careful);
         sum = add(add(sum, before, weight, is_careful), after, weight, is_careful);
     }
     return sum;

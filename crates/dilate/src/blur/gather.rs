@@ -35,6 +35,10 @@ const LANDING: f32 = TICKS as f32 / 2.0;
 /// small crowds.
 const SAME_SURFACE_SHARE: f32 = 0.375;
 
+/// Within a pixel of reach, a guess may join the pixel's own surface. On a slope it is that surface,
+/// and a guess that stayed apart would prefer the nearer of two samples of it.
+const LEAST_SLACK: f32 = TICKS as f32;
+
 /// Colour is not usable from here on, 2^118: it is infinite, or a sum of it might be.
 const GREATEST_COLOUR: f32 = f32::from_bits(0x7a80_0000);
 
@@ -245,11 +249,16 @@ impl<'a, S: Simd> Strip<'a, S> {
     ) -> [i32x16<S>; 2] {
         let (mut source, mut front) = (self.pixels, f32x16::splat(self.simd, INVALID));
         for (index, (guess, slack)) in guesses.all[..guesses.count].iter_mut().enumerate() {
+            let is_wanted = slack.simd_gt(0.0);
+            if is_wanted.all_false() {
+                continue;
+            }
             let at = self.tap(*guess, time);
             let found = self.samples(at);
             let miss = length([found.reach[0] - guess[0], found.reach[1] - guess[1]]);
-            let wins =
-                (miss * time.abs()).simd_lt(LANDING / TICKS as f32) & found.nearness.simd_ge(front);
+            let wins = (miss * time.abs()).simd_lt(LANDING / TICKS as f32)
+                & found.nearness.simd_ge(front)
+                & is_wanted;
             front = wins.select(found.nearness, front);
             // If nothing lands here, what the frame hides is seen. The farther of two pixels
             // stands in: this one, or that along its own vector.
@@ -264,6 +273,7 @@ impl<'a, S: Simd> Strip<'a, S> {
 }
 
 /// The reaches that are looked for, the pixels' own first, and how far each may change in a step.
+/// A lane without slack does not look.
 struct Guesses<S: Simd> {
     all: [([f32x16<S>; 2], f32x16<S>); CANDIDATES + 1],
     count: usize,
@@ -280,6 +290,16 @@ impl<S: Simd> Guesses<S> {
         for (guess, slack) in &mut all {
             *slack = length(*guess) * SAME_SURFACE_SHARE + LANDING;
         }
+        // A pixel's own vector finds a surface that moves as it does. Guesses for two surfaces must
+        // not slip onto each other's, which they pass over, so each stays nearer to where it started.
+        let mut own_slack = all[0].1;
+        for ([x, y], slack) in &mut all[1..=count] {
+            let apart = length([*x - own.reach[0], *y - own.reach[1]]);
+            let (is_own, room) = (apart.simd_lt(LANDING), (apart * 0.5).max(LEAST_SLACK));
+            own_slack = is_own.select(own_slack, own_slack.min(room));
+            *slack = is_own.select(f32x16::splat(simd, 0.0), slack.min(room));
+        }
+        all[0].1 = own_slack;
         Some(Self { all, count: count + 1 })
     }
 }

@@ -176,6 +176,16 @@ fn a_highlight_keeps_its_energy_in_an_even_streak() {
 }
 
 #[test]
+fn a_post_keeps_its_energy_over_a_floor_that_moves_a_little_slower() {
+    for floor in [0.0, 12.0, 20.0, 24.0] {
+        let post = sprite([40, 0, 3, 16], 1.0, [32.0, 0.0]);
+        let shot = Floats::new([80, 16], &[sprite([0; 4], 0.0, [floor, 0.0]), post]);
+        let kept = energy(&shot.twin()) / energy(&shot.colour);
+        assert!((kept - 1.0).abs() < 0.01, "over {floor} pixels a frame: {kept}");
+    }
+}
+
+#[test]
 fn a_smear_beyond_the_longest_is_cut_and_keeps_its_direction() {
     let shot = |velocity| {
         Floats::new(
