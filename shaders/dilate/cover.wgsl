@@ -29,13 +29,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         right[i] = travel_at(sample + vec2i(1, 0));
     }
     for (var i = 0; i < COLUMN; i++) {
-        // A surface that was larger or turned takes more than a cell for each sample.
+        // A surface that was larger or turned takes more than a cell for each sample. Each reaches
+        // all the way to the next, so that no crack opens where the stretch changes.
         let across = within_surface(right[i] - own[i]);
         let down = within_surface(own[i + 1] - own[i]);
-        let growth = max(vec2i(across.x, down.y), vec2i(0)) + abs(vec2i(down.x, across.y));
-        let margin = min(growth, vec2i(CELL)) >> vec2u(1u);
+        let stretch = max(vec2i(across.x, down.y), vec2i(0));
+        let margin = min(abs(vec2i(down.x, across.y)), CELL - stretch) >> vec2u(1u);
         let first = top + vec2i(0, i) + in_cells(own[i] - margin);
-        let last = top + vec2i(0, i) + in_cells(own[i] + margin);
+        let last = top + vec2i(0, i) + in_cells(own[i] + stretch + margin);
         if keys[i] != 0u {
             claim(first, keys[i]);
             if last.x != first.x {

@@ -49,16 +49,18 @@ impl Cover {
             }
             let bits = nearness.to_bits();
             let key = if bits < SIGN { bits | SIGN } else { !bits };
-            // A surface that was larger or turned takes more than a cell for each sample. A
+            // A surface that was larger or turned takes more than a cell for each sample. Each
+            // reaches all the way to the next, so that no crack opens where the stretch changes. A
             // greater change in travel than a cell is one between two surfaces.
             let change = |to: [i32; 2], axis: usize| {
                 Some(to[axis] - own[axis]).filter(|change| change.abs() <= CELL).unwrap_or(0)
             };
             let [columns, rows] = [(0, x, right, below), (1, y as i32, below, right)].map(
                 |(axis, at, along, across)| {
-                    let growth = change(along, axis).max(0) + change(across, axis).abs();
-                    let margin = growth.min(CELL) / 2;
-                    let end = (at + in_cells(own[axis] + margin) + 1).min(self.size[axis] as i32);
+                    let stretch = change(along, axis).max(0);
+                    let margin = change(across, axis).abs().min(CELL - stretch) / 2;
+                    let end = (at + in_cells(own[axis] + stretch + margin) + 1)
+                        .min(self.size[axis] as i32);
                     (at + in_cells(own[axis] - margin)).max(0)..end
                 },
             );

@@ -26,14 +26,13 @@ impl Samples<'_> {
             let change = |to: Pixel, axis: usize| {
                 if (to[axis] - own[axis]).abs() > 64 { 0 } else { to[axis] - own[axis] }
             };
-            let growth = [
-                change(right, 0).max(0) + change(below, 0).abs(),
-                change(below, 1).max(0) + change(right, 1).abs(),
-            ];
-            for side in [[-1, -1], [1, -1], [-1, 1], [1, 1]] {
+            let stretch = [change(right, 0).max(0), change(below, 1).max(0)];
+            let shear = [change(below, 0).abs(), change(right, 1).abs()];
+            for corner in [[0, 0], [1, 0], [0, 1], [1, 1]] {
                 let cell = [0, 1].map(|axis| {
-                    [x, y][axis]
-                        + (own[axis] + side[axis] * (growth[axis].min(64) / 2) + 32).div_euclid(64)
+                    let margin = shear[axis].min(64 - stretch[axis]) / 2;
+                    let edge = [-margin, stretch[axis] + margin][corner[axis]];
+                    [x, y][axis] + (own[axis] + edge + 32).div_euclid(64)
                 });
                 if (0..2).all(|axis| (0..self.size[axis]).contains(&cell[axis])) {
                     let [x, y] = cell.map(|at| at as u32);
@@ -109,5 +108,17 @@ fn what_a_far_receding_or_turning_box_uncovers_is_marked_without_gaps() {
                 assert_eq!(mask.at(x, y), f32::from(outside < 0.0), "{kind:?} at ({x}, {y})");
             }
         }
+    }
+}
+
+#[test]
+fn no_crack_opens_where_two_faces_of_a_receding_box_meet() {
+    for shift in [0.0, 0.2, 0.4, 0.6, 0.8] {
+        // The left face was 1.9 times as wide, and the right one has kept its width.
+        let mask = mask(DepthKind::Linear, |[x, y]| match x.abs().max(y.abs()) < 8.0 {
+            true => (5.0, [0.9 * x.min(-0.5) - 24.0 + shift, 0.0]),
+            false => (30.0, [0.0; 2]),
+        });
+        assert!((12..30).all(|x| mask.at(x, 32) == 1.0), "at {shift}");
     }
 }
