@@ -156,8 +156,30 @@ impl Exr {
             .skip_compatibility_checks()
             .to_buffered(&mut bytes)
             .map_err(io::Error::other)?;
+        sort_attributes(bytes.get_mut(), self.0.layer_data.len());
         out.write_all(bytes.get_ref())
     }
+}
+
+/// The encoder writes custom attributes in a hash map's order, which differs from run to run.
+///
+/// After the magic number and the version, each part's header is attributes and then a zero. An
+/// attribute is a name and a type that each end in a zero, a length, and so many bytes.
+fn sort_attributes(file: &mut [u8], parts: usize) -> Option<()> {
+    let mut rest = file.get_mut(8..)?;
+    for _ in 0..parts {
+        let (mut attributes, mut unread) = (Vec::new(), &*rest);
+        while *unread.first()? != 0 {
+            let after_type = unread.splitn(3, |&byte| byte == 0).nth(2)?;
+            let (&length, value) = after_type.split_first_chunk()?;
+            let end = unread.len() - value.len() + u32::from_le_bytes(length) as usize;
+            attributes.push(unread.split_off(..end)?);
+        }
+        attributes.sort_unstable();
+        let header = attributes.concat();
+        rest.split_off_mut(..=header.len())?[..header.len()].copy_from_slice(&header);
+    }
+    Some(())
 }
 
 /// Refuses a file that claims too much or holds too little, before its pixels are allocated.

@@ -3,8 +3,8 @@
 use std::io::Cursor;
 
 use exr::prelude::{
-    AnyChannel, AnyChannels, Encoding, FlatSamples, Image, ImageAttributes, IntegerBounds, Layer,
-    LayerAttributes, Vec2, WritableImage,
+    AnyChannel, AnyChannels, AttributeValue, Encoding, FlatSamples, Image, ImageAttributes,
+    IntegerBounds, Layer, LayerAttributes, Vec2, WritableImage,
 };
 use proptest::prelude::*;
 use twinpass_dilate::files::{
@@ -49,7 +49,10 @@ fn exr(parts: &[Part<'_>]) -> Vec<u8> {
                 boxed(0, on, off).rows().flat_map(|row| &row[left as usize..]).copied().collect();
             AnyChannel::new(name, FlatSamples::F32(samples))
         });
-        let attributes = LayerAttributes::named(name).with_position(Vec2(left as i32, 0));
+        let mut attributes = LayerAttributes::named(name).with_position(Vec2(left as i32, 0));
+        attributes
+            .other
+            .extend(["a", "b", "c", "d", "e"].map(|name| (name.into(), AttributeValue::I32(1))));
         let size = ((SIZE[0] - left) as usize, SIZE[1] as usize);
         Layer::new(
             size,
@@ -137,6 +140,9 @@ fn named_channels_are_read_as_they_are_and_written_back() {
     assert!(file.set_motion(&channels, &Grid::filled([2, 2], [0.0; 2])).is_err());
     file.set_motion(&channels, &result).unwrap();
     file.write_exr(&mut written).unwrap();
+    let mut again = Vec::new();
+    Passes::decode(&written).unwrap().write_exr(&mut again).unwrap();
+    assert!(again == written, "the same content gives the same bytes");
     let (file, frame) =
         (Passes::decode(&written).unwrap(), Frame::from_exr(&written, &channels).unwrap());
     assert_eq!(frame.motion, result);
