@@ -205,6 +205,24 @@ fn dilate_score(pixel: vec2i, offset: vec2i, size: vec2i, scale: DilateScale) ->
     return dilate_jump_down(nearness - centre, opposite, dilate_step(nearness, pixel, offset * vec2i(1, 2), size, scale));
 }
 
+// The greatest score by slope, or at most 0 if there is no jump. Opposite taps share their steps.
+fn dilate_greatest_jump(pixel: vec2i, size: vec2i, scale: DilateScale) -> f32 {
+    let centre = dilate_nearness(dilate_tap(pixel, vec2i(0), size), scale);
+    var greatest = 0.0;
+    for (var dy = 0; dy <= DILATE_RADIUS; dy++) {
+        for (var dx = select(-DILATE_RADIUS, 1, dy == 0); dx <= DILATE_RADIUS; dx++) {
+            let step = dilate_step(centre, pixel, vec2i(dx, dy), size, scale);
+            let opposite = dilate_step(centre, pixel, -vec2i(dx, dy), size, scale);
+            greatest = max(greatest, dilate_jump(opposite, step));
+            // The step after it can only make a jump less.
+            if dilate_jump(step, opposite) > greatest {
+                greatest = max(greatest, dilate_score(pixel, vec2i(dx, dy), size, scale));
+            }
+        }
+    }
+    return greatest;
+}
+
 // The score that a tap must exceed to be in front of a pixel with this depth.
 fn dilate_least_score(depth: f32, scale: DilateScale) -> f32 {
     let nearness = dilate_nearness(depth, scale);
@@ -229,9 +247,13 @@ fn dilate_scan_default(pixel: vec2i, size: vec2i, scale: DilateScale, known_only
         return 0;
     }
     var nearest = least;
-    for (var dy = -DILATE_RADIUS; dy <= DILATE_RADIUS; dy++) {
-        for (var dx = -DILATE_RADIUS; dx <= DILATE_RADIUS; dx++) {
-            nearest = max(nearest, dilate_candidate(pixel, vec2i(dx, dy), size, scale, known_only));
+    if DILATE_BY_SLOPE && !known_only {
+        nearest = max(least, dilate_greatest_jump(pixel, size, scale));
+    } else {
+        for (var dy = -DILATE_RADIUS; dy <= DILATE_RADIUS; dy++) {
+            for (var dx = -DILATE_RADIUS; dx <= DILATE_RADIUS; dx++) {
+                nearest = max(nearest, dilate_candidate(pixel, vec2i(dx, dy), size, scale, known_only));
+            }
         }
     }
     let bar = max(nearest * scale.tie, least);

@@ -12,10 +12,10 @@ use crate::textures::{describe, download, draw, map, upload};
 
 const SIZE: [u32; 2] = [70, 40];
 
-/// Stripes that each format holds exactly. The same formula is in [`STRIPES`].
+/// Stripes whose jumps never tie, so that no format's rounding decides. The same formula is in [`STRIPES`].
 fn stripes(shift: u32) -> Case<[f16; 2]> {
     let level = |x, y| ((x + shift) / 5 + y / 4) % 5;
-    let depth = Grid::from_fn(SIZE, |x, y| level(x, y) as f32 / 4.0);
+    let depth = Grid::from_fn(SIZE, |x, y| level(x, y).pow(2) as f32 / 16.0);
     let motion = Grid::from_fn(SIZE, |x, y| {
         Vector::new([level(x, y) as f32 + x as f32 / 64.0, y as f32 / 64.0])
     });
@@ -32,7 +32,7 @@ const STRIPES: &str = "
         if SAMPLES > 1 && index != nearest {
             return Out(1.0, vec4f(99.0));
         }
-        return Out(level / 4.0, vec4f(vec2f(pixel) / 64.0 + vec2f(level, 0.0), 0.0, 0.0));
+        return Out(level * level / 16.0, vec4f(vec2f(pixel) / 64.0 + vec2f(level, 0.0), 0.0, 0.0));
     }";
 
 fn blank(gpu: &Gpu, format: Format, usage: Usages) -> wgpu::Texture {
