@@ -97,6 +97,7 @@ pub(crate) struct Edges {
     /// Every [`flag`] that any of the draws has.
     pub(crate) flags: u32,
     /// The largest magnitude of a coordinate, even of a draw that rounding has left no area.
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
     pub(crate) reach: f32,
 }
 
