@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use twinpass_gpu_core::testing::seeded;
 use twinpass_vector::filter::{FilterFunction, css};
-use twinpass_vector::kurbo::{Affine, Circle, Rect, Vec2};
+use twinpass_vector::kurbo::{Affine, Rect, Vec2};
 use twinpass_vector::peniko::{
     Color, Extend, Fill, ImageAlphaType, ImageBrush, ImageData, ImageFormat, ImageQuality, Mix,
 };
@@ -237,7 +237,8 @@ mod on_the_gpu {
             view_formats: &[],
         });
         let painted = |image: &ImageData| {
-            let (mut scene, disc) = (Scene::new(), Circle::new((20.0, 15.0), 400.0));
+            let (mut scene, disc) =
+                (Scene::new(), twinpass_vector::kurbo::Circle::new((20.0, 15.0), 400.0));
             scene
                 .fill(Fill::NonZero, Affine::IDENTITY, &ImageBrush::new(image.clone()), None, &disc)
                 .unwrap();
