@@ -49,6 +49,9 @@ const LOWEST_SATURATION: f32 = 0.7;
 /// Where the levels cannot tell the two kinds of noise apart, it is taken for shot noise, which
 /// smooths the shadows less.
 const READ_DISCOUNT: f32 = 0.85;
+/// The read noise of a good sensor at high gain. The darkest level may be too bright to show any, but
+/// with none the noise around black would be kept as detail.
+const MIN_READ_ELECTRONS: f32 = 1.5;
 
 /// A block, or the mean of several.
 #[derive(Clone, Copy)]
@@ -105,7 +108,11 @@ pub(crate) fn estimate(mosaic: &Mosaic<'_>, ceiling: f32) -> Noise {
     let variance = noise.shot * mean + noise.read;
     let strong = variance > (CLEAN_SHOT * peak * mean).min((mean / CLEAN_SNR).powi(2));
     let plausible = variance < MAX_SHOT * mean.max(0.25);
-    if plausible && (strong || speckles_shadows(noise, &levels)) { noise } else { Noise::NONE }
+    if !(plausible && (strong || speckles_shadows(noise, &levels))) {
+        return Noise::NONE;
+    }
+    // An electron adds `shot` to a sample.
+    Noise { read: noise.read.max((MIN_READ_ELECTRONS * noise.shot).powi(2)), ..noise }
 }
 
 /// The variance that a surface at `level` would have, however faint the noise, judged from the

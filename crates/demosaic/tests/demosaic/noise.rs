@@ -165,3 +165,12 @@ fn a_pedestal_only_lifts_the_picture() {
         assert!(worst(&backend.rgb(&frame(0.25), &options), &expected) < 1e-5, "{backend:?}");
     }
 }
+
+#[test]
+fn a_frame_without_shadows_still_gets_read_noise() {
+    let truth = Noise::new(4e-3, 3.6e-5);
+    for cfa in PATTERNS {
+        let found = estimate(cfa, truth, [-1.0, 2.0], |_, y| [0.1 + 0.05 * (y / 40) as f32; 3]);
+        assert!(found.read > 0.5 * truth.read, "{found:?}");
+    }
+}
