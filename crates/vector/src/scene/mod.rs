@@ -128,7 +128,7 @@ impl Scene {
     /// Turns supersampling on (the default) or off for the antialiased fills, strokes and clips that follow.
     ///
     /// With it, a path is covered in 4x4 subpixels where it overlaps itself. Without it, the areas under a path's edges
-    /// add up within a pixel, which is a little faster. Crossing hairlines then come out too dark, and subpaths that
+    /// add up within a pixel, which is up to twice as fast. Crossing hairlines then come out too dark, and subpaths that
     /// share an edge can leave a crack.
     pub fn set_supersampling(&mut self, supersampling: bool) {
         self.settings.area_only = !supersampling;
