@@ -7,6 +7,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::Opened;
+use super::jpeg_scans::has_unused_data;
 use crate::ifd::exif_tags;
 use crate::tags::{METRES_PER_CENTIMETRE, METRES_PER_INCH};
 use crate::{Channels, Colour, Density, Error, Format, Header, Tags};
@@ -50,7 +51,13 @@ pub(super) fn open(bytes: &[u8]) -> Opened<'_> {
     Header { format: Format::Jpeg, width, height, channels, deep: false, frames: 1, tags }.with(
         move |header| {
             let mut samples: Vec<u8> = header.allocate()?;
-            start(bytes, output)?.decode_into(&mut samples).map_err(error)?;
+            let decode = || start(bytes, output)?.decode_into(&mut samples).map_err(error);
+            match rayon::join(decode, || has_unused_data(bytes)) {
+                (Ok(()), true) => {
+                    Err(Error::damaged(Format::Jpeg, "it has more data than its pixels use"))
+                }
+                (decoded, _) => decoded,
+            }?;
             header.picture(samples)
         },
     )

@@ -4,6 +4,7 @@ mod bmp;
 mod canvas;
 mod gif;
 mod jpeg;
+mod jpeg_scans;
 mod png;
 mod pnm;
 mod tiff;

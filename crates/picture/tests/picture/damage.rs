@@ -3,10 +3,10 @@
 use std::io::Write;
 
 use twinpass_picture::{
-    Channels, Colour, Error, Format, Picture, Primaries, Transfer, frames, read,
+    Channels, Colour, Encoding, Error, Format, Picture, Primaries, Transfer, frames, read,
 };
 
-use crate::files::{self, encode, noise, speckle, tiff};
+use crate::files::{self, encode, encode_with, noise, speckle, tiff};
 
 fn samples() -> Vec<Vec<u8>> {
     let mut picture = speckle(19, 17, Channels::Rgb);
@@ -52,6 +52,20 @@ fn holes_are_noticed() {
             let holed = [&file[..file.len() / 2], &file[file.len() / 2 + len..]].concat();
             assert!(read(&holed).is_err(), "{format} without {len} bytes");
         }
+    }
+}
+
+#[test]
+fn an_overwritten_stretch_of_a_jpeg_is_noticed() {
+    // Zeros stand for more blocks than they replace at the best quality, and for fewer at a low one.
+    let picture = speckle(400, 8, Channels::Grey);
+    for quality in [100, 10] {
+        let mut file =
+            encode_with(&picture, Format::Jpeg, &Encoding { quality, ..Encoding::default() });
+        assert!(read(&file).is_ok());
+        let end = file.len() - 60;
+        file[end - 200..end].fill(0);
+        assert!(read(&file).is_err(), "quality {quality}");
     }
 }
 
