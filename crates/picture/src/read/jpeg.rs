@@ -1,5 +1,7 @@
 //! JPEG.
 
+use std::borrow::Cow;
+
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
@@ -7,7 +9,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::Opened;
-use super::jpeg_scans::has_unused_data;
+use super::jpeg_scans::is_garbled;
 use crate::ifd::exif_tags;
 use crate::tags::{METRES_PER_CENTIMETRE, METRES_PER_INCH};
 use crate::{Channels, Colour, Density, Error, Format, Header, Tags};
@@ -35,7 +37,8 @@ fn start(bytes: &[u8], output: ColorSpace) -> Result<JpegDecoder<ZCursor<&[u8]>>
 }
 
 pub(super) fn open(bytes: &[u8]) -> Opened<'_> {
-    let decoder = start(bytes, ColorSpace::RGB)?;
+    let file = without_padding(bytes);
+    let decoder = start(&file, ColorSpace::RGB)?;
     let info = decoder.info().expect("the headers are read");
     let (channels, output) = match info.components {
         1 => (Channels::Grey, ColorSpace::Luma),
@@ -47,20 +50,41 @@ pub(super) fn open(bytes: &[u8]) -> Opened<'_> {
         density: jfif_density(bytes).or(exif.density),
         ..exif
     };
+    drop(decoder);
     let (width, height) = (info.width.into(), info.height.into());
     Header { format: Format::Jpeg, width, height, channels, deep: false, frames: 1, tags }.with(
         move |header| {
             let mut samples: Vec<u8> = header.allocate()?;
-            let decode = || start(bytes, output)?.decode_into(&mut samples).map_err(error);
-            match rayon::join(decode, || has_unused_data(bytes)) {
+            let decode = || start(&file, output)?.decode_into(&mut samples).map_err(error);
+            match rayon::join(decode, || is_garbled(&file)) {
                 (Ok(()), true) => {
-                    Err(Error::damaged(Format::Jpeg, "it has more data than its pixels use"))
+                    Err(Error::damaged(Format::Jpeg, "part of its data is missing or overwritten"))
                 }
                 (decoded, _) => decoded,
             }?;
             header.picture(samples)
         },
     )
+}
+
+/// Some writers pad their header's segments with zeros, which a strict decoder takes for damage.
+fn without_padding(bytes: &[u8]) -> Cow<'_, [u8]> {
+    const START_OF_SCAN: u8 = 0xDA;
+    let (mut parts, mut kept_from, mut at) = (Vec::new(), 0, 2);
+    while let Some(&[0xFF, marker, high, low]) = bytes.get(at..at + 4)
+        && marker != START_OF_SCAN
+        && marker != 0xFF
+    {
+        at += 2 + usize::from(u16::from_be_bytes([high, low]));
+        let zeros = bytes.iter().skip(at).take_while(|&&byte| byte == 0).count();
+        if zeros > 0 {
+            parts.push(&bytes[kept_from..at]);
+            at += zeros;
+            kept_from = at;
+        }
+    }
+    parts.push(&bytes[kept_from..]);
+    if kept_from == 0 { Cow::Borrowed(bytes) } else { Cow::Owned(parts.concat()) }
 }
 
 /// A JFIF segment comes first, if there is one.

@@ -1,14 +1,16 @@
-//! Finds the damage to a JPEG that its decoder passes over, even when strict. Where a stretch has
-//! been overwritten, as by a lost disk sector, the codes there stand for another number of blocks.
-//! If that is too many, the picture ends early, and the decoder skips the rest of the scan.
+//! Finds the damage to a JPEG that its decoder passes over, even when strict. Where a stretch is
+//! missing or overwritten, the codes of a scan stand for another number of blocks than the picture
+//! has. The decoder then makes up the last blocks, or skips the last codes. This counts them.
 
 /// Some cameras leave a few stray bytes after their last block. A lost sector leaves hundreds.
 const MAX_STRAY_BYTES: usize = 24;
 /// Codes of up to this many bits are looked up at once.
 const FAST_BITS: u32 = 9;
+/// The decoder refuses more scans than this, and encoders write about ten.
+const MAX_SCANS: usize = 100;
 
-/// Whether a scan has data that no block uses. What this cannot follow is left to the decoder.
-pub(super) fn has_unused_data(bytes: &[u8]) -> bool {
+/// Whether a scan's codes do not fit its blocks. What this cannot follow is left to the decoder.
+pub(super) fn is_garbled(bytes: &[u8]) -> bool {
     search(bytes).is_some()
 }
 
@@ -25,7 +27,7 @@ fn search(bytes: &[u8]) -> Option<()> {
             0xC0..=0xC2 => state.frame = segment,
             0xC4 => state.define_tables(segment)?,
             0xDD => state.restart_interval = u16::from_be_bytes(*segment.first_chunk()?).into(),
-            0xDA if state.scan_has_unused_data(segment, &mut rest)? => return Some(()),
+            0xDA if state.scan_is_garbled(segment, &mut rest)? => return Some(()),
             _ => {}
         }
     }
@@ -43,6 +45,9 @@ struct State<'a> {
     /// Four for DC, and four for AC.
     tables: [Option<Table<'a>>; 8],
     restart_interval: usize,
+    scans: usize,
+    /// For each component and block, a bit for each coefficient that earlier scans made nonzero.
+    nonzero: [Vec<u64>; 4],
 }
 
 impl<'a> State<'a> {
@@ -58,7 +63,7 @@ impl<'a> State<'a> {
     }
 
     /// Counts the blocks of the scan at the start of `rest`, and passes over it.
-    fn scan_has_unused_data(&self, header: &[u8], rest: &mut &[u8]) -> Option<bool> {
+    fn scan_is_garbled(&mut self, header: &[u8], rest: &mut &[u8]) -> Option<bool> {
         let (&[_, h0, h1, w0, w1, _], components) = self.frame.split_first_chunk()?;
         let (selectors, &[first, last, approximation]) = header.get(1..)?.split_last_chunk()?;
         let (components, selectors) = (components.as_chunks::<3>().0, selectors.as_chunks::<2>().0);
@@ -66,45 +71,67 @@ impl<'a> State<'a> {
         let most =
             components.iter().map(sampling).fold([1, 1], |[a, b], [c, d]| [a.max(c), b.max(d)]);
 
+        let band = Band { first, last: last.min(63), refines: approximation >> 4 != 0 };
+        self.scans =
+            Some(self.scans + 1).filter(|&scans| scans <= MAX_SCANS && first <= band.last)?;
+
         // A unit is one block of a lone component, or else several blocks of each.
-        let (mut blocks, mut lone) = (Vec::new(), [1, 1]);
+        let (mut blocks, mut lone, mut component) = (Vec::new(), [1, 1], 0);
         for &[id, tables] in selectors {
-            let mut factors = sampling(components.iter().find(|component| component[0] == id)?);
+            component = components.iter().position(|component| component[0] == id)?;
+            let mut factors = sampling(&components[component]);
             if selectors.len() == 1 {
                 std::mem::swap(&mut lone, &mut factors);
             }
-            let tables =
+            let [dc, ac] =
                 [tables >> 4 & 3, 4 + (tables & 3)].map(|i| self.tables[usize::from(i)].as_ref());
-            blocks.extend(std::iter::repeat_n(tables, factors[0] * factors[1]));
+            // Motion JPEG leaves its tables out.
+            if dc.is_none() && first == 0 && !band.refines || ac.is_none() && last > 0 {
+                return None;
+            }
+            blocks.extend(std::iter::repeat_n([dc, ac], factors[0] * factors[1]));
         }
         let size = [[w0, w1], [h0, h1]].map(|bytes| usize::from(u16::from_be_bytes(bytes)));
         let [across, down] = [0, 1].map(|i| (size[i] * lone[i]).div_ceil(8 * most[i]));
-        let mut units = Some(across * down).filter(|&units| units > 0)?;
+        let mut units = 0..Some(across * down).filter(|&units| units > 0)?;
+        // Only a progressive scan starts after the DC, and it has one component.
+        let nonzero = self.nonzero.get_mut(component)?;
+        if first > 0 {
+            nonzero.resize(units.len(), 0);
+        }
 
-        // What a refining scan's bits mean depends on the coefficients so far.
-        let is_refining = approximation >> 4 != 0;
         let mut bits = Bits::default();
+        let per_interval =
+            if self.restart_interval > 0 { self.restart_interval } else { units.len() };
         loop {
             let interval;
             (interval, *rest) = rest.split_at(next_marker(rest));
-            let count =
-                if self.restart_interval > 0 { units.min(self.restart_interval) } else { units };
-            units -= count;
-            if !is_refining {
-                bits.load(interval);
-                for _ in 0..count {
-                    blocks.iter().try_for_each(|&tables| bits.skip_block(tables, first, last))?;
-                }
-                if bits.stray_bytes() > MAX_STRAY_BYTES {
-                    return Some(true);
-                }
+            bits.load(interval);
+            let followed = units.by_ref().take(per_interval).try_for_each(|unit| match first {
+                0 => blocks.iter().try_for_each(|&tables| bits.skip_from_dc(tables, band)),
+                _ => bits.skip_ac(blocks.first()?[1]?, band, &mut nonzero[unit]),
+            });
+            if followed
+                .and_then(|()| bits.stray_bytes())
+                .is_none_or(|stray| stray > MAX_STRAY_BYTES)
+            {
+                return Some(true);
             }
             match *rest {
                 [_, 0xD0..=0xD7, after @ ..] => *rest = after,
-                _ => return Some(false),
+                _ => return Some(!units.is_empty()),
             }
         }
     }
+}
+
+/// The coefficients that a scan codes, in zigzag order.
+#[derive(Clone, Copy)]
+struct Band {
+    first: u8,
+    last: u8,
+    /// Whether it adds a bit to those of an earlier scan.
+    refines: bool,
 }
 
 /// A Huffman table.
@@ -149,6 +176,8 @@ impl<'a> Table<'a> {
     }
 }
 
+const WINDOW_BYTES: usize = size_of::<u64>();
+
 /// One restart interval's bits.
 #[derive(Default)]
 struct Bits {
@@ -165,7 +194,7 @@ impl Bits {
         for (index, run) in escaped.split_inclusive(|&byte| byte == 0xFF).enumerate() {
             self.bytes.extend(&run[index.min(1)..]);
         }
-        self.bytes.extend([0; 8]);
+        self.bytes.extend([0; WINDOW_BYTES]);
         (self.position, self.empty_blocks) = (0, 0);
     }
 
@@ -183,31 +212,48 @@ impl Bits {
         Some((symbol >> 4, symbol & 15))
     }
 
-    /// Passes over the coefficients from `first` to `last`.
-    fn skip_block(&mut self, [dc, ac]: [Option<&Table<'_>>; 2], first: u8, last: u8) -> Option<()> {
-        if first == 0 {
+    fn skip_from_dc(&mut self, [dc, ac]: [Option<&Table<'_>>; 2], band: Band) -> Option<()> {
+        if band.refines {
+            self.position += 1;
+        } else {
             self.symbol(dc?)?;
-        } else if self.empty_blocks > 0 {
-            self.empty_blocks -= 1;
-            return Some(());
         }
-        let mut k = first.max(1);
-        while k <= last.min(63) {
-            let (run, size) = self.symbol(ac?)?;
+        if band.last == 0 { Some(()) } else { self.skip_ac(ac?, Band { first: 1, ..band }, &mut 0) }
+    }
+
+    /// A refining scan's runs count only zeros, and each nonzero coefficient that it passes has a bit.
+    #[inline]
+    fn skip_ac(&mut self, table: &Table<'_>, band: Band, nonzero: &mut u64) -> Option<()> {
+        let earlier = if band.refines { *nonzero & u64::MAX >> (63 - band.last) } else { 0 };
+        let from = |k: u32| earlier.checked_shr(k).unwrap_or(0);
+        let mut k = u32::from(band.first);
+        while self.empty_blocks == 0 && k <= band.last.into() {
+            let (run, size) = self.symbol(table)?;
             if size == 0 && run < 15 {
-                let extra = (u64::from(self.window()?) << run >> 32) as u32;
-                self.empty_blocks = (1 << run) + extra - 1;
+                self.empty_blocks = (1 << run) + (u64::from(self.window()?) << run >> 32) as u32;
                 self.position += usize::from(run);
                 break;
             }
-            k += run + 1;
+            if from(k) == 0 {
+                k += u32::from(run);
+            } else {
+                let zeros = (0..run).fold(!from(k), |zeros, _| zeros & zeros.wrapping_sub(1));
+                self.position += zeros.trailing_zeros().checked_sub(run.into())? as usize;
+                k += zeros.trailing_zeros();
+            }
+            *nonzero |= u64::from(size > 0).checked_shl(k).unwrap_or(0);
+            k += 1;
+        }
+        if self.empty_blocks > 0 {
+            self.empty_blocks -= 1;
+            self.position += from(k).count_ones() as usize;
         }
         Some(())
     }
 
-    /// The bytes after the last block that are not padding.
-    fn stray_bytes(&self) -> usize {
-        let rest = self.bytes.get(self.position.div_ceil(8)..).unwrap_or_default();
-        rest.iter().filter(|&&byte| byte != 0 && byte != 0xFF).count()
+    /// The bytes after the last block that are not padding, or `None` if it ends past the data.
+    fn stray_bytes(&self) -> Option<usize> {
+        let rest = self.bytes.get(self.position.div_ceil(8)..self.bytes.len() - WINDOW_BYTES)?;
+        Some(rest.iter().filter(|&&byte| byte != 0 && byte != 0xFF).count())
     }
 }

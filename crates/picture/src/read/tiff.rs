@@ -146,7 +146,7 @@ fn arrange<T: Sample>(
     white: Option<u32>,
 ) -> Result<Picture, Error> {
     let &Page { width, height, channels, model, .. } = page;
-    let pixels = width as usize * height as usize;
+    let pixels = width as usize * page.decoded_rows() as usize;
     let premultiplied =
         channels.has_alpha() && page.directory.number(tag::EXTRA_SAMPLES) == Some(ASSOCIATED_ALPHA);
     let (count, stored_count) = (channels.count(), stored.len() / pixels);

@@ -103,6 +103,15 @@ impl<'a> Page<'a> {
         Ok(Self { offset, directory, width, height, bits, signed, samples, model, channels })
     }
 
+    /// The decoder knows where the picture ends only in the first plane of a tiled page, so it is
+    /// told that the planes are whole tiles high.
+    pub(super) fn decoded_rows(&self) -> u64 {
+        let is_planar = self.samples > 1 && self.directory.number(tag::PLANAR) == Some(2);
+        let tile = self.directory.number(tag::TILE_HEIGHT).filter(|_| is_planar);
+        let height = u64::from(self.height);
+        height.next_multiple_of(tile.unwrap_or(1).clamp(1, height + MAX_TILE_OVERHANG))
+    }
+
     /// The samples as stored. Those that are not whole bytes come packed.
     pub(super) fn decode(&self) -> Result<DecodingResult, Error> {
         self.check_chunks()?;
@@ -127,6 +136,7 @@ impl<'a> Page<'a> {
             let field = field.map(|(value, len)| stream.encode(value, len)).concat();
             patches.extend(directory.entry(tag).map(|entry| (entry.at + 2, field)));
         };
+        set(tag::HEIGHT, self.decoded_rows());
         if self.samples == 1 && directory.number(tag::PHOTOMETRIC) > Some(BLACK_IS_ZERO) {
             set(tag::PHOTOMETRIC, BLACK_IS_ZERO);
         }

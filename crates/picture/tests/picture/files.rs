@@ -23,7 +23,7 @@ pub(crate) fn encode_with(picture: &Picture, format: Format, encoding: &Encoding
     file
 }
 
-/// A page's fields, all of 16-bit numbers, and its one strip.
+/// A page's fields, all of 16-bit numbers, and its one strip or all its tiles.
 pub(crate) type TiffPage<'a> = (&'a [(u16, &'a [u16])], &'a [u8]);
 
 /// A big-endian TIFF.
@@ -32,7 +32,9 @@ pub(crate) fn tiff(pages: &[TiffPage<'_>]) -> Vec<u8> {
     for &(fields, strip) in pages {
         let place = [[file.len() as u16], [strip.len() as u16]];
         file.extend(strip);
-        let mut fields = [fields, &[(273, &place[0]), (279, &place[1])]].concat();
+        let has_tiles = fields.iter().any(|&(tag, _)| tag == 324);
+        let strips: [(u16, &[u16]); 2] = [(273, &place[0]), (279, &place[1])];
+        let mut fields = [fields, if has_tiles { &[] } else { &strips }].concat();
         fields.sort();
         let mut directory = (fields.len() as u16).to_be_bytes().to_vec();
         for (tag, numbers) in fields {

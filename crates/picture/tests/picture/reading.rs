@@ -42,6 +42,24 @@ fn tiff_sensor_samples_keep_their_codes() {
 }
 
 #[test]
+fn a_tiff_of_tiled_planes() {
+    let mut tiles = [[0; 16 * 16]; 3];
+    (tiles[0][0], tiles[2][1]) = (255, 255);
+    let layout =
+        [(258, &[8][..]), (262, &[2]), (277, &[3]), (284, &[2]), (322, &[16]), (323, &[16])];
+    let fields = [&layout[..], &[(324, &[8, 264, 520]), (325, &[256; 3])]].concat();
+    assert_eq!(two_pixels(&fields, tiles.as_flattened()).into_rgba8(), [RED, BLUE]);
+}
+
+#[test]
+fn a_jpeg_may_pad_its_header() {
+    let file = encode(&speckle(9, 9, Channels::Rgb), Format::Jpeg);
+    // The JFIF segment ends here.
+    let padded = [&file[..20], &[0; 8], &file[20..]].concat();
+    assert_eq!(read(&padded).unwrap(), read(&file).unwrap());
+}
+
+#[test]
 fn bitmaps() {
     let picture = speckle(5, 3, Channels::Rgba);
     assert_eq!(read(&files::bmp(&picture)).unwrap().samples, picture.samples);
