@@ -51,6 +51,14 @@ struct Job<'a> {
 /// Frames that were decoded together. For each, its index and whether the caller named it.
 type Batch<T> = (Vec<Arc<Shot<T>>>, Vec<(usize, bool)>);
 
+/// No method of the job, which other threads cannot borrow whole where its device is a browser's.
+fn report(settings: &Settings, done: usize, count: Option<usize>) -> Result<(), Error> {
+    match settings.progress.as_ref().map(|progress| progress.0(done, count)) {
+        Some(ControlFlow::Break(())) => Err(Error::Cancelled),
+        _ => Ok(()),
+    }
+}
+
 impl Job<'_> {
     fn run<T: Channel>(&self) -> Result<Stitched, Error> {
         let recording = self.sources.iter().find(|source| !matches!(source.kind, Kind::Still(_)));
@@ -69,13 +77,6 @@ impl Job<'_> {
             .map_err(|error| error.named(&|index| names[index].clone(), self.settings.unordered))
     }
 
-    fn report(&self, done: usize) -> Result<(), Error> {
-        match self.settings.progress.as_ref().map(|progress| progress.0(done, self.count)) {
-            Some(ControlFlow::Break(())) => Err(Error::Cancelled),
-            _ => Ok(()),
-        }
-    }
-
     fn stitched<T: Channel>(
         &self,
         page: Page<T>,
@@ -89,9 +90,11 @@ impl Job<'_> {
     fn in_any_order<T: Channel>(&self, names: &[FrameName]) -> Result<Stitched, Error> {
         let (options, count, loads) = (&self.settings.options, names.len(), AtomicUsize::new(0));
         let passes = if self.settings.layout.is_some() { 1 } else { 2 };
+        let &Self { settings, sources, ref reader, count: total, .. } = self;
         let load = |index: usize| {
-            self.report(count.min(loads.fetch_add(1, Ordering::Relaxed) / passes))?;
-            self.reader.frame::<T>(self.sources[index].still())
+            let done = count.min(loads.fetch_add(1, Ordering::Relaxed) / passes);
+            report(settings, done, total)?;
+            reader.frame::<T>(sources[index].still())
         };
         if let Some(layout) = &self.settings.layout {
             if layout.frames.len() != count {
@@ -161,7 +164,8 @@ impl Job<'_> {
         };
 
         // A file that cannot be read matters more than a pair before it that does not match.
-        let read = |source: &Source| self.reader.frame::<T>(source.still()).err();
+        let reader = &self.reader;
+        let read = |source: &Source| reader.frame::<T>(source.still()).err();
         let unread = self.sources.par_iter().filter(|_| stops_at_a_gap);
         if let Some(error) = unread.find_map_first(read) {
             return Err(error);
@@ -269,7 +273,7 @@ impl Job<'_> {
             if flow?.is_break() {
                 return Ok(());
             }
-            self.report(done)?;
+            report(self.settings, done, self.count)?;
         }
     }
 }
