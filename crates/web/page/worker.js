@@ -21,10 +21,12 @@ async function load(value) {
   return { name: value.name, bytes: new Uint8Array(bytes) };
 }
 
+const crash = (fault) => postMessage({ error: panic ?? `${fault.message ?? fault.reason}; it may have run out of memory`, isCrash: true });
+
+// A fault inside an asynchronous job surfaces here, and its promise never settles.
+for (const type of ["error", "unhandledrejection"]) self.addEventListener(type, crash);
+
 self.onmessage = async ({ data: { job, parameters } }) => {
-  // A fault inside an asynchronous job surfaces here, and its promise never settles.
-  const crash = (event) => postMessage({ error: panic ?? `${event.message ?? event.reason}; it may have run out of memory`, isCrash: true });
-  self.onerror = self.onunhandledrejection = crash;
   try {
     host.progress("Loading");
     const module = await import(`./${job}.js`);
