@@ -47,8 +47,11 @@ fn a_table_that_jumps_whole_rows_past_its_overlap_is_no_duplicate() {
 #[test]
 fn a_small_pane_is_followed_or_refused() {
     let shot = |top: i32| {
-        let is_pane = |x, y| (600..760).contains(&x) && (200..340).contains(&y);
-        Capture::new([800, 600], |x, y| text(x, if is_pane(x, y) { y + top + 9000 } else { y }))
+        Capture::new([800, 600], |x, y| match (x, y) {
+            (600..760, 200..340) => text(x, y + top + 9000),
+            (590..770, 190..350) => [140, 140, 150, 255],
+            _ => text(x, y),
+        })
     };
     assert_eq!(shift(&shot(0), &shot(73)), Ok([0, 73]));
     assert!(shift(&shot(0), &shot(160)).is_err());

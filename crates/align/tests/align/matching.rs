@@ -7,6 +7,7 @@ use twinpass_gpu_core::testing;
 use crate::captures::*;
 
 const NO_OVERLAP: Result<[i32; 2], Error> = Err(Error::NoOverlap { first: 0, second: 1 });
+const BLANK: Result<[i32; 2], Error> = Err(Error::BlankOverlap { first: 0, second: 1 });
 
 proptest! {
     #![proptest_config(testing::seeded(24))]
@@ -81,7 +82,7 @@ fn a_blank_overlap_is_refused_and_one_line_is_enough() {
             }
         }
     };
-    assert_eq!(shift(&screen(page(false), 0), &screen(page(false), 190)), NO_OVERLAP);
+    assert_eq!(shift(&screen(page(false), 0), &screen(page(false), 190)), BLANK);
     assert_eq!(shift(&screen(page(true), 0), &screen(page(true), 190)), Ok([0, 190]));
 }
 
@@ -204,9 +205,9 @@ fn options_limit_and_steer_the_search() {
 fn frames_without_edges_are_duplicates_only_if_their_colours_are() {
     let gradient = |top| Capture::of(|_, y| [(y / 4) as u8, 90, 200, 255], [0, top]);
     assert_eq!(shift(&gradient(0), &gradient(0)), Ok([0, 0]));
-    assert_eq!(shift(&gradient(0), &gradient(150)), NO_OVERLAP);
+    assert_eq!(shift(&gradient(0), &gradient(150)), BLANK);
     assert_eq!(
         shift(&Capture::of(|_, _| PAPER, [0, 0]), &Capture::of(|_, _| [9, 9, 9, 255], [0, 0])),
-        NO_OVERLAP
+        BLANK
     );
 }

@@ -23,7 +23,7 @@ pub(super) fn run(bench: &Bench, [width, height]: [u32; 2]) -> anyhow::Result<()
         Frame::new(pixels.iter().map(|&v| [v, v, v, 255]).collect(), width, height)
     };
     let check = |page: Page, rank: &dyn Fn(usize) -> usize| {
-        let tops = page.placements().iter().map(|placement| placement.y as usize);
+        let tops = page.placements().map(|placement| placement.y as usize);
         ensure!(tops.eq((0..count).map(|i| rank(i) * step as usize)), "a frame is misplaced");
         Ok(())
     };
