@@ -5,6 +5,7 @@ use twinpass_dilate::{BlurOptions, Colour, DepthKind, MotionUnits, Rect, f16, mo
 use crate::cases::{Grid, Vector};
 
 /// A colour format, as the tests make and read it.
+#[cfg_attr(not(feature = "gpu"), allow(dead_code))]
 pub(crate) trait Pixel: Colour + std::fmt::Debug {
     /// The share of a value that two ways of summing and storing it may differ by.
     const ROUNDING: f32;
