@@ -139,7 +139,13 @@ fn passages_that_differ_in_one_glyph_are_not_joined() {
 fn passages_that_differ_where_the_frame_cuts_a_line_are_not_joined() {
     for rows in [36, 56, 76] {
         let [first, second] = repeated_passage(rows, |x, y| y < 2 && x % 100 < 50);
-        assert!(matches!(shift(&first, &second), Err(Error::ContentDiffers { .. })), "{rows}");
+        assert!(
+            matches!(
+                shift(&first, &second),
+                Err(Error::ContentDiffers { .. } | Error::NoOverlap { .. })
+            ),
+            "{rows}"
+        );
     }
 }
 

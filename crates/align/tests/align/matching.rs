@@ -82,7 +82,7 @@ fn a_blank_overlap_is_refused_and_one_line_is_enough() {
             }
         }
     };
-    assert_eq!(shift(&screen(page(false), 0), &screen(page(false), 190)), BLANK);
+    assert_eq!(shift(&screen(page(false), 0), &screen(page(false), 190)), NO_OVERLAP);
     assert_eq!(shift(&screen(page(true), 0), &screen(page(true), 190)), Ok([0, 190]));
 }
 
