@@ -54,9 +54,9 @@ pub enum Feature {
 pub struct Options {
     /// Limits the placements that are considered, which can settle a tie.
     pub direction: Direction,
-    /// Rows in each strip that is searched for, from 1 to [`Options::MAX_WINDOW_ROWS`].
+    /// Rows that each patch of the vertical search spans, from 1 to [`Options::MAX_WINDOW_ROWS`].
     pub window_rows: u32,
-    /// What the strip search compares. The verification always compares edges.
+    /// What the vertical search compares. Shifts are always verified on luma.
     pub feature: Feature,
     /// Pixels on every side of each frame that the match ignores.
     pub input_crop: u32,
