@@ -173,7 +173,7 @@ def vary(rgb: Tensor) -> Tensor:
     rgb = torch.where(chance(rgb, 0.35), rgb.gather(1, order), rgb)
     rgb = rgb * (uniform(rgb, -0.25, 0.25, 3) * chance(rgb, 0.5) + uniform(rgb, -0.2, 0.2)).exp()
     # Shading and surface colour are unrelated: some patches take on another's texture.
-    shading = luma(rgb.roll(1, 0).mT) + 0.15
+    shading = luma(rgb.roll(1, 0).mT).relu() + 0.15
     shading = shading / F.avg_pool2d(shading, 7, 1, 3, count_include_pad=False)
     rgb = rgb * shading ** (uniform(rgb, -1.2, 1.2) * chance(rgb, 0.25))
     grey = luma(rgb)

@@ -275,3 +275,27 @@ fn noisy_flat_fields_lose_their_speckle_and_keep_their_level() {
         }
     }
 }
+
+#[test]
+fn sharp_stars_keep_their_light_in_each_colour() {
+    const SKY: f32 = 0.01;
+    const FWHM: f32 = 1.6;
+    let noise = [1.5e-5, 2e-9];
+    for (cfa, method) in every_network().filter(|&(_, method)| method != Method::Fast) {
+        for tint in [[0.4; 3], [0.2, 0.4, 0.3], [0.35, 0.4, 0.2]] {
+            // One star to each 18x18 square, and between them at every phase of the pattern.
+            let light = |x: u32, y: u32| {
+                let offset = |at: u32| (at % 18) as f32 - 6.1 - (at / 18) as f32 / 2.0;
+                let squared = offset(x).powi(2) + offset(y).powi(2);
+                tint.map(|peak| peak * (-4.0 * squared / (FWHM * FWHM)).exp2())
+            };
+            let frame = record(cfa, 216, |x, y| light(x, y).map(|star| star + SKY), noise);
+            let pixels = interpolate(&frame, method, noise);
+            for c in 0..3 {
+                let got: f32 = pixels.iter().map(|pixel| pixel[c] - SKY).sum();
+                let wanted: f32 = (0..216 * 216).map(|i| light(i % 216, i / 216)[c]).sum();
+                assert!((got / wanted - 1.0).abs() < 0.05, "{method} on {cfa}: {got} for {wanted}");
+            }
+        }
+    }
+}
