@@ -23,10 +23,11 @@ pub mod vector;
 
 pub use shader::{Address, Overrides, Shader, Tier};
 
-/// Every shader of every crate.
+/// Every shader of every crate. The learned demosaic tiers' need the default feature `learned`.
 pub fn all() -> impl Iterator<Item = &'static Shader> {
-    [gpu_core::ALL, align::ALL, demosaic::ALL, dilate::ALL, vector::ALL]
-        .into_iter()
-        .flatten()
-        .chain(demosaic::learned::all())
+    let all =
+        [gpu_core::ALL, align::ALL, demosaic::ALL, dilate::ALL, vector::ALL].into_iter().flatten();
+    #[cfg(feature = "learned")]
+    let all = all.chain(demosaic::learned::all());
+    all
 }

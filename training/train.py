@@ -1,6 +1,6 @@
 """Trains the six learned demosaic networks together, for a given time, and writes their weights.
 
-    python training/train.py PHOTOGRAPHS shaders/demosaic/learned/weights --seconds 270
+    python training/train.py PHOTOGRAPHS crates/weights --resume crates/weights --seconds 400
 
 PHOTOGRAPHS is a folder with the files of sources.toml. Needs PyTorch with a CUDA device, numpy and Pillow.
 """

@@ -13,6 +13,7 @@ macro_rules! prelude {
 }
 
 pub mod classic;
+#[cfg(feature = "learned")]
 pub mod learned;
 
 use crate::{Overrides, Shader};

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use half::f16;
+use twinpass_weights::FILES;
 
 /// Samples that a cell's window reaches beyond the cell.
 pub const MARGIN: usize = 2;
@@ -113,10 +114,10 @@ impl Network {
 
 /// `fast`, `balanced` and `best` for Bayer, then for X-Trans.
 pub static NETWORKS: [LazyLock<Network>; 6] = [
-    LazyLock::new(|| Network::read(2, include_bytes!("weights/bayer_fast.bin"))),
-    LazyLock::new(|| Network::read(2, include_bytes!("weights/bayer_balanced.bin"))),
-    LazyLock::new(|| Network::read(2, include_bytes!("weights/bayer_best.bin"))),
-    LazyLock::new(|| Network::read(3, include_bytes!("weights/xtrans_fast.bin"))),
-    LazyLock::new(|| Network::read(3, include_bytes!("weights/xtrans_balanced.bin"))),
-    LazyLock::new(|| Network::read(3, include_bytes!("weights/xtrans_best.bin"))),
+    LazyLock::new(|| Network::read(2, FILES[0])),
+    LazyLock::new(|| Network::read(2, FILES[1])),
+    LazyLock::new(|| Network::read(2, FILES[2])),
+    LazyLock::new(|| Network::read(3, FILES[3])),
+    LazyLock::new(|| Network::read(3, FILES[4])),
+    LazyLock::new(|| Network::read(3, FILES[5])),
 ];
