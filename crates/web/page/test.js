@@ -155,8 +155,8 @@ await check("page: a picture too tall for a canvas is saved, and the next job wo
   const page = await openPage();
   page.choose("job", "align");
   const grey = (x, y) => Math.imul(Math.imul(x + 1, 7919) ^ Math.imul(y + 1, 104729), Math.imul(y + 7, 2654435) + x) >>> 13;
-  const tall = (top) => new File(["P5 64 40000 255\n", Uint8Array.from({ length: 64 * 40000 }, (_, i) => grey(i % 64, top + (i >> 6)))], `${top}.pgm`);
-  const status = await page.pick([tall(0), tall(30000)]);
+  const tall = (top) => new File(["P5 64 1000 255\n", Uint8Array.from({ length: 64 * 1000 }, (_, i) => grey(i % 64, top + (i >> 6)))], `${top}.pgm`);
+  const status = await page.pick(Array.from({ length: 93 }, (_, index) => tall(750 * index)));
   assert(status.includes("64x70000"), status);
   assert(new DataView(await (await page.saved()).arrayBuffer()).getUint32(20) === 70000, "the saved file has another height");
   assert((await page.pick(frames([0, 90]))).includes("200x240") && !page.get("viewport").hidden, "the next job failed");
