@@ -11,9 +11,13 @@ pub(crate) fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Whether an input can be read only once, and has no folder or extension to go by.
+/// Whether a path can be read or written only once, and has no folder or extension to go by.
 pub(crate) fn is_stream(path: &Path) -> bool {
-    is_dash(path) || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    // These look like ordinary files where the shell has redirected them to one.
+    let descriptors = ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    is_dash(path)
+        || descriptors.iter().any(|descriptor| path.starts_with(descriptor))
+        || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
 /// What messages call an input.
