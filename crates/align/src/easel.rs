@@ -15,6 +15,10 @@ pub(crate) struct Easel<T> {
     bounds: Rect,
     painted: Option<Placed<T>>,
     waiting: Option<Placed<T>>,
+    /// The newest frame, if it lies where the one before it did. When the scroll goes on it is used
+    /// for that place, since it has had time to load and to sharpen. At the end it is not, since a
+    /// recording's last frames may be dimmed.
+    rested: Option<Placed<T>>,
 }
 
 /// A seam that has been planned already, and the index of the frame that it leads from.
@@ -22,7 +26,13 @@ pub(crate) type Planned<T> = (usize, Option<Seam<T>>);
 
 impl<T: Sample> Easel<T> {
     pub(crate) fn new() -> Self {
-        Self { page: Page::empty(), bounds: Rect::default(), painted: None, waiting: None }
+        Self {
+            page: Page::empty(),
+            bounds: Rect::default(),
+            painted: None,
+            waiting: None,
+            rested: None,
+        }
     }
 
     /// Whether the page has every frame.
@@ -53,31 +63,40 @@ impl<T: Sample> Easel<T> {
         options.check_page(self.bounds.union(new.area()))
     }
 
-    /// Adds a frame that has passed [`Easel::check`]. `reference` is the index of a frame that must
+    /// Adds a frame that has passed [`Easel::check`]. `reference` is the area of a frame that must
     /// be on the page before it. The frame itself is painted at once if `is_key`.
     pub(crate) fn add(
         &mut self,
         new: &Placed<T>,
-        reference: Option<usize>,
+        reference: Option<Rect>,
         is_key: bool,
         planned: Option<Planned<T>>,
         options: &Options,
     ) -> Result<Placement, Error> {
-        if let Some((waiting, painted)) = self.waiting.take().zip(self.painted.as_ref())
-            && (reference == Some(waiting.index)
-                || !is_within(waiting.area(), [painted.area(), new.area()]))
+        let painted = self.painted.as_ref().map(Placed::area);
+        if self.waiting.as_ref().map(Placed::area).or(painted) == Some(new.area()) {
+            self.rested = Some(new.clone());
+            return Ok(self.note(new.place, [0; 2]));
+        }
+        if let Some((last, painted)) = self.rested.take().or(self.waiting.take()).zip(painted)
+            && ([Some(painted), reference].contains(&Some(last.area()))
+                || !is_within(last.area(), [painted, new.area()]))
         {
-            self.paint(waiting, None, options)?;
+            self.paint(last, None, options)?;
         }
         match is_key {
             true => self.paint(new.clone(), planned, options)?,
             false => self.waiting = Some(new.clone()),
         }
         let (before, after) = (self.bounds, self.bounds.union(new.area()));
-        let grown = [X, Y].map(|axis| (after.len(axis) - before.len(axis)) as u32);
         self.bounds = after;
-        self.page.placements.push(Placement { grown, ..new.place });
-        Ok(Placement { grown, ..new.place })
+        Ok(self.note(new.place, [X, Y].map(|axis| (after.len(axis) - before.len(axis)) as u32)))
+    }
+
+    /// Lists a frame's place.
+    fn note(&mut self, place: Placement, grown: [u32; 2]) -> Placement {
+        self.page.placements.push(Placement { grown, ..place });
+        Placement { grown, ..place }
     }
 
     fn paint(
@@ -103,9 +122,7 @@ impl<T: Sample> Easel<T> {
     }
 
     pub(crate) fn finish(mut self, options: &Options) -> Result<Page<T>, Error> {
-        // The last frames of a recording may fade, so one that shows nothing new is not used.
-        let painted = self.painted.as_ref().map(Placed::area);
-        if let Some(waiting) = self.waiting.take().filter(|last| Some(last.area()) != painted) {
+        if let Some(waiting) = self.waiting.take() {
             self.paint(waiting, None, options)?;
         }
         Ok(self.page)

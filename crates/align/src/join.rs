@@ -7,7 +7,7 @@ use crate::compose::seam::{Joint, Seam};
 use crate::geometry::{Point, Rect, X, Y, add, sub};
 use crate::link::{CELL, Forecast, Label, Labels, Link, Refusal};
 use crate::patches::fraction::refine;
-use crate::patches::{Pictures, SIZE, spread};
+use crate::patches::{COUNT, Pictures, SIZE, spread};
 use crate::shot::{Shot, hints, ignored};
 use crate::{Error, Options, Sample, pair};
 
@@ -53,7 +53,7 @@ pub(crate) async fn join<T: Sample>(
     let moved: Vec<Point> = moved.map(|(cell, _)| labels.pixels(cell).min).collect();
     let centred = |&cell: &Point| sub(add(cell, [CELL / 2; 2]), SIZE.map(|side| side / 2));
     let patches = match link.moved {
-        true => spread(&moved).map(|group| centred(&group[group.len() / 2])).collect(),
+        true => spread(&moved, COUNT).map(|group| centred(&group[group.len() / 2])).collect(),
         false => pictures.survey(&hints).anchors(),
     };
     let refined = refine(&pictures, link.offset, &patches);
@@ -94,6 +94,7 @@ fn plan<T: Sample>(
 ) -> Option<Seam<T>> {
     Seam::plan(&Joint {
         frames: pair.each_ref().map(|shot| shot.view()),
+        ignored: pair.each_ref().map(|shot| &shot.frame.ignored[..]),
         link,
         screen: sub(pair[0].features.rect.min, pair[1].features.rect.min),
         // A position that has been through an `f32` is whole to within its rounding.

@@ -94,7 +94,7 @@ impl Layout {
     }
 }
 
-/// The frames as they are given, or along the page if that is the shorter way through them.
+/// The frames as they are given, or along the page unless that is the longer way through them.
 fn order(places: &[(usize, Placement)]) -> Vec<(usize, Placement)> {
     let axis = main_axis(Rect::around(places.iter().map(|(_, place)| place.corner())).size());
     let mut sorted = places.to_vec();
@@ -103,5 +103,5 @@ fn order(places: &[(usize, Placement)]) -> Vec<(usize, Placement)> {
         let steps = order.windows(2).map(|pair| sub(pair[1].1.corner(), pair[0].1.corner()));
         steps.flat_map(|step: Point| step.map(|v| u64::from(v.unsigned_abs()))).sum()
     };
-    if length(&sorted) < length(places) { sorted } else { places.to_vec() }
+    if length(&sorted) <= length(places) { sorted } else { places.to_vec() }
 }

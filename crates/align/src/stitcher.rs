@@ -12,7 +12,7 @@ use crate::{Error, Frame, Options, Page, Placement, Sample};
 
 /// Builds a page from frames as they arrive: screenshots, or every frame of a live capture.
 ///
-/// A push costs the same however long the page is, and at most four frames are kept. Frames that
+/// A push costs the same however long the page is, and at most six frames are kept. Frames that
 /// follow one another closely are tracked in fractions of a pixel, and only some are painted. A
 /// frame that is refused changes nothing: a live capture can go on with the next.
 ///
@@ -136,7 +136,13 @@ impl<T: Sample> Stitcher<T> {
         self.preview.take();
         let reference = sighting.reference.index;
         let planned = sighting.join.as_mut().map(|join| (reference, join.seam.take()));
-        let place = self.easel.add(&new, Some(reference), sighting.is_key, planned, options)?;
+        let place = self.easel.add(
+            &new,
+            Some(sighting.reference.area()),
+            sighting.is_key,
+            planned,
+            options,
+        )?;
         tracker.accept(new, sighting);
         Ok(place)
     }

@@ -16,10 +16,9 @@ use crate::shot::{Placed, Shot, hints, ignored};
 use crate::{Error, Options, Placement, Sample};
 
 /// A step is short, and a key frame still near, up to this share of what both frames show. That is
-/// a quarter of the viewport.
+/// a quarter of the viewport. By hand.
 const SHORT: f64 = 1.0 / 3.0;
-/// A misfit that resampling alone leaves, in pixels. One other digit in a patch leaves several
-/// times as much.
+/// A misfit that resampling alone leaves, in pixels. By hand.
 const RESAMPLED: f32 = 0.1;
 
 #[derive(Debug)]

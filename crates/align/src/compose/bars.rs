@@ -6,7 +6,7 @@ use super::overlay::{EDGE, Overlay};
 use crate::Sample;
 use crate::geometry::{Rect, on_axis};
 
-/// Pixels of a line that are looked at, or up to twice as many.
+/// Pixels of a line that are looked at, or up to twice as many. By hand, for speed.
 const SAMPLES: usize = 256;
 
 /// The lines of the overlap that neither frame covers with a bar.
@@ -53,7 +53,8 @@ fn evidence<T: Sample>(
             0 => moved += i32::from(!overlay.is_still(side, p)),
             contrast => {
                 clashes += 1;
-                hidden += i32::from(contrast > EDGE && !overlay.is_still(1 - side, p));
+                let hides = overlay.is_still(side, p) && !overlay.is_still(1 - side, p);
+                hidden += i32::from(contrast > EDGE && hides);
             }
         }
     }

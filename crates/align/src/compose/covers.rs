@@ -9,9 +9,10 @@ use crate::link::{CELL, Label, Labels};
 
 /// The largest pointer, in cells: 32x48 points at twice the scale, badly aligned.
 const POINTER_CELLS: Point = [9, 13];
-/// One frame's evidence counts if it is this many times the other's.
+/// One frame's evidence counts if it is this many times the other's. By hand.
 const CLEARLY: f32 = 1.5;
 /// The share of a floating element that stands still. The rest is its shadow and its soft rim.
+/// By hand.
 const OPAQUE: f32 = 0.75;
 
 /// Sums of contrast over the pixels of some cells in which the frames disagree.
@@ -81,7 +82,7 @@ pub(super) fn disputes<T: Sample>(
     let margin = if overlay.is_exact { 0 } else { CELL };
     let settle = |mut cells: Vec<Point>| {
         let sum = cells.iter().map(|&cell| clashes[cell]).fold(Clash::default(), Clash::merge);
-        let covered = blame(overlay, sum, Rect::around(cells.iter().copied()));
+        let covered = blame(overlay, sum, Rect::around(cells.iter().copied()), rect);
         cells.sort_unstable_by_key(|&[x, y]| [y, x]);
         let runs = cells.chunk_by(|&a, &b| add(a, [1, 0]) == b);
         let pixels = |run: &[Point]| labels.pixels(run[0]).union(labels.pixels(run[run.len() - 1]));
@@ -112,14 +113,8 @@ pub(super) fn disputes<T: Sample>(
 
 fn measure<T: Sample>(overlay: &Overlay<'_, T>, cell: Rect, area: Rect) -> Clash {
     let mut clash = Clash::default();
-    for y in cell.range(Y) {
-        let start = [cell.min[X], y];
-        let first = overlay.frames[0].run(start, cell.len(X));
-        let second = overlay.frames[1].run(add(start, overlay.offset.map(|v| -v)), cell.len(X));
-        if first == second {
-            continue;
-        }
-        for p in cell.range(X).map(|x| [x, y]) {
+    if !overlay.is_same(cell) {
+        for p in cell.points() {
             match overlay.clash(p) {
                 0 => {}
                 contrast => count(overlay, p, contrast as f32, area, &mut clash),
@@ -146,9 +141,9 @@ fn count<T: Sample>(
         if !area.contains(q) {
             continue;
         }
-        // A shadow fades out, so the outline is where the disagreement drops by an edge's worth.
-        let drop = contrast - overlay.clash(q) as f32;
-        let is_border = drop == contrast || drop > (EDGE as f32).max(contrast / 2.0);
+        // A shadow fades out, so the outline is also where only a faint disagreement is left.
+        let next = overlay.clash(q);
+        let is_border = next == 0 || (next <= EDGE && contrast > (next + EDGE) as f32);
         for (side, is_still) in still.into_iter().enumerate() {
             let edge = overlay.step(side, p, q);
             if is_border {
@@ -161,14 +156,30 @@ fn count<T: Sample>(
     }
 }
 
-/// The frame that covers the page in these cells.
-fn blame<T: Sample>(overlay: &Overlay<'_, T>, clash: Clash, cells: Rect) -> Option<usize> {
+/// The frame that covers the page in these cells, of `all` that both frames show.
+fn blame<T: Sample>(
+    overlay: &Overlay<'_, T>,
+    clash: Clash,
+    cells: Rect,
+    all: Rect,
+) -> Option<usize> {
     let is_small = [X, Y].into_iter().all(|axis| cells.len(axis) <= POINTER_CELLS[axis]);
     // After so short a scroll, the same thing covers part of the place in each frame.
     let is_shared =
         [X, Y].into_iter().all(|axis| cells.len(axis) * CELL >= overlay.travel(axis).abs());
     let outlined = (0..2).find(|&side| clash.outline[side] > CLEARLY * clash.outline[1 - side]);
     let fixed = (0..2).find(|&side| clash.is_fixed(side) && !clash.is_fixed(1 - side));
+    // Next to the other frame's bar, a small thing may be a letter that the bar's edge hides.
+    let is_pointer = |side: usize| {
+        let is_at_bar = |axis: usize| match side == overlay.later(axis) {
+            true => cells.max[axis] >= all.max[axis],
+            false => cells.min[axis] <= all.min[axis],
+        };
+        is_small && ![X, Y].into_iter().any(|axis| overlay.travel(axis) != 0 && is_at_bar(axis))
+    };
     // Anything else that only one frame has may be content that loaded, and stays.
-    outlined.filter(|&side| is_small || clash.is_still(side)).or(fixed).filter(|_| !is_shared)
+    outlined
+        .filter(|&side| is_pointer(side) || clash.is_still(side))
+        .or(fixed)
+        .filter(|_| !is_shared)
 }

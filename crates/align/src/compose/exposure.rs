@@ -7,7 +7,7 @@ use crate::geometry::Rect;
 /// A fit must take this many 8-bit levels off the difference between the means of matching cells.
 /// Compression and resampling move the means at random, which no fit takes off.
 const LEAST_GAIN_IN_FIT: f32 = 1.0;
-/// Means that spread by fewer 8-bit levels than this cannot tell a gain from a bias.
+/// Means that spread by fewer 8-bit levels than this cannot tell a gain from a bias. By hand.
 const LEAST_SPREAD: f32 = 10.0;
 
 /// Maps a colour to `gain * colour + bias`.
@@ -56,6 +56,12 @@ impl Exposure {
         Self {
             gain: [0, 1, 2].map(|c| self.gain[c] * inner.gain[c]),
             bias: [0, 1, 2].map(|c| self.gain[c] * inner.bias[c] + self.bias[c]),
+        }
+    }
+
+    pub(super) fn apply_to<T: Sample>(&self, pixels: &mut [[T; 4]]) {
+        if *self != Self::UNCHANGED {
+            pixels.iter_mut().for_each(|pixel| *pixel = self.apply(*pixel));
         }
     }
 

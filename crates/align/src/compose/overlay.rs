@@ -3,10 +3,11 @@
 use super::exposure::Exposure;
 use crate::Sample;
 use crate::frame::View;
-use crate::geometry::{Point, Rect, Shift, add, sub};
+use crate::geometry::{Point, Rect, Shift, X, Y, add, sub};
+use crate::link::CELL;
 
-/// 8-bit levels that make an edge, and by which one colour may differ between lossy frames: the
-/// ringing around text in a JPEG of quality 75.
+/// 8-bit levels that make an edge, and by which one colour may differ between lossy frames, in
+/// which text rings. By hand.
 pub(super) const EDGE: u32 = 28;
 
 /// A side is 0 for the first frame and 1 for the second. Points of the page are in the first
@@ -23,6 +24,8 @@ pub(super) struct Overlay<'a, T> {
     pub(super) is_exact: bool,
     /// A step along each axis on which the frames lie a fraction of a pixel apart.
     pub(super) slack: Point,
+    /// What the caller said to ignore in either frame, on the page.
+    pub(super) ignored: Vec<Rect>,
 }
 
 impl<T: Sample> Overlay<'_, T> {
@@ -49,6 +52,20 @@ impl<T: Sample> Overlay<'_, T> {
     #[inline]
     pub(super) fn at(&self, side: usize, p: Point) -> [T; 4] {
         self.frames[side].at(sub(p, self.position(side)))
+    }
+
+    /// Whether the frames have the very same pixels in a cell of the overlap, or in part of one.
+    #[inline]
+    pub(super) fn is_same(&self, cell: Rect) -> bool {
+        cell.range(Y).all(|y| {
+            let start = |side| sub([cell.min[X], y], self.position(side));
+            let [a, b] = [0, 1].map(|side| self.frames[side].run(start(side), cell.len(X)));
+            // A row of a known length is compared without a call.
+            match a.first_chunk::<{ CELL as usize }>().zip(b.first_chunk()) {
+                Some((a, b)) => a == b,
+                None => a == b,
+            }
+        })
     }
 
     /// The largest difference of a channel, in 8-bit levels and rounded up.
@@ -83,7 +100,12 @@ impl<T: Sample> Overlay<'_, T> {
     #[inline]
     pub(super) fn clash(&self, p: Point) -> u32 {
         let contrast = self.between(self.at(0, p), self.at(1, p));
-        if !self.is_difference(contrast) || self.is_resampled(p) { 0 } else { contrast }
+        let is_ignored = || self.ignored.iter().any(|rect| rect.contains(p));
+        if !self.is_difference(contrast) || self.is_resampled(p) || is_ignored() {
+            0
+        } else {
+            contrast
+        }
     }
 
     /// Whether each frame's colour lies within those that the other has a pixel away, as in

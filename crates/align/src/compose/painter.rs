@@ -18,8 +18,8 @@ pub(crate) struct Painter<T> {
     /// The most bits that a frame's samples use.
     pub(crate) depth: u32,
     owners: Vec<Owner>,
-    /// For each axis, the frame that lies first along it. That one keeps its sidebars.
-    foremost: [usize; 2],
+    /// For each axis and each of a seam's sidebars, the frame that shows it.
+    keepers: [[Option<usize>; 3]; 2],
     /// As the last pair that moved along each axis showed them.
     bars: [[i32; 2]; 2],
     pivot: [f64; 2],
@@ -40,12 +40,6 @@ impl<T: Sample> Painter<T> {
         let exposure = seam.map_or(before, |seam| before.after(seam.exposure));
         self.owners.push(Owner { position, area, exposure });
         (self.bounds, self.depth) = (self.bounds.union(area), self.depth.max(view.depth));
-        let was_foremost = self.foremost;
-        for axis in [X, Y] {
-            if area.min[axis] < self.owners[self.foremost[axis]].area.min[axis] {
-                self.foremost[axis] = index;
-            }
-        }
 
         let ignored: Vec<_> = ignored.iter().copied().map(Patch::covered).collect();
         let mut patches: Vec<_> = ignored.iter().map(|patch| (index, patch)).collect();
@@ -56,11 +50,15 @@ impl<T: Sample> Painter<T> {
             for (side, owner) in pair.into_iter().enumerate() {
                 patches.extend(seam.covers[side].iter().map(|patch| (owner, patch)));
             }
-            // The frame that had the sidebars until now may be neither of the pair.
-            let displaced = Some(was_foremost[seam.axis]).filter(|owner| !pair.contains(owner));
-            for (side, owner) in pair.into_iter().enumerate().chain(displaced.map(|old| (0, old))) {
-                if owner != self.foremost[seam.axis] {
-                    patches.extend(seam.sidebars[side].iter().map(|patch| (owner, patch)));
+            for (keeper, sidebar) in self.keepers[seam.axis].iter_mut().zip(&seam.sidebars) {
+                let Some(sidebar) = sidebar else { continue };
+                let start = |owner: usize| self.owners[owner].position[seam.axis];
+                let outside = keeper.filter(|old| !pair.contains(old));
+                let ahead = outside.filter(|&old| pair.iter().all(|&new| start(old) <= start(new)));
+                *keeper = ahead.or(Some(pair[sidebar.keeper]));
+                let frames = pair.into_iter().enumerate().chain(outside.map(|old| (0, old)));
+                for (side, owner) in frames.filter(|&(_, owner)| Some(owner) != *keeper) {
+                    patches.extend(sidebar.patches[side].iter().map(|patch| (owner, patch)));
                 }
             }
             let origin = self.owners[index - 1].position;

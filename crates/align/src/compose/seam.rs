@@ -1,10 +1,8 @@
 //! Plans how a frame joins the one before it.
 
-use std::ops::Range;
-
 use super::exposure::Exposure;
 use super::overlay::Overlay;
-use super::sidebar::Screen;
+use super::sidebar::{Screen, Sidebar};
 use super::stroke::Patch;
 use super::{bars, covers};
 use crate::Sample;
@@ -13,9 +11,9 @@ use crate::geometry::{Point, Rect, Shift, X, Y, main_axis, sub};
 use crate::link::{CELL, Label, Labels, Link};
 use crate::mark::MarkKind;
 
-/// Half the depth of a blended seam, in pixels.
+/// Half the depth of a blended seam, in pixels. By hand.
 const FEATHER: i32 = 24;
-/// Matching cells that the exposure is fitted on.
+/// Matching cells that the exposure is fitted on. By hand, for speed.
 const SAMPLES: usize = 400;
 
 /// What the painter needs to know of a pair.
@@ -32,8 +30,8 @@ pub(crate) struct Seam<T> {
     pub(super) exposure: Exposure,
     /// For each frame, and in its own coordinates, what covers the page.
     pub(super) covers: [Vec<Patch<T>>; 2],
-    /// The same for what stands beside the page.
-    pub(super) sidebars: [Vec<Patch<T>>; 2],
+    /// What stands before the page and after it, and the scrollbar.
+    pub(super) sidebars: [Option<Sidebar<T>>; 3],
     /// In the first frame's coordinates.
     pub(super) marks: Vec<(MarkKind, Rect)>,
 }
@@ -41,6 +39,7 @@ pub(crate) struct Seam<T> {
 /// Two frames as the matcher found them.
 pub(crate) struct Joint<'a, T> {
     pub(crate) frames: [View<'a, T>; 2],
+    pub(crate) ignored: [&'a [Rect]; 2],
     pub(crate) link: &'a Link,
     /// The link's offset if nothing had scrolled.
     pub(crate) screen: Shift,
@@ -56,7 +55,7 @@ impl<T: Sample> Seam<T> {
         let (overlay, matches) = lay(joint)?;
         let (overlap, labels) = (overlay.overlap(), &joint.link.labels[0]);
         let axis = main_axis(sub(overlay.offset, overlay.screen));
-        let core = core(&matches);
+        let core = core(&matches, axis);
         let scrolling = labels.viewport.union(core).intersect(overlap);
 
         let (mut open, mut depths, mut marks) = (overlap, [None; 2], Vec::new());
@@ -91,23 +90,29 @@ impl<T: Sample> Seam<T> {
             sidebars: Default::default(),
             marks,
         };
-        let columns = seam.find_sidebars(&overlay, joint.link.thumb, open, core);
-        seam.find_covers(&overlay, labels, open.with_range(1 - axis, columns), core);
+        seam.find_sidebars(&overlay, joint.link.thumb, open, core);
+        // The columns before, between and after the sidebars.
+        let bands =
+            seam.sidebars[..2].iter().flatten().flat_map(|s| [s.columns.start, s.columns.end]);
+        let ends: Vec<i32> =
+            [open.min[1 - axis]].into_iter().chain(bands).chain([open.max[1 - axis]]).collect();
+        for &[start, end] in ends.as_chunks().0 {
+            seam.find_covers(&overlay, labels, open.with_range(1 - axis, start..end), core);
+        }
         Some(seam)
     }
 
-    /// Returns the columns between the sidebars.
     fn find_sidebars(
         &mut self,
         overlay: &Overlay<'_, T>,
         thumbs: Option<[Rect; 2]>,
         open: Rect,
         core: Rect,
-    ) -> Range<i32> {
+    ) {
         let (axis, across, frame) = (self.axis, 1 - self.axis, overlay.frames[0].rect);
-        let mut between = open.range(across);
+
         let is_straight = frame == overlay.frames[1].rect && overlay.offset[across] == 0;
-        let Some([start, end]) = self.bars[axis].filter(|_| is_straight) else { return between };
+        let Some([start, end]) = self.bars[axis].filter(|_| is_straight) else { return };
         let lines = frame.min[axis] + start..frame.max[axis] - end;
         let screen = Screen { overlay, axis, lines: lines.clone(), shared: open.range(axis) };
         let thumb = thumbs.map(|thumbs| screen.thumb(thumbs));
@@ -118,16 +123,13 @@ impl<T: Sample> Seam<T> {
         let before: Vec<i32> = (frame.min[across]..core.min[across]).collect();
         let after: Vec<i32> = (core.max[across]..edge).rev().collect();
         let (before, after) = rayon::join(|| screen.sidebar(&before), || screen.sidebar(&after));
-        between.start = before.as_ref().map_or(between.start, |sidebar| sidebar.columns.end);
-        between.end = after.as_ref().map_or(between.end, |sidebar| sidebar.columns.start);
-        for sidebar in [before, after, thumb].into_iter().flatten() {
-            let later = overlay.later(axis);
-            let painted = sidebar.patches[later].iter().map(|patch| patch.area);
-            let painted = painted.fold(Rect::default(), Rect::union);
-            self.marks.push((MarkKind::Fixed, painted.moved(overlay.position(later))));
-            self.sidebars.iter_mut().zip(sidebar.patches).for_each(|(all, new)| all.extend(new));
+        self.sidebars = [before, after, thumb];
+        for sidebar in self.sidebars.iter().flatten() {
+            let side = 1 - sidebar.keeper;
+            let areas = sidebar.patches[side].iter().map(|patch| patch.area);
+            let painted = areas.fold(Rect::default(), Rect::union);
+            self.marks.push((MarkKind::Fixed, painted.moved(overlay.position(side))));
         }
-        between
     }
 
     fn find_covers(&mut self, overlay: &Overlay<'_, T>, labels: &Labels, open: Rect, core: Rect) {
@@ -154,6 +156,7 @@ impl<T: Sample> Seam<T> {
 
 /// The frames on one another, and the cells that the model found to have moved with the page.
 fn lay<'a, T: Sample>(joint: &Joint<'a, T>) -> Option<(Overlay<'a, T>, Vec<Rect>)> {
+    let second = joint.ignored[1].iter().map(|rect| rect.moved(joint.link.offset));
     let mut overlay = Overlay {
         frames: joint.frames,
         offset: joint.link.offset,
@@ -161,6 +164,7 @@ fn lay<'a, T: Sample>(joint: &Joint<'a, T>) -> Option<(Overlay<'a, T>, Vec<Rect>
         exposure: Exposure::UNCHANGED,
         is_exact: false,
         slack: joint.is_fractional.map(i32::from),
+        ignored: joint.ignored[0].iter().copied().chain(second).collect(),
     };
     let (overlap, labels) = (overlay.overlap(), &joint.link.labels[0]);
     let moved = labels.cells.iter().filter(|&(_, label)| label == Label::Moved);
@@ -169,13 +173,7 @@ fn lay<'a, T: Sample>(joint: &Joint<'a, T>) -> Option<(Overlay<'a, T>, Vec<Rect>
     if matches.is_empty() || overlay.offset == overlay.screen {
         return None;
     }
-    let is_exact = |cell: &Rect| {
-        let row = |side: usize, y| {
-            joint.frames[side].run(sub([cell.min[X], y], overlay.position(side)), CELL)
-        };
-        cell.range(Y).all(|y| row(0, y) == row(1, y))
-    };
-    let exact: Vec<Rect> = matches.iter().copied().filter(is_exact).collect();
+    let exact: Vec<Rect> = matches.iter().copied().filter(|&cell| overlay.is_same(cell)).collect();
     // Compression and a change of exposure leave hardly a cell exact, while a selection tints only
     // some. Those, and text seen through a translucent bar, are no place for a seam.
     if exact.len() * 4 > matches.len() {
@@ -188,10 +186,11 @@ fn lay<'a, T: Sample>(joint: &Joint<'a, T>) -> Option<(Overlay<'a, T>, Vec<Rect>
 }
 
 /// The rectangle between the centres of the outermost matching cells, which is page in both frames.
-/// A few are left out on each side, since a cell can match by chance.
-fn core(matches: &[Rect]) -> Rect {
-    let skipped = (matches.len() / 10).min(3);
+/// A few are left out on each side, since a cell can match by chance: above all in a sidebar,
+/// which lies beside the whole overlap.
+fn core(matches: &[Rect], along: usize) -> Rect {
     let [x, y] = [X, Y].map(|axis| {
+        let skipped = if axis == along { (matches.len() / 10).min(3) } else { matches.len() / 20 };
         let mut lines: Vec<i32> = matches.iter().map(|cell| cell.min[axis] + CELL / 2).collect();
         let low = *lines.select_nth_unstable(skipped).1;
         [low, *lines.select_nth_unstable(matches.len() - 1 - skipped).1]

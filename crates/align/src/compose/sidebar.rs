@@ -1,7 +1,7 @@
 //! Finds, to the pixel, what stays on the screen beside the page: sidebars, the surround of an
 //! inner pane, and a scrollbar's thumb.
 //!
-//! The frame at the start of the page keeps them. In the others their background takes their place.
+//! The first frame along the page that has one keeps it. In the others their background takes their place.
 
 use std::ops::Range;
 
@@ -14,14 +14,17 @@ use crate::link::CELL;
 /// A line that changed is part of a sidebar this near to one that did not, in pixels. That is a
 /// highlighted entry of two lines of text.
 const ENTRY: i32 = 6 * CELL;
-/// Lines that a sidebar's background is taken from.
+/// Lines that a sidebar's background is taken from. By hand, for speed.
 const SAMPLES: i32 = 48;
 
 /// A band along one side of the screen.
+#[derive(Debug)]
 pub(super) struct Sidebar<T> {
     pub(super) columns: Range<i32>,
     /// What to paint over in each frame, in its own coordinates.
     pub(super) patches: [Vec<Patch<T>>; 2],
+    /// The frame to keep it from: the earlier along the page, unless that shows too little of it.
+    pub(super) keeper: usize,
 }
 
 /// Two frames of one size that scrolled straight along an axis.
@@ -43,6 +46,15 @@ struct Edges {
     /// They stood still outside the overlap, as a table's identical entries do too.
     unproven: i32,
     changed: i32,
+    /// Those of the changed that did not scroll either.
+    clashed: i32,
+}
+
+struct Census {
+    /// For each column, from the side of the screen inwards.
+    edges: Vec<Edges>,
+    /// Each frame's lines with an edge that stood still, and the outermost column of one.
+    stills: [Vec<(i32, usize)>; 2],
 }
 
 impl Edges {
@@ -61,68 +73,91 @@ impl<T: Sample> Screen<'_, T> {
 
     /// The sidebar among `columns`, which run from a side of the screen to the first that scrolls.
     pub(super) fn sidebar(&self, columns: &[i32]) -> Option<Sidebar<T>> {
-        self.sidebar_at(columns, [0, 0]).or_else(|| self.sidebar_at(columns, self.drift(columns)?))
+        let census = self.census(columns, [0, 0]);
+        let sum = |count: fn(&Edges) -> i32| census.edges.iter().map(count).sum::<i32>();
+        let is_adrift = sum(|edges| edges.clashed) > sum(|edges| edges.scrolled + edges.stood);
+        let drift = is_adrift.then(|| self.drift(columns)).flatten();
+        let drifted =
+            drift.and_then(|drift| self.band(columns, &self.census(columns, drift), drift));
+        drifted.or_else(|| self.band(columns, &census, [0, 0]))
     }
 
-    /// How far a sticky sidebar scrolled before it stuck: where the busiest of its lines recurs.
+    /// How far a sticky sidebar scrolled before it stuck: where its busiest lines fit best.
     fn drift(&self, columns: &[i32]) -> Option<Shift> {
         let (overlay, later) = (self.overlay, self.overlay.later(self.axis));
-        let outer = &columns[..columns.len() * 3 / 4];
-        let edges = |&line: &i32| {
+        let edges = |line: i32| {
             let at = |column| self.point(later, line, column);
-            outer
-                .windows(2)
-                .filter(|pair| overlay.step(later, at(pair[0]), at(pair[1])) > EDGE)
-                .count()
+            let pairs = columns.windows(2);
+            pairs.filter(|pair| overlay.step(later, at(pair[0]), at(pair[1])) > EDGE).count()
         };
-        let line = self.lines.clone().take(self.lines.len() / 2).step_by(3).max_by_key(edges)?;
-        let travel = overlay.travel(self.axis);
-        let mut drifts = (1..travel.abs()).map(|by| on_axis(self.axis, by * travel.signum(), 0));
-        let recurs = |&drift: &Shift| {
-            outer
-                .iter()
-                .all(|&column| overlay.recurs(later, self.point(later, line, column), drift))
-        };
-        (edges(&line) > 0).then(|| drifts.find(recurs))?
+        let lines = self.lines.clone().take(self.lines.len() / 2).step_by(3);
+        let line = lines.max_by_key(|&line| (edges(line), -line))?;
+        let (travel, mut best) = (overlay.travel(self.axis), (usize::MAX, None));
+        for drift in (0..travel.abs()).map(|by| on_axis(self.axis, by * travel.signum(), 0)) {
+            let lines = (line..self.lines.end.min(line + CELL)).step_by(2);
+            let points =
+                lines.flat_map(|line| columns.iter().map(move |&c| self.point(later, line, c)));
+            let misses = points.filter(|&p| !overlay.recurs(later, p, drift)).take(best.0).count();
+            if misses < best.0 {
+                best = (misses, Some(drift).filter(|&drift| drift != [0, 0]));
+            }
+        }
+        best.1
     }
 
     /// `drift` is the second frame's position as far as the sidebar is concerned.
-    fn sidebar_at(&self, columns: &[i32], drift: Shift) -> Option<Sidebar<T>> {
+    fn census(&self, columns: &[i32], drift: Shift) -> Census {
         let mut edges = vec![Edges::default(); columns.len()];
-        let mut stills = [Vec::new(), Vec::new()];
-        for (side, stills) in stills.iter_mut().enumerate() {
-            for line in self.lines.start..self.lines.end - 1 {
-                let outermost = self.count(side, line, columns, drift, &mut edges);
-                stills.extend(outermost.map(|index| (line, index)));
-            }
-        }
-        let sums = edges.iter().scan(0, |sum, edges| {
+        let stills = [0, 1].map(|side| {
+            let lines = self.lines.start..self.lines.end - 1;
+            let count = |line| Some((line, self.count(side, line, columns, drift, &mut edges)?));
+            lines.filter_map(count).collect()
+        });
+        Census { edges, stills }
+    }
+
+    fn band(&self, columns: &[i32], census: &Census, drift: Shift) -> Option<Sidebar<T>> {
+        let later = self.overlay.later(self.axis);
+        let sums = census.edges.iter().scan(0, |sum, edges| {
             *sum += edges.evidence();
             Some(*sum)
         });
         // The first peak, so that the band takes in no blank margin of the page.
-        let (sum, width) =
-            sums.zip(1..).max_by_key(|&(sum, width): &(i32, usize)| (sum, !width))?;
-        let [first, second] = stills.map(|lines| -> Vec<i32> {
-            lines.into_iter().filter(|&(_, index)| index < width).map(|(line, _)| line).collect()
-        });
+        let peak = sums.zip(1..).max_by_key(|&(sum, width): &(i32, usize)| (sum, !width));
+        let (_, width) = peak.filter(|&(sum, _)| sum > 0)?;
         // What hangs from the far end of the screen is a floating button, with the page behind it.
         let middle = self.lines.start.midpoint(self.lines.end);
-        if sum <= 0 || first.first().is_none_or(|&line| line > middle) {
-            return None;
-        }
-        let [a, b] = [columns[0], columns[width - 1]];
+        let leading = census.stills[later].iter().filter(|&&(line, _)| line <= middle);
+        let start = leading.map(|&(_, index)| index).min().filter(|&index| index < width)?;
+        // Around its text a sidebar has padding, whose edges may be too faint to count.
+        let is_padding = |&index: &usize| {
+            let recurs =
+                |line| self.overlay.recurs(later, self.point(later, line, columns[index]), drift);
+            census.edges[index].evidence() >= 0 && self.tested(later, drift).all(recurs)
+        };
+        let padding = (width..columns.len()).take(ENTRY as usize).take_while(is_padding).count();
+        let [a, b] = [columns[start.saturating_sub(ENTRY as usize)], columns[width + padding - 1]];
         let columns = a.min(b)..a.max(b) + 1;
-        let patches = [(0, first), (1, second)].map(|(side, stills)| {
-            let lines = self.sidebar_lines(side, &columns, &stills, drift);
+
+        // A frame that the sidebar has only just entered lacks its end.
+        let is_entering = 4 * drift[self.axis].abs() > self.lines.len() as i32;
+        let patches = [0, 1].map(|side| {
+            let stills = census.stills[side].iter().filter(|&&(_, index)| index < width);
+            let stills: Vec<i32> = stills.map(|&(line, _)| line).collect();
+            let lines =
+                self.sidebar_lines(side, &columns, &stills, drift, !is_entering && side == later);
             let filler = self.background(side, &columns);
-            let area = |lines| Rect::default().with_range(self.axis, lines);
-            let areas = lines
-                .into_iter()
-                .map(|lines| area(lines).with_range(1 - self.axis, columns.clone()));
+            let band = Rect::default().with_range(1 - self.axis, columns.clone());
+            let areas = lines.into_iter().map(|lines| band.with_range(self.axis, lines));
             areas.map(|area| Patch { area, filler: Some(filler.clone()) }).collect()
         });
-        Some(Sidebar { columns, patches })
+        Some(Sidebar { columns, patches, keeper: if is_entering { later } else { 1 - later } })
+    }
+
+    /// A frame's lines that the other has too, as far as the sidebar is concerned.
+    fn tested(&self, side: usize, drift: Shift) -> Range<i32> {
+        let by = if side == 0 { drift[self.axis] } else { -drift[self.axis] };
+        self.lines.start + by.max(0)..self.lines.end + by.min(0)
     }
 
     /// Counts the edges between a line and the next, and returns the first one that stood still.
@@ -142,6 +177,9 @@ impl<T: Sample> Screen<'_, T> {
         }
         let on_page = line + overlay.position(side)[self.axis];
         let is_shared = self.shared.start <= on_page && on_page + 1 < self.shared.end;
+        // A drift by a fraction of a pixel leaves each edge in one of two places.
+        let slack = if drift == [0, 0] || overlay.is_exact { 0 } else { 1 };
+        let drifts = [0, -slack, slack].map(|by| add(drift, on_axis(self.axis, by, 0)));
         let mut outermost = None;
         for (index, (&column, edges)) in columns.iter().zip(edges).enumerate() {
             let ends = [line, line + 1].map(|line| self.point(side, line, column));
@@ -151,47 +189,59 @@ impl<T: Sample> Screen<'_, T> {
             }
             if is_shared && ends.iter().all(|&p| overlay.clash(p) == 0) {
                 edges.scrolled += 1;
-            } else if ends.iter().all(|&p| overlay.recurs(side, p, drift)) {
+            } else if drifts.iter().any(|&by| ends.iter().all(|&p| overlay.recurs(side, p, by))) {
                 *if is_shared { &mut edges.stood } else { &mut edges.unproven } += 1;
                 outermost = outermost.or(Some(index));
             } else {
                 edges.changed += 1;
+                edges.clashed += i32::from(is_shared);
             }
         }
         outermost
     }
 
     /// All of a frame's lines but those in which the page reaches into the band. `stills` are the
-    /// lines with an edge that stood still.
+    /// lines with an edge that stood still. Those that the other frame lacks count if `has_rest`.
     fn sidebar_lines(
         &self,
         side: usize,
         columns: &Range<i32>,
         stills: &[i32],
         drift: Shift,
+        has_rest: bool,
     ) -> Vec<Range<i32>> {
         let is_sidebar = |&line: &i32| {
             let next = stills.get(stills.partition_point(|&still| still < line - ENTRY));
-            let other = line + if side == 0 { -drift[self.axis] } else { drift[self.axis] };
+
             let recurs = |column| self.overlay.recurs(side, self.point(side, line, column), drift);
             next.is_some_and(|&still| still <= line + ENTRY)
-                || !self.lines.contains(&other)
+                || (has_rest && !self.tested(side, drift).contains(&line))
                 || columns.clone().step_by(2).all(recurs)
         };
         let lines: Vec<i32> = self.lines.clone().filter(is_sidebar).collect();
         lines.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1).collect()
     }
 
-    /// The patches that take out a scrollbar's thumb, which each frame has in these rectangles.
+    /// A scrollbar, whose thumb each frame has in these rectangles.
     pub(super) fn thumb(&self, thumbs: [Rect; 2]) -> Sidebar<T> {
         let [first, second] =
             [0, 1].map(|side| thumbs[side].grown(1).intersect(self.overlay.frames[side].rect));
         let columns = first.union(second).range(1 - self.axis);
         let patches = [(0, first), (1, second)].map(|(side, thumb)| {
             let area = thumb.with_range(1 - self.axis, columns.clone());
-            vec![Patch { area, filler: Some(self.background(side, &columns)) }]
+            let (depth, Range { start, end }) = (2 * columns.len() as i32, self.lines.clone());
+            let buttons = [start..start + depth, end - depth..end]
+                .map(|ends| area.with_range(self.axis, ends));
+            let frame = self.overlay.frames[side].rect;
+            let is_still = |button: &Rect| {
+                let is_still = |p| self.overlay.is_still(side, add(p, self.overlay.position(side)));
+                frame.intersect(*button) == *button && button.points().all(is_still)
+            };
+            let filler = self.background(side, &columns);
+            let areas = buttons.into_iter().filter(is_still).chain([area]);
+            areas.map(|area| Patch { area, filler: Some(filler.clone()) }).collect()
         });
-        Sidebar { columns, patches }
+        Sidebar { columns, patches, keeper: 1 - self.overlay.later(self.axis) }
     }
 
     /// The median of each column over the plainer lines. Over all lines, the icons or the first

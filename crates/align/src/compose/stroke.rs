@@ -37,9 +37,11 @@ impl<T: Sample> Patch<T> {
     fn fill(&self, start: Point, exposure: Exposure, out: &mut [[T; 4]]) {
         let Some(Filler { axis, line }) = &self.filler else { return };
         let [x, y] = sub(start, self.area.min).map(|v| v as usize);
-        for (i, out) in out.iter_mut().enumerate() {
-            *out = exposure.apply(line[if *axis == Y { x + i } else { y }]);
+        match *axis {
+            Y => out.copy_from_slice(&line[x..][..out.len()]),
+            _ => out.fill(line[y]),
         }
+        exposure.apply_to(out);
     }
 }
 
@@ -226,9 +228,7 @@ impl<T: Sample> Stroke<'_, T> {
         let new = self.newest();
         let (start, out) = (sub([columns.start, y], new.position), row.pixels_mut(columns.clone()));
         out.copy_from_slice(self.view.run(start, out.len() as i32));
-        if new.exposure != Exposure::UNCHANGED {
-            out.iter_mut().for_each(|pixel| *pixel = new.exposure.apply(*pixel));
-        }
+        new.exposure.apply_to(out);
         if let Some(patch) = patch {
             patch.fill(start, new.exposure, out);
         }

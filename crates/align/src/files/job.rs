@@ -171,7 +171,9 @@ impl Job<'_> {
             return Err(error);
         }
         // What the first frame after the gap was refused by may have been junk.
-        let (first, second) = (before.frames[before.frames.len() - 1], after.frames[0]);
+        let second = after.frames[0];
+        let earlier = before.frames.iter().take_while(|&&frame| frame < second || are_named);
+        let first = *earlier.last().unwrap_or(&before.frames[0]);
         let is_of_page = |error: &crate::Error| {
             error.refused_pair().is_some_and(|[first, _]| before.frames.contains(&first))
         };

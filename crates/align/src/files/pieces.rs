@@ -17,10 +17,11 @@ use crate::{Error, Options, Page, Sample, Stitcher};
 const OPEN: usize = 4;
 /// The most stretches that are kept. With more, the frames are no scroll at all.
 const MOST: usize = 256;
-/// A video that shows something for fewer frames than this is passing through it.
+/// A video that shows something for fewer frames than this is passing through it. By hand.
 const FLICKER: usize = 4;
 /// Frames look alike if this share of their histograms is the same, and if they have at least the
 /// rest of it of one another's detail. A system's controls darken the page and blur it.
+/// By hand.
 const ALIKE: f32 = 0.7;
 
 /// What a frame looks like from afar.
@@ -199,11 +200,11 @@ impl<'a, T: Sample> Pieces<'a, T> {
         let is_scroll = |piece: &Piece<T>| piece.travel > if self.is_video { 1.0 } else { 0.0 };
         pieces.retain(|(piece, _)| {
             let is_alike = piece.looks.iter().any(|own| looks.iter().any(|look| own.is_like(look)));
-            let is_glimpse = piece.is_interlude && piece.travel == 0.0;
+
             piece.is_named
                 || piece.travel == travel
                 || is_scroll(piece)
-                || (is_alike && !is_glimpse)
+                || (is_alike && !piece.is_interlude)
         });
         Ok(pieces)
     }

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::thread::{self, JoinHandle};
 
+use tempfile::{NamedTempFile, TempPath};
 use twinpass_picture::{Channels, Picture};
 
 use super::{Error, Input};
@@ -46,31 +47,32 @@ pub(super) struct Video<'a> {
     /// The start of what ffmpeg complains of. It is gone once the video has ended.
     complaints: Option<JoinHandle<String>>,
     is_empty: bool,
+    /// Of a video that was given as bytes. It is deleted with this.
+    _copy: Option<TempPath>,
 }
 
 impl<'a> Video<'a> {
     pub(super) fn open(input: &'a Input, demuxer: &str) -> Result<Self, Error> {
         let mut command = Command::new("ffmpeg");
         command.args(["-nostdin", "-v", "error", "-xerror", "-f", demuxer]);
-        if input.bytes.is_some() {
-            // An MP4's index is often at its end, so a pipe has to be kept to seek in it.
-            command.args(["-read_ahead_limit", "-1", "-i", "cache:pipe:0"]).stdin(Stdio::piped());
-        } else {
-            // Without its protocol, a name with a colon would be taken for an address.
-            let url = OsString::from_iter(["file:".as_ref(), input.path.as_os_str()]);
-            command.arg("-i").arg(url).stdin(Stdio::null());
-        }
+        // An MP4's index is often at its end, so ffmpeg cannot take it from a pipe.
+        let spill = |bytes: &[u8]| {
+            let mut file = NamedTempFile::new()?;
+            file.write_all(bytes).map(|()| file.into_temp_path())
+        };
+        let copy = input.bytes.as_deref().map(|bytes| spill(bytes)).transpose();
+        let copy = copy.map_err(|source| input.unreadable(source))?;
+        // Without its protocol, a name with a colon would be taken for an address.
+        let path = copy.as_deref().unwrap_or(&input.path);
+        command.arg("-i").arg(OsString::from_iter(["file:".as_ref(), path.as_os_str()]));
         // A screen recorder's rate varies. Numbering the frames anew gives each of them once.
         command.args(["-map", "0:v:0", "-vf", "settb=1/25,setpts=N", "-r", "25"]);
         command.args(["-f", "image2pipe", "-c:v", "pam", "-pix_fmt", "rgba", "pipe:1"]);
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let child =
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child =
             child.map_err(|source| Error::NoFfmpeg { path: input.path.clone(), source })?;
 
-        if let Some((bytes, mut pipe)) = input.bytes.clone().zip(child.stdin.take()) {
-            // If ffmpeg stops reading, it says why itself.
-            thread::spawn(move || pipe.write_all(&bytes));
-        }
         let mut errors = child.stderr.take().expect("it is a pipe");
         let complaints = thread::spawn(move || {
             let mut start = Vec::new();
@@ -80,7 +82,7 @@ impl<'a> Video<'a> {
                 .map_or_else(|error| error.to_string(), |_| String::from_utf8_lossy(&start).into())
         });
         let frames = BufReader::new(child.stdout.take().expect("it is a pipe"));
-        Ok(Self { input, child, frames, complaints: Some(complaints), is_empty: true })
+        Ok(Self { input, child, frames, complaints: Some(complaints), is_empty: true, _copy: copy })
     }
 
     /// The next PAM picture, or nothing at the end of the stream.

@@ -1,19 +1,18 @@
 //! Finds a frame near to where it is expected, from the votes of a few patches.
 
-use std::ops::RangeInclusive;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::fraction::refine;
-use super::{Patch, Pictures, SAME, SIZE, Survey};
-use crate::geometry::{Point, Rect, Shift, X, Y, add, is_near, sub};
+use super::{COUNT, Patch, Pictures, SAME, SIZE, Survey, distance};
+use crate::cpu::simd::LANES;
+use crate::geometry::{Point, Rect, Shift, X, Y, add, is_near, on_axis, sub};
 use crate::link::Hints;
 
 /// A patch votes if every other place is this many times as far from it as the best: about the
 /// inverse of Lowe's ratio for features.
 const RATIO: f32 = 1.4;
-/// The fewest votes that move a frame.
+/// The fewest votes that move a frame. By hand.
 const QUORUM: usize = 4;
 
 /// Where to look.
@@ -40,6 +39,25 @@ pub(crate) struct Followed {
     pub(crate) misfit: f32,
 }
 
+struct Ballot {
+    corner: Point,
+    /// The shifts at which the patch fits about as well as anywhere, the best first.
+    fits: Vec<Shift>,
+}
+
+impl Ballot {
+    /// A patch that fits in several places votes for none.
+    fn choice(&self) -> Option<Shift> {
+        self.fits.first().copied().filter(|&best| self.fits.iter().all(|&fit| is_near(fit, best)))
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    rows: Vec<[u8; LANES]>,
+    distances: Vec<(u32, Point)>,
+}
+
 /// Gives nothing unless the patches leave no doubt, so that the model decides everything else.
 pub(crate) fn follow(
     pictures: &Pictures<'_>,
@@ -54,9 +72,11 @@ pub(crate) fn follow(
     if survey.changed.is_empty() {
         return measure(pictures, [0, 0], &survey.anchors(), 1.0);
     }
-    [search.axis, 1 - search.axis].into_iter().find_map(|axis| {
+    // The most detailed patches of a table are often those that all its rows have.
+    let rounds = [(search.axis, COUNT), (1 - search.axis, COUNT), (search.axis, 8 * COUNT)];
+    rounds.into_iter().find_map(|(axis, count)| {
         let (shift, voters, agreement) =
-            dispatch!(Level::new(), simd => elect(simd, pictures, &survey, search, axis))?;
+            dispatch!(Level::new(), simd => elect(simd, pictures, &survey, search, axis, count))?;
         let is_allowed = shift == [0, 0] || hints.direction.allows(shift);
         measure(pictures, shift, &voters, agreement).filter(|_| is_allowed)
     })
@@ -86,23 +106,35 @@ fn elect<S: Simd>(
     survey: &Survey,
     search: &Search,
     axis: usize,
+    count: usize,
 ) -> Option<(Shift, Vec<Point>, f32)> {
-    let (mut votes, mut distances) = (Vec::new(), Vec::new());
-    for patch in survey.chosen() {
-        let shift = vote(simd, pictures, patch, search, axis, &mut distances);
-        votes.extend(shift.map(|shift| (shift, patch.corner)));
+    let (mut ballots, mut scratch) = (Vec::new(), Scratch::default());
+    for patch in survey.chosen(count) {
+        ballots.extend(vote(simd, pictures, patch, search, axis, &mut scratch));
     }
+    let votes: Vec<_> = ballots.iter().filter_map(|b| Some((b.choice()?, b.corner))).collect();
     let near = |shift: Shift| votes.iter().filter(move |vote| is_near(vote.0, shift));
     let same = |shift: Shift| votes.iter().filter(|vote| vote.0 == shift).count();
+    // Compression refines a few patches of a page at rest, which then fit nowhere better.
+    if votes.len() < QUORUM
+        && !ballots.is_empty()
+        && ballots.iter().all(|b| b.fits.contains(&[0, 0]))
+    {
+        return Some(([0, 0], ballots.iter().map(|ballot| ballot.corner).collect(), 1.0));
+    }
     let shifts = votes.iter().map(|vote| vote.0);
-    let winner = shifts.clone().max_by_key(|&shift| (near(shift).count(), same(shift)))?;
-    let rivals = shifts.filter(|&shift| !is_near(shift, winner)).map(|shift| near(shift).count());
+    let winner = shifts.max_by_key(|&shift| (near(shift).count(), same(shift)))?;
     let voters: Vec<Point> = near(winner).map(|vote| vote.1).collect();
 
     // What has only just scrolled into view cannot vote for the truth.
     let changed = Rect::around(survey.changed.iter().map(|patch| patch.corner)).grown(SIZE[Y]);
-    let able = survey.chosen().filter(|patch| changed.contains(add(patch.corner, winner))).count();
-    let is_clear = voters.len() >= QUORUM.max(able / 3).max(3 * rivals.max().unwrap_or(0));
+    let is_able = |corner: Point| changed.contains(add(corner, winner));
+    let others = votes.iter().filter(|vote| is_able(vote.1) && !is_near(vote.0, winner));
+    let rivals = others.clone().map(|vote| others.clone().filter(|o| is_near(o.0, vote.0)).count());
+    let able = ballots.iter().filter(|ballot| is_able(ballot.corner));
+    let content = able.clone().filter(|ballot| ballot.fits.iter().any(|&fit| is_near(fit, winner)));
+    let is_clear = voters.len() >= QUORUM.max(3 * rivals.max().unwrap_or(0))
+        && 2 * content.count() >= able.count();
 
     // A video that pans in a page at rest wins the vote too, but the page around it objects.
     let mut objections = 0;
@@ -114,11 +146,13 @@ fn elect<S: Simd>(
             objections += usize::from(distance > limit);
         }
     }
-    let agreement = voters.len() as f32 / votes.len() as f32;
-    (is_clear && 2 * objections < survey.changed.len()).then_some((winner, voters, agreement))
+    let agreement = voters.len() as f32 / (voters.len() + others.count()) as f32;
+    // Only the share that voted speaks for it: a table's identical entries fit a wrong shift too.
+    let is_unopposed = 2 * objections * ballots.len() <= survey.changed.len() * voters.len();
+    (is_clear && is_unopposed).then_some((winner, voters, agreement))
 }
 
-/// The shift at which a patch fits the first frame, if it fits only there. `distances` is scratch.
+/// Where a patch fits the first frame.
 #[inline(always)]
 fn vote<S: Simd>(
     simd: S,
@@ -126,31 +160,40 @@ fn vote<S: Simd>(
     patch: &Patch,
     search: &Search,
     axis: usize,
-    distances: &mut Vec<(u32, Point)>,
-) -> Option<Shift> {
+    scratch: &mut Scratch,
+) -> Option<Ballot> {
     let (frame, expected) = (pictures.frames[0].rect, add(patch.corner, search.forecast));
-    let room = |axis: usize| frame.min[axis]..=frame.max[axis] - SIZE[axis];
-    let (along, across): (RangeInclusive<i32>, _) = (room(axis), room(1 - axis));
-    if !across.contains(&expected[1 - axis]) {
+    let corners = Rect { max: add(sub(frame.max, SIZE), [1, 1]), ..frame };
+    let reach = expected[axis] - search.radius[axis]..expected[axis] + search.radius[axis] + 1;
+    let line = Rect::new(expected, [1, 1]).with_range(axis, reach).intersect(corners);
+    if line.is_empty() {
         return None;
     }
+    let Scratch { rows, distances } = scratch;
+    rows.clear();
+    pictures.gather(1, patch.corner, SIZE[Y], rows);
+    if axis == Y {
+        pictures.gather(0, line.min, line.len(Y) + SIZE[Y] - 1, rows);
+    }
+    let (own, column) = rows.as_flattened().split_at(LANES * SIZE[Y] as usize);
+    let ((bytes, stride), pitch) =
+        if axis == Y { ((column, LANES), LANES) } else { (pictures.from(0, line.min), 1) };
+
     let slack = SAME[0] * patch.contrast() as f32;
     let mut limit = u32::MAX;
     distances.clear();
-    // Outwards from the forecast, so that a good fit comes early and cuts the other sums short.
-    for step in 0..=2 * search.radius[axis] {
-        let mut there = expected;
-        there[axis] += if step % 2 == 0 { step / 2 } else { -(step + 1) / 2 };
-        if along.contains(&there[axis]) {
-            let distance = pictures.distance(simd, (1, patch.corner), (0, there), limit);
-            if distance <= limit {
-                limit = limit.min((RATIO * distance as f32 + slack) as u32);
-                distances.push((distance, there));
-            }
+    // The forecast's surroundings come first, so that a good fit cuts the other sums short.
+    let first = (expected[axis] - SIZE[Y] - line.min[axis]).clamp(0, line.len(axis));
+    for step in (first..line.len(axis)).chain(0..first) {
+        let there = (&bytes[step as usize * pitch..], stride);
+        let distance = distance(simd, (own, LANES), there, limit);
+        if distance <= limit {
+            limit = limit.min((RATIO * distance as f32 + slack) as u32);
+            distances.push((distance, add(line.min, on_axis(axis, step, 0))));
         }
     }
-    let &(_, best) = distances.iter().min()?;
-    let is_alone =
-        distances.iter().all(|&(distance, there)| distance > limit || is_near(there, best));
-    is_alone.then(|| sub(best, patch.corner))
+    distances.retain(|&(distance, _)| distance <= limit);
+    distances.sort_unstable();
+    let fits = distances.iter().map(|&(_, there)| sub(there, patch.corner)).collect();
+    Some(Ballot { corner: patch.corner, fits })
 }

@@ -11,7 +11,7 @@ const HEIGHT: usize = SIZE[Y] as usize;
 const REACH: usize = 2;
 /// Pixels around a patch that are read.
 pub(super) const MARGIN: i32 = 2 * REACH as i32;
-/// Each round takes the error to about a fifth.
+/// Of Gauss and Newton's iteration, which starts within a pixel. By hand.
 const ROUNDS: usize = 4;
 
 /// A patch with [`REACH`] more pixels on each side.

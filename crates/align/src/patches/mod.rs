@@ -13,18 +13,19 @@ use crate::link::Hints;
 
 /// A patch's width and height: one vector by one line of small text.
 pub(crate) const SIZE: Point = [LANES as i32, 16];
-/// Patches that measure one step.
-const COUNT: usize = 48;
+/// Patches that measure one step. By hand, for speed.
+pub(crate) const COUNT: usize = 32;
 /// A patch has detail if its pixels differ from their neighbours, both ways, by this many levels on
-/// average. One letter of grey text is enough.
+/// average. One letter of grey text is enough. By hand.
 const DETAIL: u32 = 2;
 /// The least and the most by which a patch can change and still be the same, as shares of its
 /// contrast. Between them it is three times the median change. Other text differs by about 1.
+/// By hand.
 const SAME: [f32; 2] = [0.05, 0.4];
 
-/// At most [`COUNT`] groups of neighbouring items, of about one size.
-pub(crate) fn spread<T>(items: &[T]) -> impl Iterator<Item = &[T]> {
-    items.chunks(items.len().div_ceil(COUNT).max(1))
+/// At most `count` groups of neighbouring items, of about one size.
+pub(crate) fn spread<T>(items: &[T], count: usize) -> impl Iterator<Item = &[T]> {
+    items.chunks(items.len().div_ceil(count).max(1))
 }
 
 /// The luma of two frames. Points are in the frames' own coordinates.
@@ -56,14 +57,14 @@ pub(crate) struct Survey {
 
 impl Survey {
     /// The most detailed patches from all over what changed, or from all over if nothing did.
-    fn chosen(&self) -> impl Iterator<Item = &Patch> {
+    fn chosen(&self, count: usize) -> impl Iterator<Item = &Patch> {
         let patches = if self.changed.is_empty() { &self.still } else { &self.changed };
-        spread(patches)
+        spread(patches, count)
             .filter_map(|group| group.iter().max_by_key(|p| p.detail[X].min(p.detail[Y])))
     }
 
     pub(crate) fn anchors(&self) -> Vec<Point> {
-        self.chosen().map(|patch| patch.corner).collect()
+        self.chosen(COUNT).map(|patch| patch.corner).collect()
     }
 }
 
@@ -85,24 +86,19 @@ impl<'a> Pictures<'a> {
         (&luma.bytes[luma.position(sub(pixel, rect.min))..], luma.width())
     }
 
+    /// Copies this many rows of a patch's width, so that they follow one another. A walk down a
+    /// frame misses the cache at each row, and only a plain copy has many such loads under way.
+    #[inline(always)]
+    fn gather(&self, side: usize, corner: Point, rows: i32, out: &mut Vec<[u8; LANES]>) {
+        let (bytes, stride) = self.from(side, corner);
+        let row = |y: usize| *bytes[y * stride..].first_chunk().expect("the luma has slack");
+        out.extend((0..rows as usize).map(row));
+    }
+
     /// The sum of absolute differences of two patches, or part of it once that passes `limit`.
     #[inline(always)]
     fn distance<S: Simd>(&self, simd: S, a: (usize, Point), b: (usize, Point), limit: u32) -> u32 {
-        const ROWS: usize = 4;
-        let ((a, a_stride), (b, b_stride)) = (self.from(a.0, a.1), self.from(b.0, b.1));
-        let mut total = 0;
-        // Each pass takes rows from all over the patch, since neighbouring rows are blank together.
-        for first in 0..SIZE[Y] as usize / ROWS {
-            let mut sums = u64x4::splat(simd, 0);
-            for y in (0..ROWS).map(|i| first + i * SIZE[Y] as usize / ROWS) {
-                sums += sad(simd, load(simd, a, y * a_stride), load(simd, b, y * b_stride));
-            }
-            total += sums.to_array().iter().sum::<u64>() as u32;
-            if total > limit {
-                break;
-            }
-        }
-        total
+        distance(simd, self.from(a.0, a.1), self.from(b.0, b.1), limit)
     }
 
     pub(crate) fn survey(&self, hints: &Hints<'_>) -> Survey {
@@ -135,6 +131,25 @@ impl<'a> Pictures<'a> {
         let (changed, still) = patches.into_iter().partition(|patch| share(patch) > same);
         Survey { changed, still }
     }
+}
+
+/// [`Pictures::distance`] between patches that start at these bytes, with their strides.
+#[inline(always)]
+fn distance<S: Simd>(simd: S, a: (&[u8], usize), b: (&[u8], usize), limit: u32) -> u32 {
+    const ROWS: usize = 4;
+    let mut total = 0;
+    // Each pass takes rows from all over the patch, since neighbouring rows are blank together.
+    for first in 0..SIZE[Y] as usize / ROWS {
+        let mut sums = u64x4::splat(simd, 0);
+        for y in (0..ROWS).map(|i| first + i * SIZE[Y] as usize / ROWS) {
+            sums += sad(simd, load(simd, a.0, y * a.1), load(simd, b.0, y * b.1));
+        }
+        total += sums.to_array().iter().sum::<u64>() as u32;
+        if total > limit {
+            break;
+        }
+    }
+    total
 }
 
 fn median(values: impl Iterator<Item = f32>) -> Option<f32> {

@@ -192,3 +192,20 @@ fn a_job_can_be_cancelled() {
     let outcome = files::stitch(&[png("a.png", &screen(text, 0))], &settings);
     assert!(matches!(outcome, Err(Error::Cancelled)));
 }
+
+#[test]
+fn a_fade_does_not_dim_the_page() {
+    let first = screen(text, 0);
+    let faded = |eighths: u8| first.with(|x, y| Some(first.at(x, y).map(|v| v / 8 * eighths)));
+    let scroll = [0, 0, 0, 40, 80, 120, 160, 200, 200].map(|top| screen(text, top));
+    let frames: Vec<_> = (4..8).map(faded).chain(scroll).collect();
+    let video = ffmpeg(&frames, "-c:v png -f mov -movflags frag_keyframe+empty_moov");
+    assert_screens(eight(&stitched(&[Input::bytes("scroll.mov", video)])), 200);
+}
+
+#[test]
+fn a_compressed_table_is_tracked_by_the_few_cells_that_differ() {
+    let truth = [0, 0, 72, 72, 132, 132, 172, 250];
+    let video = ffmpeg(&truth.map(|top| screen(table, top)), "-c:v mpeg4 -q:v 8 -f matroska");
+    assert_eq!(tops(&stitched(&[Input::bytes("table.mkv", video)])), truth.map(Some));
+}
