@@ -15,7 +15,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for cfa in [None, Some(Cfa::RGGB)] {
         let mut settings = Settings::default();
         (settings.method, settings.cfa) = (Method::Bilinear, cfa);
-        for frame in Frames::new(bytes, &settings).into_iter().flatten().take(MAX_FRAMES).flatten() {
+        for frame in Frames::new(bytes, &settings).into_iter().flatten().take(MAX_FRAMES).flatten()
+        {
             let [width, height] = frame.size().map(u64::from);
             if width * height <= MAX_DEVELOPED_PIXELS {
                 frame.develop::<[u8; 3]>(Backend::Cpu).ok();
