@@ -10,8 +10,17 @@ use crate::process::{Run, command, root, target};
 use crate::python::Environment;
 
 const KERNELS: [&str; 4] = ["align", "demosaic", "dilate", "vector"];
-const LIBRARIES: [&str; 8] =
-    ["align", "demosaic", "dilate", "vector", "picture", "gpu-core", "shaders", "weights"];
+const LIBRARIES: [&str; 9] = [
+    "align",
+    "demosaic",
+    "dilate",
+    "vector",
+    "picture",
+    "gpu-core",
+    "shaders",
+    "weights",
+    "anyrender",
+];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Args)]
