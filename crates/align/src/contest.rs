@@ -14,6 +14,9 @@ use crate::model::scene::Scene;
 use crate::propose::settle::settle;
 use crate::propose::{Proposal, QUORUM, corners, distinct, strips};
 
+/// The least probability that is an answer. `training/align/fit.py` prints what each choice costs
+/// in refusals and saves in errors, on sites that the score was not fitted on.
+pub(crate) const ACCEPT: f32 = 0.85;
 /// The probability at which the first, sparse search is taken as final. By hand.
 const SURE: f32 = 0.995;
 /// Patches that vote in a full search, and twice the corners. By hand, for speed.

@@ -67,6 +67,7 @@ mod placement;
 mod propose;
 mod refusal;
 mod refused;
+mod retry;
 mod shot;
 mod stitcher;
 pub mod strip;

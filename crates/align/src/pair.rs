@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use twinpass_gpu_core::Plane;
 
 use crate::backend::Backend;
-use crate::contest::{Contest, Field};
+use crate::contest::{ACCEPT, Contest, Field};
 use crate::features::Features;
 use crate::frame::View;
 use crate::geometry::{Shift, X, Y, sub};
@@ -14,11 +14,7 @@ use crate::model::explain::{Compared, Explanation};
 use crate::model::scene::Scene;
 use crate::propose::settle::{fraction, settle};
 use crate::shot::hints;
-use crate::{Error, Options, Sample, propose, refusal};
-
-/// The least probability that is an answer. `training/align/fit.py` prints what each choice costs
-/// in refusals and saves in errors, on sites that the score was not fitted on.
-const ACCEPT: f32 = 0.85;
+use crate::{Error, Options, Sample, propose, refusal, retry};
 
 /// Where the second frame of a pair lies.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,12 +59,15 @@ pub(crate) async fn match_planes<T: Sample>(
     let (first, second) = (first?, second?);
     let mut contest = Contest::new(backend, [&first, &second], &hints).await?;
     let field = contest.play().await?;
-    if let Some(cause) = objection(&mut contest, &field).await? {
-        return Err(cause.error([0, 1]));
-    }
     let (scene, (best, confidence)) = (contest.scene(), field.best());
-    let [x, y] = scene.offset(best.explanation.shift);
-    Ok(Match { x, y, fraction: fraction_of(scene, &best.explanation), confidence })
+    if is_answer(scene, &field) {
+        let [x, y] = scene.offset(best.explanation.shift);
+        return Ok(Match { x, y, fraction: fraction_of(scene, &best.explanation), confidence });
+    }
+    match retry::place(scene, &field).await? {
+        Some(([x, y], confidence)) => Ok(Match { x, y, fraction: [0.0; 2], confidence }),
+        None => Err(objection(&mut contest, &field).await?.error([0, 1])),
+    }
 }
 
 /// Places the second frame on the first. The outer error is the device's.
@@ -79,31 +78,36 @@ pub(crate) async fn link(
 ) -> Result<Result<Link, Box<Refusal>>, Error> {
     let mut contest = Contest::new(backend, frames, hints).await?;
     let field = contest.play().await?;
-    let (best, confidence) = field.best();
-    let best = describe(contest.scene(), &best.explanation, confidence);
-    Ok(match objection(&mut contest, &field).await? {
-        Some(cause) => Err(Box::new(Refusal { cause, best })),
-        None => Ok(best),
-    })
+    let (scene, (best, confidence)) = (contest.scene(), field.best());
+    let best = describe(scene, &best.explanation, confidence);
+    if is_answer(scene, &field) {
+        return Ok(Ok(best));
+    }
+    if let Some((offset, confidence)) = retry::place(scene, &field).await? {
+        let link = label(&mut contest, offset).await?;
+        return Ok(Ok(Link { confidence, fraction: [0.0; 2], noise: 0.0, ..link }));
+    }
+    Ok(Err(Box::new(Refusal { cause: objection(&mut contest, &field).await?, best })))
 }
 
-/// Why the best hypothesis is no answer, unless it is one.
-async fn objection(contest: &mut Contest<'_>, field: &Field) -> Result<Option<Cause>, Error> {
-    let ((scene, kernels), (best, confidence)) = (contest.parts(), field.best());
-    let is_strained = is_strained(scene, best);
-    if confidence >= ACCEPT && !is_strained {
-        return Ok(None);
-    }
+fn is_answer(scene: &Scene<'_>, field: &Field) -> bool {
+    let (best, confidence) = field.best();
+    confidence >= ACCEPT && !is_strained(scene, best)
+}
+
+/// Why the best hypothesis is no answer.
+async fn objection(contest: &mut Contest<'_>, field: &Field) -> Result<Cause, Error> {
+    let (scene, kernels) = contest.parts();
     // A tracker leaves a refused frame out, and needs no reason that takes a search.
     let scale = match scene.hints.forecast {
         Some(_) => None,
         None => propose::scale::find(scene, kernels).await?,
     };
-    Ok(Some(match scale {
+    Ok(match scale {
         Some(scale) => Cause::Scale(scale),
-        None if is_strained => Cause::Distorted,
+        None if is_strained(scene, field.best().0) => Cause::Distorted,
         None => refusal::cause(scene, &field.moved),
-    }))
+    })
 }
 
 /// The offset and its probability, as [`link`] finds them, without labels or a refusal's cause.
@@ -115,8 +119,10 @@ pub(crate) async fn place(
     let mut contest = Contest::new(backend, frames, hints).await?;
     let field = contest.play().await?;
     let (scene, (best, confidence)) = (contest.scene(), field.best());
-    let is_placed = confidence >= ACCEPT && !is_strained(scene, best);
-    Ok(is_placed.then(|| (scene.offset(best.explanation.shift), confidence)))
+    match is_answer(scene, &field) {
+        true => Ok(Some((scene.offset(best.explanation.shift), confidence))),
+        false => retry::place(scene, &field).await,
+    }
 }
 
 /// Labels the frames under an offset that is taken as true.
@@ -126,7 +132,10 @@ pub(crate) async fn explain(
     offset: Shift,
     hints: &Hints<'_>,
 ) -> Result<Link, Error> {
-    let mut contest = Contest::new(backend, frames, hints).await?;
+    label(&mut Contest::new(backend, frames, hints).await?, offset).await
+}
+
+async fn label(contest: &mut Contest<'_>, offset: Shift) -> Result<Link, Error> {
     let (scene, kernels) = contest.parts();
     let shift = sub(offset, scene.offset([0, 0]));
     let cells = kernels.compare(&Compared::overlaps(scene.sizes(), shift)).await?;

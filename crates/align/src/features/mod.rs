@@ -63,6 +63,20 @@ impl Features {
     }
 
     pub(crate) fn new(rect: Rect, options: &Options, read: RowReader<'_>) -> Self {
+        Self::read(rect, options.window_rows, options.feature, read)
+    }
+
+    /// The features of these rows of `luma` alone, which must have no holes.
+    pub(crate) fn of_rows(&self, rows: Range<i32>) -> Self {
+        let top = self.rect.min[Y];
+        let rect = self.rect.with_range(Y, top + rows.start..top + rows.end);
+        Self::read(rect, self.window_rows, self.feature, &|y, out| {
+            out.copy_from_slice(self.luma.row(y - top));
+            Vec::new()
+        })
+    }
+
+    fn read(rect: Rect, window_rows: u32, feature: Feature, read: RowReader<'_>) -> Self {
         let _span = tracing::info_span!("features").entered();
         let (luma, holes) = read_luma(rect, read);
         let mut ink = Grid::<u16>::new(Rect::of_size(rect.size().map(|side| side / CELL)));
@@ -81,8 +95,8 @@ impl Features {
             luma,
             ink,
             holes,
-            window_rows: options.window_rows,
-            feature: options.feature,
+            window_rows,
+            feature,
             strips: OnceLock::new(),
             corners: OnceLock::new(),
         }

@@ -22,6 +22,8 @@ pub(crate) struct Evidence {
     pub(crate) support: f32,
     /// Counts of cells.
     pub(crate) matches: f32,
+    /// The matches that have no noise.
+    pub(crate) exact: f32,
     pub(crate) conflicts: f32,
 }
 
@@ -91,7 +93,7 @@ impl Evidence {
         ];
         let context = Context { span, shared, support, matches };
         let regions = regions::describe(scene, compared, explanation, &context);
-        Self { summary, regions, support, matches, conflicts }
+        Self { summary, regions, support, matches, exact, conflicts }
     }
 
     /// Whether more rare detail matches than chance accounts for.
