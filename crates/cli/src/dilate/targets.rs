@@ -68,11 +68,11 @@ impl Targets {
         options: &Options,
         write_motion: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        self.motion.write(|file| {
-            write_motion(file)?;
-            file.flush()?;
-            self.write_extras(before, result, options.motion_encoding.to_pixels(before.size))
-        })
+        let to_pixels = options.motion_encoding.to_pixels(before.size);
+        self.motion.write_before(
+            |file| write_motion(file),
+            || self.write_extras(before, result, to_pixels),
+        )
     }
 
     fn write_extras(

@@ -164,6 +164,24 @@ impl Output {
         .with_context(|| cannot_write(&self.path))
     }
 
+    /// Like `write`, and then writes `others`. A file is replaced only once they are written too, and
+    /// they are written only once a stream has taken all of its contents.
+    #[cfg(feature = "dilate")]
+    pub(crate) fn write_before(
+        &self,
+        contents: impl FnOnce(&mut Box<dyn Sink + '_>) -> anyhow::Result<()>,
+        others: impl FnOnce() -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        if !matches!(self.place, Place::File(_)) {
+            return self.write(contents).and_then(|()| others());
+        }
+        self.write(|file| {
+            contents(file)?;
+            file.flush()?;
+            others()
+        })
+    }
+
     fn replace(
         &self,
         target: &Path,

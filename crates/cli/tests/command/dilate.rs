@@ -18,6 +18,9 @@ const SIZE: [u32; 2] = [5, 3];
 const POLE: usize = 2;
 /// The pixels that take the pole's motion.
 const GROWN: [usize; 6] = [1, 2, 3, 6, 7, 8];
+/// The pole was in column 3. Its motion differs by a pixel from the row below, so it claims half a
+/// pixel more to either side, and column 4 is the part of that which the ring does not take.
+const REVEALED: [usize; 1] = [4];
 
 fn picture<T: Copy>(pixels: &[usize], on: T, off: T) -> Vec<T> {
     (0..15).map(|index| if pixels.contains(&index) { on } else { off }).collect()
@@ -153,8 +156,7 @@ fn motion_grows_around_the_pole_with_every_output() {
         );
         assert_eq!(read_flo(&folder, "offset.flo")[8], [-1.0, -1.0]);
         assert_eq!(read_flo(&folder, "tiles.flo"), [[1.0, 0.25]]);
-        // The pole and its ring were a pixel to the right, which is still on screen.
-        assert_eq!(read_png(&folder, "mask.png").into_bytes(), [0; 15]);
+        assert_eq!(read_png(&folder, "mask.png").into_bytes(), picture(&REVEALED, 255, 0));
 
         let flow = read_png(&folder, "flow.png").into_rgb8();
         let coloured = flow.enumerate_pixels().filter(|(.., colour)| colour.0 != [255; 3]);
@@ -265,7 +267,7 @@ fn a_sequence_names_its_outputs_and_outlives_a_bad_frame() {
     assert_eq!(read_exr(&folder, "out/f08.exr").0["L.Vector.X"], picture(&GROWN, 1.0, 0.0));
     // The last column came from off screen.
     assert_eq!(read_png(&folder, "mask_007.png").into_bytes(), picture(&[9, 14], 255, 0));
-    assert_eq!(read_png(&folder, "mask_008.png").into_bytes(), [0; 15]);
+    assert_eq!(read_png(&folder, "mask_008.png").into_bytes(), picture(&REVEALED, 255, 0));
 
     folder.fails("dilate f07.exr f08.exr -o one.exr", 2, &["one.exr", "folder"]);
     folder.fails("dilate f07.exr f08.exr -o .", 2, &["also an input"]);
