@@ -147,7 +147,7 @@ impl Frame<'_> {
         tops
     }
 
-    /// The samples of `colour` in bins down from `top`.
+    /// The samples of `colour` in bins down from `top`, and in a last bin those far above it.
     fn histogram(&self, colour: usize, top: f32, row_tops: &[[f32; 3]]) -> Vec<u32> {
         let bottom = top * (1.0 - BINS as f32 * BIN);
         let mut rows: Vec<u32> =
@@ -158,7 +158,7 @@ impl Frame<'_> {
         });
         rows.truncate(MAX_ROWS);
         let count = |rows: &[u32]| {
-            let (mut bins, mut line) = (vec![0; BINS], Vec::new());
+            let (mut bins, mut line) = (vec![0; BINS + 1], Vec::new());
             for &y in rows {
                 let line = (self.read)(y, &mut line);
                 for x in (0..self.period).filter(|&x| (self.colour)(x, y) == colour) {
@@ -166,13 +166,14 @@ impl Frame<'_> {
                         if value > bottom && value <= top {
                             bins[(((top - value) / (top * BIN)) as usize).min(BINS - 1)] += 1;
                         }
+                        bins[BINS] += u32::from(value > 2.0 * top - bottom);
                     }
                 }
             }
             bins
         };
         let add = |a: Vec<u32>, b: Vec<u32>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-        rows.par_chunks(16).map(count).reduce(|| vec![0; BINS], add)
+        rows.par_chunks(16).map(count).reduce(|| vec![0; BINS + 1], add)
     }
 }
 
@@ -187,13 +188,14 @@ fn raise(lanes: &mut [f32; RUN], a: &[f32], b: &[f32]) {
 
 impl Pile {
     /// The highest peak that stands out from what is below it, and has little above it. Lossy
-    /// compression leaves some ringing there.
+    /// compression leaves some ringing there. Sharp stars are too narrow to set the top, and their
+    /// wings can pile up at it: the cores above show that this is no saturation.
     fn at_top(bins: &[u32], top: f32) -> Option<Self> {
         let count = |first: usize, length: usize| bins[first..first + length].iter().sum::<u32>();
         let stands_out = |&first: &usize| {
             let pile = count(first, PERCENT);
             pile >= MIN_PILE
-                && count(0, first.saturating_sub(PERCENT)) <= pile / 4
+                && bins[BINS] + count(0, first.saturating_sub(PERCENT)) <= pile / 4
                 && count(first + PERCENT, 3 * PERCENT) / 3 <= pile / MIN_CONTRAST
         };
         let windows = (0..BINS / 2).filter(stands_out);

@@ -107,3 +107,16 @@ fn blown_grey_is_then_neutral_on_both_backends() {
         }
     }
 }
+
+#[test]
+fn the_wings_of_sharp_stars_are_no_saturation() {
+    // Every star has a core of one red sample, and the same wing on the next.
+    let mut random = Random(5);
+    let frame = Frame::new(Cfa::RGGB, 216, 216, |x, y| match [x % 18, y % 18] {
+        [8, 8] => [0.9; 3],
+        [10, 8] => [0.55; 3],
+        [8, 10] | [10, 10] => [0.45 + 0.09 * random.unit(); 3],
+        _ => [0.02; 3],
+    });
+    assert_eq!(frame.mosaic().find_saturation().unwrap(), [1.0; 3]);
+}
