@@ -1,6 +1,6 @@
-//! A second search, around videos and floating buttons.
+//! A second search, around videos and floating buttons, and a pointer beside them.
 //!
-//! Neither has print that could speak against a shift. But the cells at their rims hold a sharp
+//! None has print that could speak against a shift. But the cells at their rims hold a sharp
 //! edge or a part of the text beside them, and so look like misprints.
 
 use crate::Error;
@@ -37,10 +37,11 @@ pub(super) async fn place_around(
     }
     let shift = best.explanation.shift;
     let overlap = Overlap::new(scene.sizes(), [shift, [0, 0]]);
-    let covers = [videos(scene, &overlap), buttons(scene, &overlap)].concat();
+    let mut covers = [videos(scene, &overlap), buttons(scene, &overlap)].concat();
     if !(1..=MOST).contains(&covers.len()) {
         return Ok(None);
     }
+    covers.extend(pointers(scene, &overlap));
     let origins = [add(scene.frames[0].rect.min, shift), scene.frames[1].rect.min];
     let covers = covers.iter().flat_map(|cover| origins.map(|origin| cover.moved(origin)));
     let ignored: Vec<Rect> = covers.chain(scene.hints.ignored.iter().copied()).collect();
@@ -91,6 +92,23 @@ fn buttons(scene: &Scene<'_>, overlap: &Overlap) -> Vec<Rect> {
         }
     }
     boxes(&covered)
+}
+
+/// Up to two solid spots, of a level that the other frame has nowhere in those rows. A bold glyph
+/// is solid too, but has the level of its line.
+fn pointers(scene: &Scene<'_>, overlap: &Overlap) -> Vec<Rect> {
+    let solid = differing(scene, overlap, |corners, cells| {
+        (0..2).any(|side| {
+            let level = cells[side][CELL as usize / 2][CELL as usize / 2];
+            let (other, top) = (&scene.frames[1 - side].luma, corners[1 - side][Y]);
+            is_most(cells[side].as_flattened().iter().filter(|&&v| v == level).count())
+                && (top..top + CELL).all(|y| !other.row(y).contains(&level))
+        })
+    });
+    let mut spots = solid.components(1, |is_solid| is_solid);
+    spots.retain(|cells| cells.len() < SMALLEST);
+    let with_rim = |cells: Vec<Point>| Rect::around(cells).grown(1).scaled(CELL);
+    if spots.len() > 2 { Vec::new() } else { spots.into_iter().map(with_rim).collect() }
 }
 
 /// The second frame's pixels in each group of cells that fills half of its box, with their rim.
