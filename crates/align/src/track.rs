@@ -186,7 +186,10 @@ impl<T: Sample> Tracker<T> {
             let [_, labels] = link.labels;
             self.seen = Some((labels, link.noise));
         }
-        self.key = if sighting.is_key { new.clone() } else { sighting.reference };
+        // A page at rest may fade in, load or sharpen, and the scroll starts from how it ends up.
+        let offset = sighting.reference.offset_to(&new.place);
+        let is_at_rest = offset.iter().all(|part| part.abs() < f64::from(RESAMPLED) / 2.0);
+        self.key = if sighting.is_key || is_at_rest { new.clone() } else { sighting.reference };
         self.last = new;
     }
 }

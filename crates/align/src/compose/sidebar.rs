@@ -75,7 +75,8 @@ impl<T: Sample> Screen<'_, T> {
     pub(super) fn sidebar(&self, columns: &[i32]) -> Option<Sidebar<T>> {
         let census = self.census(columns, [0, 0]);
         let sum = |count: fn(&Edges) -> i32| census.edges.iter().map(count).sum::<i32>();
-        let is_adrift = sum(|edges| edges.clashed) > sum(|edges| edges.scrolled + edges.stood);
+        // Between lines of other text, half of the edges or more agree by chance.
+        let is_adrift = 4 * sum(|edges| edges.clashed) > sum(|edges| edges.scrolled + edges.stood);
         let drift = is_adrift.then(|| self.drift(columns)).flatten();
         let drifted =
             drift.and_then(|drift| self.band(columns, &self.census(columns, drift), drift));
