@@ -75,8 +75,7 @@ impl<T: Sample> Screen<'_, T> {
     pub(super) fn sidebar(&self, columns: &[i32]) -> Option<Sidebar<T>> {
         let census = self.census(columns, [0, 0]);
         let sum = |count: fn(&Edges) -> i32| census.edges.iter().map(count).sum::<i32>();
-        // Between lines of other text, half of the edges or more agree by chance.
-        let is_adrift = 4 * sum(|edges| edges.clashed) > sum(|edges| edges.scrolled + edges.stood);
+        let is_adrift = sum(|edges| edges.clashed) > sum(|edges| edges.scrolled + edges.stood);
         let drift = is_adrift.then(|| self.drift(columns)).flatten();
         let drifted =
             drift.and_then(|drift| self.band(columns, &self.census(columns, drift), drift));
@@ -95,7 +94,8 @@ impl<T: Sample> Screen<'_, T> {
         let line = lines.max_by_key(|&line| (edges(line), -line))?;
         let (travel, mut best) = (overlay.travel(self.axis), (usize::MAX, None));
         for drift in (0..travel.abs()).map(|by| on_axis(self.axis, by * travel.signum(), 0)) {
-            let lines = (line..self.lines.end.min(line + CELL)).step_by(2);
+            // Every line, or a screen of doubled pixels would fit two drifts alike.
+            let lines = line..self.lines.end.min(line + CELL);
             let points =
                 lines.flat_map(|line| columns.iter().map(move |&c| self.point(later, line, c)));
             let misses = points.filter(|&p| !overlay.recurs(later, p, drift)).take(best.0).count();
