@@ -39,10 +39,13 @@ fn float_tiff(colour: [f32; 3]) -> Vec<u8> {
 }
 
 fn linear_exr(folder: &Folder, name: &str) -> Vec<[f32; 3]> {
-    let keep = |pixels: &mut Vec<_>, _, (r, g, b, _): (f32, f32, f32, f32)| pixels.push([r, g, b]);
-    let image =
-        exr::prelude::read_first_rgba_layer_from_file(folder.path(name), |_, _| Vec::new(), keep);
-    image.unwrap().layer_data.channel_data.pixels
+    // Blocks of rows arrive in the order in which the decoder's threads finish them.
+    let image = exr::prelude::read_first_rgba_layer_from_file(
+        folder.path(name),
+        |size, _| vec![vec![[0.0; 3]; size.x()]; size.y()],
+        |rows, at, (r, g, b, _): (f32, f32, f32, f32)| rows[at.y()][at.x()] = [r, g, b],
+    );
+    image.unwrap().layer_data.channel_data.pixels.concat()
 }
 
 /// The command either writes its output, or fails in good order and writes none.
