@@ -115,6 +115,81 @@ fn an_animation_that_ends_leaves_its_last_value() {
 }
 
 #[test]
+fn frozen_transforms_motions_and_plain_attributes_hold() {
+    let square = |animation: &str| {
+        format!(
+            r#"<rect width="4" height="4" transform="scale(2)"><{animation} dur="1s" fill="freeze"/></rect>"#
+        )
+    };
+    let transform =
+        r#"animateTransform attributeName="transform" type="translate" values="0 0;5 10""#;
+    expect_same(&square(transform), &boxes(&[[5, 10, 4, 4]]));
+    expect_same(&square(&format!(r#"{transform} additive="sum""#)), &boxes(&[[10, 20, 8, 8]]));
+    expect_same(&square(r#"animateMotion path="M0 0h9v20""#), &boxes(&[[9, 20, 8, 8]]));
+    expect_refusal(&square(r#"animateMotion path="M0 0h9v20" rotate="auto""#), "<animateMotion>");
+    let line = r#"<line y1="5" y2="5" x2="1" stroke="black" stroke-width="2"><set attributeName="x2" to="30"/></line>"#;
+    expect_same(line, &boxes(&[[0, 4, 30, 2]]));
+}
+
+#[test]
+fn an_endless_animation_is_drawn_at_its_start_with_a_warning() {
+    let smil = r#"<rect height="9"><animate attributeName="width" values="20;30" dur="1s" repeatCount="indefinite"/></rect>"#;
+    let css = r#"<style>@keyframes k{0%,90%{opacity:1}}</style><rect width="20" height="9" style="opacity:0;animation:k 1s infinite"/>"#;
+    for body in [smil, css] {
+        let warnings = expect_same_with(body, &boxes(&[[0, 0, 20, 9]]), &options());
+        assert!(
+            warnings.len() == 1 && warnings[0].to_string().contains("animation"),
+            "{warnings:?}"
+        );
+    }
+}
+
+#[test]
+fn a_reference_finds_the_first_element_with_its_id() {
+    let clips = r#"<clipPath id="a"><rect width="9" height="9"/></clipPath><clipPath id="a"><rect x="20" width="9" height="9"/></clipPath>"#;
+    let body = format!(r#"{clips}<rect width="60" height="60" clip-path="url(#a)"/>"#);
+    expect_same(&body, &boxes(&[[0, 0, 9, 9]]));
+}
+
+#[test]
+fn a_missing_filter_leaves_its_element_unfiltered() {
+    let body = r#"<rect width="9" height="9" filter="blur(2px) url(#gone)"/>"#;
+    let warnings = expect_same_with(body, &boxes(&[[0, 0, 9, 9]]), &options());
+    assert!(warnings[0].to_string().contains("#gone"), "{warnings:?}");
+}
+
+#[test]
+fn registered_variables_and_env_have_their_defaults() {
+    let property = "@property --c{syntax:'*';inherits:true;initial-value:blue} rect{fill:var(--c)}";
+    expect_same(&styled(property), &filled("blue"));
+    expect_same(&styled(&format!(":root{{--c:lime}} {property}")), &filled("lime"));
+    expect_same(&styled("rect{fill:env(unknown,blue)}"), &filled("blue"));
+}
+
+#[test]
+fn css_that_is_not_followed_is_an_error_only_where_it_applies() {
+    for (rule, cause) in [
+        ("@scope(g){SUBJECT{fill:blue}}", "@scope"),
+        ("@container (width > 1px){SUBJECT{fill:blue}}", "@container"),
+        ("SUBJECT{fill:if(media(screen):blue)}", "if()"),
+        ("SUBJECT{width:calc(1px + 2lh)}", "lh"),
+        ("SUBJECT{outline:2px solid red}", "outline"),
+    ] {
+        expect_refusal(&styled(&rule.replace("SUBJECT", "rect")), cause);
+        expect_same(&styled(&rule.replace("SUBJECT", "circle")), &styled(""));
+    }
+    expect_same(&styled("rect{outline:none} svg{padding:0;border:0}"), &styled(""));
+    expect_refusal(&styled("svg{padding:4px}"), "padding");
+    let masked = |kind: &str| {
+        format!(
+            r#"<mask id="m" mask-type="{kind}"><rect width="9" height="9"/></mask><rect width="60" height="60" style="mask:url(#m) alpha"/>"#
+        )
+    };
+    expect_same(&masked("alpha"), &boxes(&[[0, 0, 9, 9]]));
+    expect_refusal(&masked("luminance"), "mask-mode");
+}
+
+#[test]
 fn a_non_scaling_stroke_keeps_its_width_in_the_document() {
     let body = r#"<path transform="scale(10 4)" d="M1 2H5V9" fill="none" stroke="red" stroke-width="2" vector-effect="non-scaling-stroke"/>"#;
     expect_same(body, r#"<path d="M10 8H50V36" fill="none" stroke="red" stroke-width="2"/>"#);

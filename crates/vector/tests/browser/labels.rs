@@ -76,6 +76,18 @@ fn flex_items_and_table_cells_share_the_room() {
 }
 
 #[test]
+fn logical_margins_order_and_z_index_place_boxes() {
+    expect_boxes("<div style='margin-inline:5px 0;padding-block:7px'>a</div>", &[[5, 7, 10, 10]]);
+    let row = "<div style='display:flex;gap:5px'><div style='order:1'>aa</div><div>b</div></div>";
+    expect_boxes(row, &[[0, 0, 10, 10], [15, 0, 20, 10]]);
+    let square = |style| format!("<div style='position:absolute;width:9px;height:9px;{style}'/>");
+    expect_boxes(
+        &["background:#000;z-index:1", "background:red"].map(square).concat(),
+        &[[0, 0, 9, 9]],
+    );
+}
+
+#[test]
 fn a_percentage_height_reaches_through_a_line() {
     let html = r#"<div style="height:40px"><div style="display:inline-block;width:9px;height:50%;vertical-align:top;background:#000"/></div>"#;
     expect_boxes(html, &[[0, 0, 9, 20]]);
@@ -85,6 +97,9 @@ fn a_percentage_height_reaches_through_a_line() {
 fn what_cannot_be_drawn_is_named_unless_it_is_not_shown() {
     expect_refusal(&label("<input/>"), "<input> in <foreignObject>");
     expect_refusal(&label("<p style='float:left'>a</p>"), "float on <p>");
+    expect_refusal(&label("<p style='aspect-ratio:1'>a</p>"), "aspect-ratio on <p>");
+    expect_refusal(&label("<ol reversed=''><li>a</li></ol>"), "reversed");
+    expect_refusal(&label("<details>a</details>"), "<details>");
     expect_refusal(&label("<style>i::before{content:'x'}</style><i/>"), "::before");
     let plain = boxes(&[[0, 0, 9, 9]]);
     expect_same(&format!("<switch>{plain}{}</switch>", label("<input/>")), &plain);

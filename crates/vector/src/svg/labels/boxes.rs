@@ -132,6 +132,10 @@ pub(super) struct BoxStyle {
     pub(super) transform: Option<(String, String)>,
     pub(super) vertical_align: VerticalAlign,
     pub(super) flex: Flex,
+    /// Among flex items.
+    pub(super) order: i32,
+    /// Among the boxes that are placed by their insets.
+    pub(super) z_index: i32,
     /// Between flex items or table cells.
     pub(super) gaps: [f32; 2],
     pub(super) collapses_borders: bool,
@@ -207,6 +211,8 @@ impl BoxStyle {
                 shrink: specified.get("flex-shrink", number).unwrap_or(1.0).max(0.0),
                 basis: length("flex-basis"),
             },
+            order: specified.get("order", |it| it.parse().ok()).unwrap_or(0),
+            z_index: specified.get("z-index", |it| it.parse().ok()).unwrap_or(0),
             gaps: gaps.map(|name| length(name).map_or(0.0, |gap| gap.of(0.0))),
             collapses_borders: is("border-collapse", &["collapse"]),
         }

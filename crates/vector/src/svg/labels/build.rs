@@ -8,27 +8,16 @@ use super::boxes::{BoxStyle, Display, Position, across};
 use super::defaults::hints;
 use super::paragraph::Paragraph;
 use super::tracks::{Grid, Slot};
+use super::unsupported::unsupported;
 use crate::svg::Warning;
 use crate::svg::links::Links;
 use crate::svg::markup::{HTML_NAMESPACE, SVG_NAMESPACE};
 use crate::svg::pictures::Images;
-use crate::svg::style::{Cascade, Inherited, Specified, WordBreak, shadows};
+use crate::svg::style::{Cascade, Inherited, WordBreak};
 use crate::svg::text::Typesetter;
 
 /// HTML elements inside one another. Work for each piece of text may grow with it.
 const MAX_DEPTH: usize = 100;
-
-/// Properties that change a label's look, and that are not drawn.
-const UNSUPPORTED: [&str; 8] = [
-    "float",
-    "background-image",
-    "filter",
-    "backdrop-filter",
-    "clip-path",
-    "mask",
-    "column-count",
-    "rotate",
-];
 
 pub(super) enum Content<'a> {
     Blocks,
@@ -173,6 +162,10 @@ impl<'a> Builder<'a, '_> {
         };
         self.gather(node, style, &mut flow, depth);
         self.end_paragraph(&mut flow);
+        flow.positioned.sort_by_key(|block| block.own.z_index);
+        if flow.is_flex {
+            flow.blocks.sort_by_key(|block| block.own.order);
+        }
         let content = if flow.is_flex { Content::Flex } else { Content::Blocks };
         Block { positioned: flow.positioned, ..Block::new(style, own, content, flow.blocks) }
     }
@@ -236,7 +229,8 @@ impl<'a> Builder<'a, '_> {
         let block = match tag {
             _ if own.display == Display::None => return,
             "br" => return flow.paragraph.push_newline(),
-            "input" | "button" | "select" | "textarea" | "progress" | "meter" => {
+            "input" | "button" | "select" | "textarea" | "progress" | "meter" | "details" | "q"
+            | "ruby" => {
                 return self.lose(node, "");
             }
             "iframe" | "video" | "audio" | "canvas" | "object" | "embed" => {
@@ -276,7 +270,12 @@ impl<'a> Builder<'a, '_> {
         flow: &mut Flow<'a>,
     ) {
         if block.own.display == Display::ListItem {
-            flow.items += 1;
+            let is_reversed = node.parent().is_some_and(|list| list.has_attribute("reversed"));
+            if is_reversed || (block.style.right_to_left && &*block.style.list_style != "none") {
+                self.lose(node, "the marker of a reversed or right-to-left ");
+            }
+            let value = node.attribute("value").and_then(|it| it.parse::<i16>().ok());
+            flow.items = value.map_or(flow.items + 1, i32::from);
             block.marker = self.marker(&block.style, flow.items);
         }
         if block.own.position == Position::Absolute {
@@ -377,24 +376,4 @@ impl<'a> Builder<'a, '_> {
             }
         }
     }
-}
-
-fn unsupported(
-    specified: &Specified<'_>,
-    style: &Inherited,
-    own: &BoxStyle,
-) -> Option<&'static str> {
-    let shadow = specified.get("box-shadow", Some);
-    let others = [
-        (own.display == Display::Unsupported, "the display type"),
-        (style.vertical, "writing-mode"),
-        (specified.has_generated_content, "::before or ::after"),
-        (
-            shadow.is_some_and(|it| {
-                it.contains("inset") && shadows(it, style.units, style.palette).is_none()
-            }),
-            "an inset box-shadow",
-        ),
-    ];
-    specified.any_set(&UNSUPPORTED).or(others.iter().find(|it| it.0).map(|it| it.1))
 }

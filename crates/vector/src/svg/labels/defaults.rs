@@ -7,7 +7,7 @@ use usvg::roxmltree::Node;
 fn defaults(tag: &str) -> &'static str {
     match tag {
         "html" | "div" | "section" | "article" | "header" | "footer" | "main" | "nav" | "aside"
-        | "dt" | "figcaption" | "form" | "details" | "summary" => "display:block",
+        | "dt" | "figcaption" | "form" => "display:block",
         "head" | "style" | "script" | "title" | "meta" | "link" | "template" | "col"
         | "colgroup" => "display:none",
         "body" => "display:block;margin:8px",
@@ -74,6 +74,7 @@ pub(super) fn hints<'a>(node: Node<'a, 'a>) -> Vec<(&'a str, Cow<'a, str>)> {
             ("table", "border") => ("border", format!("{value}px solid").into()),
             ("table", "cellspacing") => ("border-spacing", pixels(value)),
             ("hr", "size") if value == "1" => ("border-bottom-width", "0".into()),
+            ("ol" | "ul" | "li", "type") => ("list-style-type", list_style(value).into()),
             ("font", "color") => ("color", value.into()),
             ("font", "face") => ("font-family", value.into()),
             ("font", "size") => ("font-size", font_size(value).into()),
@@ -104,6 +105,17 @@ pub(super) fn hints<'a>(node: Node<'a, 'a>) -> Vec<(&'a str, Cow<'a, str>)> {
     let declarations = defaults(tag).split(';').filter_map(|it| it.split_once(':'));
     hints.extend(declarations.map(|(name, value)| (name, value.into())));
     hints
+}
+
+fn list_style(kind: &str) -> &str {
+    match kind {
+        "1" => "decimal",
+        "a" => "lower-alpha",
+        "A" => "upper-alpha",
+        "i" => "lower-roman",
+        "I" => "upper-roman",
+        bullet => bullet,
+    }
 }
 
 /// `<font size>` runs from 1 to 7, and a sign counts from 3.

@@ -10,6 +10,7 @@ mod lines;
 mod paint;
 mod paragraph;
 mod tracks;
+mod unsupported;
 
 pub(super) use self::build::Builder;
 pub(super) use self::paint::{Output, paint};

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use usvg::roxmltree::Node;
 
+use super::animation::animated;
 use super::properties::{is_geometry, property};
 use super::writer::{Role, Styled, Writer};
 use crate::svg::markup::{HTML_NAMESPACE, SVG_NAMESPACE, attribute, put};
@@ -90,43 +91,16 @@ pub(super) fn hints<'a>(node: Node<'a, 'a>) -> impl Iterator<Item = (&'a str, Co
     own.map(|it| (it.name(), it.value().trim().into())).chain(white_space)
 }
 
-/// The values that `<set>` and `<animate>` children leave for good, once they have run by themselves.
-pub(super) fn frozen_animations<'a>(
-    node: Node<'a, 'a>,
-) -> impl Iterator<Item = (&'a str, &'a str)> {
-    node.children().filter_map(|child| {
-        let stays = match child.tag_name().name() {
-            "set" if !child.has_attribute("dur") && !child.has_attribute("end") => true,
-            "set" | "animate" => child.attribute("fill") == Some("freeze"),
-            _ => false,
-        };
-        let begins = |time: &str| {
-            time.contains(".end")
-                || time.contains(".begin")
-                || time.trim().starts_with(|it: char| !it.is_alphabetic())
-        };
-        let ends = ["repeatCount", "repeatDur"]
-            .iter()
-            .all(|name| child.attribute(*name) != Some("indefinite"));
-        if !(stays && ends && child.attribute("begin").is_none_or(begins))
-            || child.has_attribute("href")
-        {
-            return None;
-        }
-        let last = child
-            .attribute("values")
-            .and_then(|list| list.split(';').rfind(|it| !it.trim().is_empty()));
-        Some((child.attribute("attributeName")?, last.or(child.attribute("to"))?.trim()))
-    })
-}
-
 impl<'a> Writer<'a> {
     /// Writes the id, and `display` if the element is not drawn.
     pub(super) fn write_identity(&mut self, element: &Styled<'a>) {
         let Styled { node, place, specified, .. } = element;
         match (place.role, node.attribute("id")) {
             (Role::Copy(number), _) => put!(&mut self.out, r#" id="{}{number}""#, self.prefix),
-            (_, Some(id)) if place.generation == 0 => attribute(&mut self.out, "id", id),
+            // A reference finds the first element with an id, and usvg would find the last.
+            (_, Some(id)) if place.generation == 0 && self.ids.get(id) == Some(node) => {
+                attribute(&mut self.out, "id", id);
+            }
             _ => {}
         }
         let is_none =
@@ -143,9 +117,14 @@ impl<'a> Writer<'a> {
         let overridden = |name: &str| {
             name.ends_with("Transform") && element.specified.get("transform", Some).is_some()
         };
-        for it in element.node.attributes().filter(|it| it.namespace().is_none()) {
+        let animated = animated(element.node);
+        let own = element.node.attributes().filter(|it| {
+            it.namespace().is_none() && animated.iter().all(|(name, _)| *name != it.name())
+        });
+        let own = own.map(|it| (it.name(), it.value()));
+        for (name, value) in own.chain(animated.iter().map(|(name, value)| (*name, &**value))) {
             let is_read = !matches!(
-                it.name(),
+                name,
                 "id" | "class"
                     | "style"
                     | "href"
@@ -155,11 +134,10 @@ impl<'a> Writer<'a> {
                     | "requiredExtensions"
                     | "systemLanguage"
             );
-            let is_ours = is_presentation(tag, it.name())
-                || property(it.name()).is_some()
-                || overridden(it.name());
-            if is_read && !is_ours && !it.name().starts_with("data-") {
-                attribute(&mut self.out, it.name(), it.value());
+            let is_ours =
+                is_presentation(tag, name) || property(name).is_some() || overridden(name);
+            if is_read && !is_ours && !name.starts_with("data-") {
+                attribute(&mut self.out, name, value);
             }
         }
     }

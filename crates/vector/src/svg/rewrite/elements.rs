@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use usvg::roxmltree::Node;
 
+use super::animation::{animated, has_unknown_motion, is_endless};
 use super::attributes::{hints, href, meets_conditions, svg_tag};
 use super::writer::{Place, Role, Styled, Writer};
 use crate::Error;
 use crate::svg::Warning;
 use crate::svg::links::name_of;
 use crate::svg::markup::{SVG_NAMESPACE, attribute, put};
+use crate::svg::style::shorthand::{BORDERS, PADDINGS};
 use crate::svg::style::{Hex, Inherited};
 
 pub(super) fn view_box(node: Node<'_, '_>) -> Option<[f32; 2]> {
@@ -60,7 +62,7 @@ impl<'a> Writer<'a> {
         mut place: Place,
     ) -> Styled<'a> {
         let mut specified = self.cascade.specified(node, hints(node), &parent.variables);
-        specified.override_with(super::attributes::frozen_animations(node));
+        specified.override_with(animated(node));
         let mut style = parent.child(&specified, &self.initial);
         if place.role == Role::Root {
             Rc::make_mut(&mut style).units.rem = style.units.em;
@@ -86,6 +88,7 @@ impl<'a> Writer<'a> {
         self.count()?;
         let element = Box::new(self.styled(node, parent, place));
         let is_drawn = !element.place.is_hidden && !element.place.is_dormant;
+        self.report(&element);
         match tag {
             "text" if is_drawn => self.text(&element),
             "foreignObject" if is_drawn && !place.in_clip => self.foreign_object(&element),
@@ -103,6 +106,23 @@ impl<'a> Writer<'a> {
             }
             _ if is_empty_shape(tag, &element) => Ok(()),
             _ => self.container(tag, &element),
+        }
+    }
+
+    /// Warns of what a browser does with an element and we do not.
+    fn report(&self, &Styled { node, ref specified, place, .. }: &Styled<'a>) {
+        if let Some(cause) = specified.unsupported() {
+            self.lose(&cause, node, place);
+        }
+        if has_unknown_motion(node) {
+            self.lose("<animateMotion>", node, place);
+        }
+        let count = specified.get("animation-iteration-count", Some);
+        let loops =
+            count.is_some_and(|it| it.contains("infinite")) || node.children().any(is_endless);
+        if loops && !place.is_hidden {
+            let reason = "a picture shows only its start".to_owned();
+            self.links.warn(Warning::Skipped { what: "an endless animation".to_owned(), reason });
         }
     }
 
@@ -175,7 +195,10 @@ impl<'a> Writer<'a> {
                 }
                 colour => self.background = colour,
             }
-            if let Some(property) = specified.any_set(&["background-image"]) {
+            let frame = BORDERS.map(|[_, style, _]| (style, &["none", "hidden"][..]));
+            let paddings = PADDINGS.map(|side| (side, &["0", "0px"][..]));
+            let property = specified.any_set(&["background-image"]);
+            if let Some(property) = property.or(specified.any_but(&[frame, paddings].concat())) {
                 self.lose(property, *node, *place);
             }
         }

@@ -3,6 +3,7 @@
 //! Plain SVG has no style sheets, no text, no HTML and no links: every property is an attribute in SVG 1.1's terms,
 //! glyphs are paths, and a picture is a number.
 
+mod animation;
 mod attributes;
 mod elements;
 mod foreign;

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use super::attributes::hints;
 use super::writer::{Role, Styled, Writer};
-use crate::svg::marks;
 use crate::svg::markup::{attribute, put};
 use crate::svg::style::tokens::{Part, only, parts};
 use crate::svg::style::{Cascaded, Entry, Hex, Inherited, degrees, number, shadows};
+use crate::svg::{Warning, marks};
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
@@ -242,13 +243,38 @@ impl<'a> Writer<'a> {
         self.write_placement(element);
     }
 
+    fn lacks_filter(&self, list: &str) -> bool {
+        let is_filter =
+            |link: String| self.target(&link).is_some_and(|it| it.tag_name().name() == "filter");
+        !parts(list).iter().filter_map(Part::url).all(is_filter)
+    }
+
+    /// Whether an element wants a mask's alpha where the mask gives its luminance, or the reverse.
+    fn overrides_mask_type(
+        &self,
+        Styled { specified, style, .. }: &Styled<'a>,
+        link: &str,
+    ) -> bool {
+        let is_alpha = |value: &str| {
+            let mode = parts(value).into_iter().find(|it| it.is("alpha") || it.is("luminance"));
+            mode.map(|mode| mode.is("alpha"))
+        };
+        let wanted = specified.get("mask-mode", is_alpha).or(specified.get("mask", is_alpha));
+        wanted.is_some_and(|wanted| {
+            only(link).and_then(|link| self.target(&link.url()?)).is_some_and(|mask| {
+                let own = self.cascade.specified(mask, hints(mask), &style.variables);
+                own.get("mask-type", is_alpha).unwrap_or(false) != wanted
+            })
+        })
+    }
+
     pub(super) fn write_properties(&mut self, element: &Styled<'a>, wanted: impl Fn(&str) -> bool) {
         let Styled { node, specified, style, place, .. } = element;
         let (tag, mut seen, mut css) = (node.tag_name().name(), Vec::new(), String::new());
         for Entry { name, value, .. } in &specified.entries {
             let known =
                 property(name).or_else(|| is_geometry(tag, name).then(|| (geometry(name), "")));
-            if name == "offset-path" && value != "none" || (name == "mask" && is_css_image(value)) {
+            if name == "mask" && is_css_image(value) {
                 self.lose(
                     &format!("{name}: {}", value.split('(').next().unwrap_or("")),
                     *node,
@@ -283,6 +309,17 @@ impl<'a> Writer<'a> {
             };
             match &**name {
                 _ if value.is_empty() => {}
+                // A browser ignores a list that names a missing filter, where usvg hides the element.
+                "filter" if self.lacks_filter(&value) => {
+                    let (what, reason) =
+                        (format!("filter: {value}"), "it names no <filter>".to_owned());
+                    if !place.is_hidden {
+                        self.links.warn(Warning::Skipped { what, reason });
+                    }
+                }
+                "mask" if self.overrides_mask_type(element, &value) => {
+                    self.lose("mask-mode", *node, *place)
+                }
                 // usvg reads these only as CSS.
                 "mix-blend-mode" | "isolation" | "image-rendering" => {
                     put!(&mut css, "{name}:{value};")

@@ -71,7 +71,7 @@ pub(super) struct Writer<'a> {
     pub(super) background: Option<Color>,
     pub(super) has_markers: bool,
     pub(super) tracks: HashMap<NodeId, Option<Rc<Track>>>,
-    ids: HashMap<&'a str, Node<'a, 'a>>,
+    pub(super) ids: HashMap<&'a str, Node<'a, 'a>>,
     /// No id of the document starts with this.
     pub(super) prefix: String,
     pub(super) last_id: usize,

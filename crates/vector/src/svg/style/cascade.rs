@@ -97,14 +97,10 @@ impl<'a> Specified<'a> {
         names.iter().copied().find(is_set)
     }
 
-    /// Adds values that win over all others, as those of SMIL animations do. The last one wins.
-    pub(in crate::svg) fn override_with(
-        &mut self,
-        values: impl Iterator<Item = (&'a str, &'a str)>,
-    ) {
+    /// Adds values that win over all others, as those of SMIL animations do.
+    pub(in crate::svg) fn override_with(&mut self, values: Vec<(&'a str, Cow<'a, str>)>) {
         let count = self.entries.len();
-        values.for_each(|(name, value)| self.push(name.into(), value.into(), true));
-        self.entries[count..].reverse();
+        values.into_iter().for_each(|(name, value)| self.push(name.into(), value, true));
         let added = self.entries.len() - count;
         self.entries.rotate_right(added);
     }
@@ -188,7 +184,7 @@ impl<'a> Cascade<'a> {
             }
         }
         if !self.sheet.keyframes.is_empty() {
-            let frames = self.final_keyframes(&specified);
+            let frames = self.held_keyframes(&specified);
             let weaker = specified.entries.split_off(below_important);
             for it in frames.into_iter().flatten().rev().map(borrowed) {
                 specified.push(it.name, it.value, false);
@@ -199,8 +195,8 @@ impl<'a> Cascade<'a> {
         specified
     }
 
-    /// The keyframes that stay once an element's animations have ended.
-    fn final_keyframes(&self, specified: &Specified<'_>) -> Vec<&'a [Declaration<'static>]> {
+    /// The keyframes that stay once an element's animations have ended, and the first of those that never end.
+    fn held_keyframes(&self, specified: &Specified<'_>) -> Vec<&'a [Declaration<'static>]> {
         /// Real elements have a few.
         const MAX_ANIMATIONS: usize = 16;
 
@@ -211,11 +207,13 @@ impl<'a> Cascade<'a> {
             .zip(list("animation-iteration-count").cycle());
         let last = |(name, ((fill, direction), count)): (&str, ((&str, &str), &str))| {
             let ends = self.sheet.keyframes.get(name.trim_matches(['"', '\'']))?;
+            if count == "infinite" {
+                return Some(&ends[usize::from(direction.ends_with("reverse"))][..]);
+            }
             let even = count.parse::<u32>().is_ok_and(|count| count % 2 == 0);
             let backwards =
                 direction.ends_with("reverse") != (even && direction.starts_with("alternate"));
-            (matches!(fill, "forwards" | "both") && count != "infinite")
-                .then(|| &ends[usize::from(!backwards)][..])
+            matches!(fill, "forwards" | "both").then(|| &ends[usize::from(!backwards)][..])
         };
         list("animation-name").zip(settings).take(MAX_ANIMATIONS).filter_map(last).collect()
     }

@@ -14,6 +14,7 @@ mod selector;
 mod sheet;
 pub(super) mod shorthand;
 pub(super) mod tokens;
+mod unsupported;
 mod variables;
 
 pub(super) use self::cascade::{Cascade, Cascaded, Entry, Specified};

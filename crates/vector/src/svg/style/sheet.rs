@@ -147,6 +147,8 @@ struct Reader<'a, 'b> {
     imports_deep: usize,
     namespaces: Namespaces,
     layer: usize,
+    /// The at-rule around this one whose condition is not worked out.
+    unknown_condition: Option<&'static str>,
     /// The style rule that is being read, and its declarations since the last nested rule.
     subject: Option<Subject>,
     pending: Block,
@@ -169,6 +171,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             imports_deep,
             namespaces,
             layer,
+            unknown_condition: None,
             subject: None,
             pending: Vec::new(),
         }
@@ -188,6 +191,11 @@ impl<'a, 'b> Reader<'a, 'b> {
         let Some(subject) = self.subject.as_ref().filter(|_| !self.pending.is_empty()) else {
             return;
         };
+        if let Some(name) = self.unknown_condition {
+            // The elements that the rule may apply to get its name, and report it.
+            self.pending =
+                vec![Declaration { name: name.into(), value: "".into(), important: false }];
+        }
         let (block, layer) = (self.sheet.blocks.len(), self.layer);
         self.sheet.blocks.push(std::mem::take(&mut self.pending));
         let selectors = subject.selectors.slice().iter().cloned();
@@ -331,6 +339,21 @@ impl<'i> AtRuleParser<'i> for Reader<'_, '_> {
                 let outer = std::mem::replace(&mut self.layer, layer);
                 self.body(input);
                 self.layer = outer;
+            }
+            "container" | "scope" => {
+                self.flush();
+                let name = if name == "scope" { "@scope" } else { "@container" };
+                let outer = self.unknown_condition.replace(name);
+                self.body(input);
+                self.unknown_condition = outer;
+            }
+            "property" if self.subject.is_none() => {
+                let descriptors = read_declarations(input);
+                if let Some(initial) = descriptors.iter().rfind(|it| it.name == "initial-value") {
+                    let outer = std::mem::replace(&mut self.layer, 0);
+                    self.read(&format!(":where(:root){{{prelude}:{}}}", initial.value));
+                    self.layer = outer;
+                }
             }
             "font-face" => {
                 let descriptors = read_declarations(input).into_iter().map(owned).collect();

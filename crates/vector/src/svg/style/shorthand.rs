@@ -60,8 +60,17 @@ fn shorthand(name: &str) -> Option<(&'static [&'static str], Split)> {
         "border-right" => (&BORDERS[1], border),
         "border-bottom" => (&BORDERS[2], border),
         "border-left" => (&BORDERS[3], border),
+        "outline" => (&["outline-width", "outline-style", "outline-color"], border),
+        "margin-inline" => (&["margin-left", "margin-right"], sides),
+        "margin-block" => (&["margin-top", "margin-bottom"], sides),
+        "padding-inline" => (&["padding-left", "padding-right"], sides),
+        "padding-block" => (&["padding-top", "padding-bottom"], sides),
+        "place-content" => (&["align-content", "justify-content"], sides),
         "background" => (&["background-color", "background-image"], background),
-        "text-decoration" => (&["text-decoration-line", "text-decoration-color"], decoration),
+        "text-decoration" => (
+            &["text-decoration-line", "text-decoration-color", "text-decoration-style"],
+            decoration,
+        ),
         "list-style" => (&["list-style-type"], |parts| {
             let kind = parts.iter().find(|part| !part.is("inside") && !part.is("outside"));
             Some(vec![kind.map_or("", |part| part.text).to_owned()])
@@ -91,6 +100,13 @@ fn shorthand(name: &str) -> Option<(&'static [&'static str], Split)> {
         "margin-block-start" => (&["margin-top"], same),
         "margin-block-end" => (&["margin-bottom"], same),
         "padding-inline-start" => (&["padding-left"], same),
+        "padding-inline-end" => (&["padding-right"], same),
+        "padding-block-start" => (&["padding-top"], same),
+        "padding-block-end" => (&["padding-bottom"], same),
+        "inline-size" => (&["width"], same),
+        "block-size" => (&["height"], same),
+        "-webkit-line-clamp" => (&["line-clamp"], same),
+        "-webkit-text-stroke" => (&["-webkit-text-stroke-width"], border),
         "-webkit-transform" => (&["transform"], same),
         "-webkit-transform-origin" => (&["transform-origin"], same),
         "-webkit-filter" => (&["filter"], same),
@@ -181,11 +197,10 @@ fn decoration(parts: &[Part<'_>]) -> Option<Vec<String>> {
         return None;
     }
     let is_line = |part: &Part<'_>| is_among(part, &["underline", "overline", "line-through"]);
-    Some(sorted(
-        parts,
-        2,
-        |part| if is_line(part) { Some(0) } else { is_colour(part).then_some(1) },
-    ))
+    let is_style = |part: &Part<'_>| is_among(part, &["double", "dotted", "dashed", "wavy"]);
+    Some(sorted(parts, 3, |part| {
+        [is_line(part), is_colour(part), is_style(part)].iter().position(|&is| is)
+    }))
 }
 
 fn flex(parts: &[Part<'_>]) -> Option<Vec<String>> {

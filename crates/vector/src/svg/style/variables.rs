@@ -22,7 +22,12 @@ pub(in crate::svg) struct Variables {
 }
 
 pub(super) fn has_var(value: &str) -> bool {
-    value.as_bytes().windows(4).any(|word| word[3] == b'(' && word.eq_ignore_ascii_case(b"var("))
+    value.as_bytes().windows(4).any(|word| word[3] == b'(' && is_variable(&word[..3]))
+}
+
+/// An image has no environment, so `env()` is a variable that is never defined.
+fn is_variable(function: &[u8]) -> bool {
+    function.eq_ignore_ascii_case(b"var") || function.eq_ignore_ascii_case(b"env")
 }
 
 impl Variables {
@@ -74,7 +79,7 @@ fn replace(value: &str, depth: usize, lookup: &mut Lookup<'_>) -> Option<String>
     let (mut input, mut words, mut length) = (parser(value), Vec::new(), 0);
     while let Some(part) = next_part(&mut input).ok().filter(|_| depth < MAX_DEPTH)? {
         let word = match &part.token {
-            Token::Function(name) if name.eq_ignore_ascii_case("var") => {
+            Token::Function(name) if is_variable(name.as_bytes()) => {
                 let mut arguments = parser(part.inner);
                 match lookup(arguments.expect_ident().ok()?, depth + 1) {
                     Some(value) => value.to_string(),
