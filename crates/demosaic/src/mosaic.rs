@@ -112,8 +112,11 @@ impl Sensor {
             return Err(Error::TooLarge { width, height });
         }
         let Levels { black, white } = self.levels;
-        let ordered = (0..4).all(|c| (1e-30..1e30).contains(&(white[c] - black[c])));
-        require(ordered, "the range", self.levels, "finite, with white above black")
+        black.into_iter().zip(white).try_for_each(|(black, white)| {
+            let is_ordered = (1e-30..1e30).contains(&(white - black));
+            let range = format_args!("{black} to {white}");
+            require(is_ordered, "the range", range, "finite, with white above black")
+        })
     }
 }
 
