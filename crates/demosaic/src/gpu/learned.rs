@@ -185,7 +185,7 @@ mod tests {
             for (form, _, tolerance) in forms.into_iter().filter(|&(_, runs, _)| runs) {
                 let demosaicer = Demosaicer::new(gpu).unwrap();
                 let loaded = Arc::new(Loaded::new(gpu, program_in(form, index, noisy)).unwrap());
-                demosaicer.programs.lock().unwrap().insert((method, cfa.layout, noisy), loaded);
+                demosaicer.programs.lock().insert((method, cfa.layout, noisy), loaded);
                 let mut got = vec![[0f32; 3]; samples.len()];
                 demosaicer
                     .run(&mosaic, PlaneMut::new(&mut got, width, height).unwrap(), &options)

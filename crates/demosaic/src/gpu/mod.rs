@@ -13,8 +13,9 @@ mod run;
 mod schedule;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use twinpass_gpu_core::{Buffer, Gpu};
 
 use self::pipeline::Loaded;
@@ -69,7 +70,7 @@ impl Demosaicer {
         let plan = &request.plan;
         let key @ (method, layout, noisy) =
             (plan.method, plan.sensor.cfa.layout, !plan.noise.is_zero());
-        let mut programs = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut programs = self.programs.lock();
         let loaded = match programs.get(&key) {
             Some(loaded) => loaded.clone(),
             None => {

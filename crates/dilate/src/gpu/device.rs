@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::{Pod, bytes_of};
+use parking_lot::Mutex;
 use twinpass_gpu_core::{Buffer, Dispatch, Gpu, Kernel, Overrides, wgpu};
 use twinpass_shaders::dilate::Recipe;
 
@@ -71,7 +71,7 @@ impl Device {
     /// Uniforms are never written again, so a call with the last one's values can share them.
     /// Making one is half the cost of recording.
     pub(super) fn uniform<T: Pod>(&self, params: &T) -> Result<Buffer<u8>, Error> {
-        let mut kept = lock(&self.uniforms);
+        let mut kept = self.uniforms.lock();
         if let Some((_, uniform)) = kept.iter().find(|(bytes, _)| bytes == bytes_of(params)) {
             return Ok(uniform.clone());
         }
@@ -96,19 +96,15 @@ fn key(recipe: Recipe, overrides: Overrides<'_>) -> Key {
     (recipe, overrides.iter().map(|(_, value)| value.to_bits()).collect())
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Compiles without the lock, so that threads can build different pipelines at once.
 fn cached<K: Eq + Hash, V: Clone>(
     cache: &Mutex<HashMap<K, V>>,
     key: K,
     compile: impl FnOnce() -> Result<V, Error>,
 ) -> Result<V, Error> {
-    if let Some(value) = lock(cache).get(&key) {
+    if let Some(value) = cache.lock().get(&key) {
         return Ok(value.clone());
     }
     let value = compile()?;
-    Ok(lock(cache).entry(key).or_insert(value).clone())
+    Ok(cache.lock().entry(key).or_insert(value).clone())
 }

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use twinpass_shaders::Address;
 
 use super::interface::{Interface, Variable};
-use super::{Gpu, Kernel, Overrides, Shader, Tier, lock};
+use super::{Gpu, Kernel, Overrides, Shader, Tier};
 use crate::Error;
 
 /// The programs that were compiled with one choice of checks.
@@ -39,12 +40,12 @@ impl Gpu {
     /// workgroup memory starts at zero, and no index or loop of it can harm the process. Those do
     /// not extend to cooperative matrices, which only an [unchecked](Gpu::unchecked) handle compiles.
     pub fn kernel(&self, shader: &Shader, overrides: Overrides<'_>) -> Result<Kernel, Error> {
-        let known = lock(self.programs()).by_address.get(&shader.address()).cloned();
+        let known = self.programs().lock().by_address.get(&shader.address()).cloned();
         let program = match known {
             Some(program) => program,
             None => {
                 let program = self.program(shader.name(), &shader.source(), shader.tiers())?;
-                lock(self.programs()).by_address.insert(shader.address(), program.clone());
+                self.programs().lock().by_address.insert(shader.address(), program.clone());
                 program
             }
         };
@@ -76,7 +77,7 @@ impl Gpu {
         if let Some(tier) = tiers.iter().find(|&&tier| !self.has(tier)) {
             return Err(Error::MissingFeature(format!("{tier:?}")));
         }
-        if let Some(program) = lock(self.programs()).by_source.get(source) {
+        if let Some(program) = self.programs().lock().by_source.get(source) {
             return Ok(program.clone());
         }
         // Compiled without the lock, so that threads can build different kernels at once.
@@ -88,7 +89,7 @@ impl Gpu {
             if in_browser { Tier::for_browsers(tiers, source.into()) } else { source.into() },
         )?;
         let program = Arc::new(Program { module, interface, pipelines: Mutex::default() });
-        Ok(lock(self.programs()).by_source.entry(source.into()).or_insert(program).clone())
+        Ok(self.programs().lock().by_source.entry(source.into()).or_insert(program).clone())
     }
 
     #[allow(unsafe_code)]
@@ -115,7 +116,7 @@ impl Gpu {
             pipeline.overrides.len() == constants.len()
                 && wanted().zip(&pipeline.overrides).all(|(a, b)| a.0 == b.0 && a.1 == b.1)
         };
-        if let Some(pipeline) = lock(&program.pipelines).iter().find(matches) {
+        if let Some(pipeline) = program.pipelines.lock().iter().find(matches) {
             return Ok(Kernel::new(self, name, pipeline.clone()));
         }
         let _span = tracing::info_span!("compile", shader = name).entered();
@@ -137,7 +138,7 @@ impl Gpu {
         })?;
         let overrides = wanted().map(|(name, bits)| (name.to_owned(), bits)).collect();
         let pipeline = Arc::new(Pipeline { overrides, raw, variables });
-        lock(&program.pipelines).push(pipeline.clone());
+        program.pipelines.lock().push(pipeline.clone());
         Ok(Kernel::new(self, name, pipeline))
     }
 }

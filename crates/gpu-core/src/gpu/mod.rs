@@ -28,8 +28,3 @@ pub use runner::Runner;
 pub use twinpass_shaders::{Overrides, Shader, Tier};
 #[cfg(not(target_family = "wasm"))]
 pub use wait::block_on;
-
-/// Locks a mutex whose contents stay valid even if a holder panicked.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

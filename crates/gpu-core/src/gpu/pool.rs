@@ -1,11 +1,12 @@
 //! Buffers kept for reuse. Fresh staging memory is 8 to 18 times slower than reused.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use wgpu::BufferUsages as Usages;
 
-use super::{Gpu, lock};
+use super::Gpu;
 use crate::Error;
 
 /// Idle bytes and buffers that one pool keeps. Beyond either, the longest idle are freed.
@@ -53,7 +54,7 @@ impl Pool {
         let size =
             bytes.max(1).next_multiple_of((bytes.next_power_of_two() / 16).max(256)).min(largest);
         let reused = {
-            let mut idle = lock(&self.idle);
+            let mut idle = self.idle.lock();
             let fits = idle
                 .iter()
                 .enumerate()
@@ -67,7 +68,7 @@ impl Pool {
     }
 
     pub(super) fn put(&self, buffer: wgpu::Buffer) {
-        let mut idle = lock(&self.idle);
+        let mut idle = self.idle.lock();
         idle.push_back(buffer);
         while idle.len() > MAX_IDLE_BUFFERS
             || idle.iter().map(wgpu::Buffer::size).sum::<u64>() > MAX_IDLE_BYTES
@@ -95,17 +96,17 @@ impl Drop for Lease {
 impl Gpu {
     /// Bytes of scratch that are kept for later `encode` calls.
     pub fn scratch_bytes(&self) -> u64 {
-        lock(&self.0.pools.scratch.idle).iter().map(wgpu::Buffer::size).sum()
+        self.0.pools.scratch.idle.lock().iter().map(wgpu::Buffer::size).sum()
     }
 
     /// Bytes kept for later calls: scratch, the buffers of finished jobs, and staging.
     pub fn pooled_bytes(&self) -> u64 {
-        self.pools().map(|pool| lock(&pool.idle).iter().map(wgpu::Buffer::size).sum::<u64>()).sum()
+        self.pools().map(|pool| pool.idle.lock().iter().map(wgpu::Buffer::size).sum::<u64>()).sum()
     }
 
     /// Frees the memory that is kept for later calls.
     pub fn trim(&self) {
-        self.pools().for_each(|pool| lock(&pool.idle).clear());
+        self.pools().for_each(|pool| pool.idle.lock().clear());
     }
 
     fn pools(&self) -> impl Iterator<Item = &Arc<Pool>> {

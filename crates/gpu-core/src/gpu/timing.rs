@@ -1,9 +1,10 @@
 //! Device time from timestamp queries.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
-use super::{Buffer, Dispatch, Gpu, block_on, lock};
+use parking_lot::Mutex;
+
+use super::{Buffer, Dispatch, Gpu, block_on};
 use crate::Error;
 
 /// Dispatches that one profile can time: each takes two queries of a set.
@@ -38,9 +39,9 @@ impl Gpu {
         work: impl FnOnce() -> Result<(), E>,
     ) -> Result<Vec<(&'static str, Duration)>, E> {
         let queries = self.timestamp_queries(2 * MAX_PROFILED)?;
-        *lock(&self.0.profile) = Some((queries.clone(), Vec::new()));
+        *self.0.profile.lock() = Some((queries.clone(), Vec::new()));
         let result = work();
-        let names = lock(&self.0.profile).take().map(|(_, names)| names).unwrap_or_default();
+        let names = self.0.profile.lock().take().map(|(_, names)| names).unwrap_or_default();
         result?;
         Self::check_limit(
             "a profile",
@@ -58,7 +59,7 @@ impl Gpu {
         encoder: &mut wgpu::CommandEncoder,
         dispatches: &[Dispatch],
     ) -> bool {
-        let Some((queries, names)) = &mut *lock(&self.0.profile) else { return false };
+        let Some((queries, names)) = &mut *self.0.profile.lock() else { return false };
         for dispatch in dispatches {
             let first = 2 * (names.len() as u32 % MAX_PROFILED);
             names.push(dispatch.name);

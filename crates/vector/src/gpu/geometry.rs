@@ -1,8 +1,9 @@
 //! A list's outlines on the device: for one picture, or kept for as many views as they serve.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use kurbo::{Affine, Rect};
+use parking_lot::Mutex;
 use twinpass_gpu_core::{Buffer, wgpu};
 
 use super::bound::Bound;
@@ -97,7 +98,7 @@ impl Resident {
         transform: Affine,
         size: [u32; 2],
     ) -> Result<Placed, Error> {
-        let other = lock(&self.other).clone();
+        let other = self.other.lock().clone();
         for kept in [&self.first].into_iter().chain(other.as_deref()) {
             if let Some(view) = kept.view_for(transform, size) {
                 return Ok(kept.place(context, &self.list, view, size));
@@ -108,7 +109,7 @@ impl Resident {
         let window = Sight::picture(transform, size).window.inflate(side, side);
         let kept = Kept::new(context, &self.list, transform, window)?;
         let placed = kept.place(context, &self.list, Affine::IDENTITY, size);
-        *lock(&self.other) = Some(Arc::new(kept));
+        *self.other.lock() = Some(Arc::new(kept));
         Ok(placed)
     }
 }
@@ -179,17 +180,12 @@ impl Kept {
     }
 
     fn place(&self, context: &Context, list: &List, view: Affine, size: [u32; 2]) -> Placed {
-        let latest = lock(&self.latest).clone();
+        let latest = self.latest.lock().clone();
         let picture = match latest {
             Some((known, picture)) if known == view && picture.size == size => picture,
             _ => picture(context, list, &self.outlines, view, size),
         };
-        *lock(&self.latest) = Some((view, picture.clone()));
+        *self.latest.lock() = Some((view, picture.clone()));
         Placed { upload: self.upload.clone(), view, picture }
     }
-}
-
-/// What these mutexes hold stays valid even if a holder panicked.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,8 +4,9 @@
 //! right however late it is submitted. When the buffer is full, a new one starts with the images that are in use.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use peniko::{Blob, ImageAlphaType, ImageData};
 use twinpass_gpu_core::wgpu::{TextureFormat, TextureUsages};
 use twinpass_gpu_core::{Accepts, Buffer, Gpu, Source, wgpu};
@@ -43,10 +44,6 @@ struct Heap {
     starts: HashMap<u64, u32>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Images {
     pub(super) fn new(gpu: &Gpu) -> Result<Self, Error> {
         Ok(Self {
@@ -67,7 +64,7 @@ impl Images {
             return Ok((self.blank.clone(), Vec::new()));
         }
         let texels = |blob: &Blob<u8>| blob.len() as u64 / 4;
-        let mut slot = lock(&self.heap);
+        let mut slot = self.heap.lock();
         let has_room = |heap: &mut Heap| {
             let new = blobs.iter().filter(|blob| !heap.starts.contains_key(&blob.id()));
             heap.used + new.map(|blob| texels(blob)).sum::<u64>() <= heap.buffer.len() as u64
@@ -113,14 +110,14 @@ impl Images {
 
         texture.check(WHAT, Accepts::textures(FORMATS, TextureUsages::TEXTURE_BINDING))?;
         let (view, name) = (texture.to_view(&self.gpu, WHAT)?, Arc::new(Texture));
-        let mut textures = lock(&self.textures);
+        let mut textures = self.textures.lock();
         textures.retain(|(name, _)| name.strong_count() > 0);
         textures.push((Arc::downgrade(&name), view));
         Ok(registry::stand_in(name, texture.size(), alpha))
     }
 
     pub(super) fn texture(&self, name: &Arc<Texture>) -> Result<wgpu::TextureView, Error> {
-        let textures = lock(&self.textures);
+        let textures = self.textures.lock();
         let found = textures.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(name));
         found.map(|(_, view)| view.clone()).ok_or(Error::UnknownTexture)
     }

@@ -4,9 +4,9 @@
 //! the renderer then remembers how to cut such a picture.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
+use parking_lot::Mutex;
 use twinpass_gpu_core::{Axis, Demand, Gpu, Planner, Rect, wgpu};
 
 use super::bound::{Bound, CELLS, COMMANDS, LINES, PASSES, ROWS, SEGMENTS, STACK};
@@ -147,7 +147,7 @@ impl Plans {
             parts = share(COMMANDS).max(share(STACK)).min(MAX_FIRST_PARTS);
         }
         let mut room = self.clamp(wanted);
-        let lessons = self.lessons();
+        let lessons = self.lessons.lock();
         let bands = match lessons.iter().find(|lesson| lesson.suits(picture)) {
             Some(lesson) => {
                 room = larger(room, lesson.room);
@@ -193,7 +193,7 @@ impl Plans {
         wanted[PASSES] = needed[PASSES];
         let room = larger(self.clamp(wanted), band.room);
 
-        let mut lessons = self.lessons();
+        let mut lessons = self.lessons.lock();
         let known = lessons.iter().position(|lesson| lesson.suits(picture));
         let mut lesson = known.and_then(|index| lessons.remove(index)).unwrap_or_else(|| Lesson {
             size: picture.size,
@@ -209,11 +209,6 @@ impl Plans {
         lessons.truncate(REMEMBERED - 1);
         lessons.push_front(lesson);
         Ok(parts.into_iter().map(|tiles| Band { tiles, room }).collect())
-    }
-
-    /// Lessons stay valid even if a holder panicked.
-    fn lessons(&self) -> MutexGuard<'_, VecDeque<Lesson>> {
-        self.lessons.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn clamp(&self, wanted: [u64; PASSES + 1]) -> Room {

@@ -1,8 +1,8 @@
 //! Takes a band's pixels from a buffer to a texture that the last stage cannot write itself, by a render pass.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use twinpass_gpu_core::wgpu::{self, BindingResource, TextureFormat, TextureUsages};
 use twinpass_gpu_core::{Accepts, Gpu, Rect, Target};
 use twinpass_shaders::vector::frame::PRESENT;
@@ -115,7 +115,7 @@ impl Presenter {
     }
 
     fn pipeline(&self, gpu: &Gpu, style: Style) -> Result<wgpu::RenderPipeline, Error> {
-        let pipelines = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let pipelines = || self.0.lock();
         if let Some(pipeline) = pipelines().get(&style) {
             return Ok(pipeline.clone());
         }
