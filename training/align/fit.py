@@ -20,13 +20,13 @@ Ints = NDArray[np.intp]
 Vector = NDArray[np.float64]
 
 # Hidden units of the credit and of the cost.
-MOVED_UNITS, STILL_UNITS = (6, 16), (4, 8)
+MOVED_UNITS, STILL_UNITS = (12, 20), (4, 8)
 # The precision of a normal prior on each weight, for inputs of unit variance.
 DECAY = 0.5
 # A pair counts again with this weight as one that does not overlap, without its true shift.
 DECOY = 0.05
 # A captured pair counts as this many generated ones.
-CAPTURED = 3.0
+CAPTURED = 12.0
 # A passage that repeats but for a glyph is drawn often, to learn its look, and is rare.
 REPEAT = 0.3
 # A true shift that the thumb bears out counts again with this weight as a false one that it opposes: a page that
@@ -42,7 +42,7 @@ SUMMARY_SIGNS = {
     "support, saturating": "+", "support": "+", "matches": "+", "width": "+", "span": "+", "matches' share": "+",
     "exact matches": "+", "noise": "-", "sideways": "-", "diagonal": "-", "thumb fits": "+", "thumb's distance": "?",
     "thumb's way": "-", "excused": "-", "overlap": "+", "stirred": "-", "changed": "?", "matching rows": "+",
-    "conflicts": "-",
+    "conflicts": "-", "exact for each conflict": "+", "no conflict": "+",
 }  # fmt: skip
 REGION_SIGNS = {
     "cells": "+", "weaker print": "+", "stronger print": "+", "balance": "+", "one-sided": "-", "unlike": "+",
@@ -50,6 +50,7 @@ REGION_SIGNS = {
     "alike at rest": "-", "width": "?", "length": "?", "depth": "+", "at the scrollbar": "-", "at an end": "-",
     "among matches": "+", "noise": "-", "support": "-", "matches": "-", "small": "?", "rows alike": "+",
     "other tones": "-", "box width": "?", "box height": "?", "box filled": "+", "print": "+", "misprints": "+",
+    "between lines": "-", "covered": "-", "strokes": "+", "all strokes": "+", "ragged print": "+",
 }  # fmt: skip
 THUMB_FITS, THUMB_OPPOSES = (list(SUMMARY_SIGNS).index(name) for name in ("thumb fits", "thumb's way"))
 
@@ -240,7 +241,7 @@ def fit(examples: list[Example]) -> tuple[Score, Score]:
     examples = [e for e in examples if not 0.5 < max(map(abs, e.shift)) < 1]
     moved = Score([h for e in examples for h in e.moved], MOVED_UNITS)
     # Most wrong shifts are hopeless. Each round leaves out those that the last one found so.
-    for rounds, least in ((40, -np.inf), (120, -14), (120, -14), (80, -12)):
+    for rounds, least in ((60, -np.inf), (200, -14), (200, -14), (160, -12)):
         contests = []
         for e, scores in zip(examples, by_example(moved, examples)):
             found = [h for h, score in zip(e.moved, scores) if h.is_true or score > least]

@@ -23,6 +23,8 @@ OVERLAYS: list[tuple[Effect, float]] = [
     (screens.notice, 0.1),
     (screens.pointer, 0.35),
 ]
+# Some screens have all of them at once.
+CROWDED = [(effect, min(4 * share, 0.9)) for effect, share in OVERLAYS]
 # What may differ between duplicates. Anything larger could be content.
 AT_REST: list[tuple[Effect, float]] = [(screens.highlight, 0.25), (screens.spinner, 0.25), (screens.pointer, 0.6)]
 CODINGS: list[tuple[Effect, float]] = [
@@ -139,11 +141,13 @@ def cut(dice: Random, page: Grey, group: str, kind: str) -> Pair | None:
     is_photo, is_small = kind in ("picture", "slide"), dice.random() < 0.25
     width = min(dice.randint(260, 480) if is_small else dice.randint(480, 1000), page.shape[1])
     height = dice.randint(200, 480) if is_small else dice.randint(420, 1000)
-    top, bottom = (int(height * dice.uniform(0.04, 0.17)) * (dice.random() < share) for share in (0.5, 0.3))
+    # A site's header and its cookie notice may join the browser's bars.
+    deepest = dice.choice([0.17, 0.17, 0.17, 0.28])
+    top, bottom = (int(height * dice.uniform(0.04, deepest)) * (dice.random() < share) for share in (0.5, 0.35))
     top, bottom = (0, 0) if is_photo else (top, bottom)
     view = height - top - bottom
     shares = {"down": 46, "short": 12, "creep": 7, "apart": 15, "still": 9, "repeat": 0 if is_photo else 10}
-    shares |= {"sideways": 25, "diagonal": 45} if is_photo else {"sideways": 5, "diagonal": 6}
+    shares |= {"sideways": 25, "diagonal": 45} if is_photo else {"sideways": 5, "diagonal": 10}
     motion = dice.choices(list(shares), list(shares.values()))[0]
     dx, dy = 0, int(view * dice.uniform(0.05, 0.85))
     if motion in ("sideways", "diagonal"):
@@ -180,7 +184,7 @@ def cut(dice: Random, page: Grey, group: str, kind: str) -> Pair | None:
         ):
             return None
         dy = height + dice.randint(0, 40)
-    elif motion != "still" and dice.random() < 0.08:
+    elif motion != "still" and dice.random() < (0.4 if motion == "diagonal" else 0.06):
         frames[1] = frames[1][: int(height * dice.uniform(0.65, 1)), : int(width * dice.uniform(0.65, 1))].copy()
         top = bottom = 0
         tags.append("unequal")
@@ -205,7 +209,8 @@ def dress(dice: Random, pair: Pair, is_photo: bool, top: int, bottom: int) -> No
             AT_REST if is_still else [(screens.subtitles, 0.4), (screens.notice, 0.2), (screens.pointer, 0.1)],
         )
     else:
-        apply(dice, pair, [(screens.wallpaper, 0.04)] + (AT_REST if is_still else OVERLAYS))
+        overlays = AT_REST if is_still else dice.choice([OVERLAYS] * 4 + [CROWDED])
+        apply(dice, pair, [(screens.wallpaper, 0.04), *overlays])
     if top or bottom:
         screens.bars(dice, pair, top, bottom)
     if not is_photo and is_even:

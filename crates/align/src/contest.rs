@@ -12,7 +12,7 @@ use crate::model::Hypothesis;
 use crate::model::explain::Compared;
 use crate::model::scene::Scene;
 use crate::propose::settle::settle;
-use crate::propose::{Proposal, QUORUM, corners, distinct, strips};
+use crate::propose::{Proposal, corners, distinct, strips};
 
 /// The least probability that is an answer. `training/align/fit.py` prints what each choice costs
 /// in refusals and saves in errors, on sites that the score was not fitted on.
@@ -114,40 +114,52 @@ impl<'a> Contest<'a> {
 
     /// Proposes shifts and scores them, best first. The sparse search looks only the likeliest way.
     pub(crate) async fn search(&mut self, full: bool) -> Result<Vec<Hypothesis>, Error> {
-        let Self { scene, kernels, voters } = self;
+        let scene = &self.scene;
         let allows = |axis: usize| [-1, 1].iter().any(|&by| scene.allows(on_axis(axis, by, 0)));
         let drifts = scene.hints.forecast.is_some_and(|forecast| forecast.offset[X].abs() >= 1.0);
         let vertical = allows(Y) && (full || !drifts);
+        let anywhere = allows(X) && (full || !vertical);
         let (budget, keep) = if full { (VOTERS, KEEP) } else { (VOTERS / SPARSE, KEEP / 2) };
-        let (mut proposals, mut anywhere) = (Vec::new(), Vec::new());
-        if allows(X) && (full || !vertical) {
-            anywhere = corners::propose(scene, kernels, budget / 2, KEEP / 2).await?;
-        }
+        let mut proposals = Vec::new();
         if vertical {
-            // Corners are too few to tell a table's rows apart, but they find its sideways drift.
-            let drift =
-                anywhere.first().filter(|best| best.votes.len() >= QUORUM && best.shift[X] != 0);
-            let drifted = drift.map(|best| (best.shift[X], keep / 2));
-            let voters = voters.get_or_insert_with(|| strips::voters(scene));
-            for (drift, keep) in [(0, keep)].into_iter().chain(drifted) {
-                proposals
-                    .extend(strips::propose(scene, kernels, voters, drift, [budget, keep]).await?);
-            }
+            proposals = self.strips(0, [budget, keep]).await?;
         }
-        proposals.append(&mut anywhere);
-        let mut proposals = distinct(proposals);
+        if anywhere {
+            let kernels = &mut self.kernels;
+            proposals.extend(corners::propose(&self.scene, kernels, budget / 2, KEEP / 2).await?);
+        }
+        let mut proposals = distinct(proposals, |proposal| proposal.shift);
         let most = proposals.iter().map(|proposal| proposal.weight).fold(0.0, f32::max);
         proposals.retain(|proposal| full || proposal.weight * SPARSE as f32 >= most);
+        let mut moved = self.weigh(&proposals).await?;
 
+        // Corners are too few to tell a table's rows apart, or to support a short overlap. But they
+        // find a sideways drift, at which the strips can do both.
+        let agreeing = moved.iter().filter(|h| h.evidence.matches > h.evidence.conflicts);
+        let likeliest = agreeing.max_by(|a, b| a.score.total_cmp(&b.score));
+        let drift = likeliest.map_or(0, |hypothesis| hypothesis.explanation.shift[X]);
+        if vertical && drift != 0 {
+            let proposals = self.strips(drift, [budget, keep]).await?;
+            moved.extend(self.weigh(&proposals).await?);
+        }
+        moved.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(distinct(moved, |hypothesis| hypothesis.explanation.shift))
+    }
+
+    async fn strips(&mut self, drift: i32, limits: [usize; 2]) -> Result<Vec<Proposal>, Error> {
+        let Self { scene, kernels, voters } = self;
+        let voters = voters.get_or_insert_with(|| strips::voters(scene));
+        strips::propose(scene, kernels, voters, drift, limits).await
+    }
+
+    async fn weigh(&mut self, proposals: &[Proposal]) -> Result<Vec<Hypothesis>, Error> {
+        let Self { scene, kernels, .. } = self;
         let overlaps = proposals.iter().flat_map(|p| Compared::overlaps(scene.sizes(), p.shift));
         let cells = kernels.compare(&overlaps.collect::<Vec<_>>()).await?;
-        let scene = &self.scene;
         let weigh = |(Proposal { shift, votes, .. }, cells): (&Proposal, &[_])| {
             let unshifted = [&cells[1], &scene.unshifted];
             Hypothesis::new(scene, Compared { shift: *shift, shifted: &cells[0], unshifted }, votes)
         };
-        let mut moved: Vec<_> = proposals.par_iter().zip(cells.par_chunks(2)).map(weigh).collect();
-        moved.sort_by(|a, b| b.score.total_cmp(&a.score));
-        Ok(moved)
+        Ok(proposals.par_iter().zip(cells.par_chunks(2)).map(weigh).collect())
     }
 }

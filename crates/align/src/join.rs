@@ -15,6 +15,7 @@ use crate::{Error, Options, Sample, pair};
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Experience<'a> {
     pub(crate) forecast: Option<Forecast>,
+    pub(crate) stride: Option<Forecast>,
     pub(crate) fixed: Option<&'a Labels>,
     pub(crate) noise: Option<f32>,
 }
@@ -38,11 +39,11 @@ pub(crate) async fn join<T: Sample>(
     backend: &Backend,
     pair: [&Arc<Shot<T>>; 2],
     options: &Options,
-    Experience { forecast, fixed, noise }: Experience<'_>,
+    Experience { forecast, stride, fixed, noise }: Experience<'_>,
 ) -> Result<Verdict<T>, Error> {
     let pair = Shot::alike(pair, options)?;
     let (features, ignored) = (pair.each_ref().map(|shot| &shot.features), ignored(&pair));
-    let hints = crate::link::Hints { forecast, fixed, noise, ..hints(options, &ignored) };
+    let hints = crate::link::Hints { forecast, stride, fixed, noise, ..hints(options, &ignored) };
     let link = match pair::link(backend, features, &hints).await? {
         Ok(link) => link,
         Err(refusal) => return Ok(Err(refusal)),
@@ -57,7 +58,10 @@ pub(crate) async fn join<T: Sample>(
         false => pictures.survey(&hints).anchors(),
     };
     let refined = refine(&pictures, link.offset, &patches);
-    let fraction = refined.map_or([0.0; 2], |refined| refined.fraction);
+    // The patches are more precise than the model, unless they lie on something that only looks alike.
+    let is_near =
+        |fraction: &[f32; 2]| [X, Y].iter().all(|&a| (fraction[a] - link.fraction[a]).abs() <= 0.5);
+    let fraction = refined.map(|refined| refined.fraction).filter(is_near).unwrap_or([0.0; 2]);
     let offset = [X, Y].map(|axis| f64::from(link.offset[axis]) + f64::from(fraction[axis]));
     Ok(Ok(Box::new(Join {
         offset,

@@ -17,6 +17,8 @@ pub(crate) struct Hints<'a> {
     pub(crate) ignored: &'a [Rect],
     /// Where a tracker expects the second frame.
     pub(crate) forecast: Option<Forecast>,
+    /// The steps that are like the last one between screenshots. It only counts against the others.
+    pub(crate) stride: Option<Forecast>,
     /// Cells that earlier pairs found [`Label::Fixed`]. They excuse conflicts.
     pub(crate) fixed: Option<&'a Labels>,
     /// The [`Link::noise`] of earlier pairs.

@@ -11,7 +11,7 @@ use crate::geometry::{Rect, X, Y, main_axis};
 use crate::join::{Experience, Join, Verdict, join};
 use crate::link::{Forecast, Labels, Refusal};
 use crate::patches::Pictures;
-use crate::patches::follow::{Followed, Search, follow};
+use crate::patches::follow::{Followed, Search, follow, is_opposed};
 use crate::shot::{Placed, Shot, hints, ignored};
 use crate::{Error, Options, Placement, Sample};
 
@@ -35,6 +35,8 @@ pub(crate) struct Tracker<T> {
     viewport: Rect,
     /// The worst misfit of any step so far.
     misfit: Option<f32>,
+    /// The most conflicts among the patches of a step that the model was asked about and let stand.
+    conflicts: usize,
     /// The labels and the noise of the last pair in which the model saw the page move.
     seen: Option<(Labels, f32)>,
 }
@@ -50,6 +52,8 @@ pub(crate) struct Sighting<T> {
     pub(crate) join: Option<Box<Join<T>>>,
     moving: Rect,
     misfit: Option<f32>,
+    /// Among the patches, if they were so many that the model was asked.
+    conflicts: usize,
 }
 
 impl<T: Sample> Sighting<T> {
@@ -62,6 +66,7 @@ impl<T: Sample> Sighting<T> {
             join: None,
             moving,
             misfit: None,
+            conflicts: 0,
         }
     }
 
@@ -90,6 +95,7 @@ impl<T: Sample> Tracker<T> {
             is_dense: false,
             viewport: Rect::default(),
             misfit: None,
+            conflicts: 0,
             seen: None,
         }
     }
@@ -108,17 +114,19 @@ impl<T: Sample> Tracker<T> {
         options: &Options,
         verdict: Option<Verdict<T>>,
     ) -> Result<Result<Sighting<T>, Box<Refusal>>, Error> {
-        // Patches that fit much worse than ever before may be other content that looks alike.
+        // Patches that fit much worse than ever before, or leave much more unexplained, may be other
+        // content that looks alike.
         let (limit, mut rough) = (2.0 * self.misfit.unwrap_or(0.0) + RESAMPLED, None);
         let references = [&self.key, &self.last];
         let count = if self.key.index == self.last.index { 1 } else { 2 };
         for reference in references.into_iter().take(count).filter(|_| self.is_following()) {
             match self.follow(reference, shot, options)? {
-                Some(found) if found.misfit <= limit => {
+                Some(found) if found.misfit <= limit && found.conflicts <= 2 * self.conflicts => {
                     return Ok(Ok(Sighting::followed(reference, found)));
                 }
                 Some(found) => {
-                    rough = Some(Sighting::followed(reference, found));
+                    let conflicts = found.conflicts;
+                    rough = Some(Sighting { conflicts, ..Sighting::followed(reference, found) });
                     break;
                 }
                 None => {}
@@ -127,7 +135,8 @@ impl<T: Sample> Tracker<T> {
 
         let pair = [&self.last.shot, shot];
         let (fixed, noise) = self.seen.as_ref().map(|(labels, noise)| (labels, *noise)).unzip();
-        let experience = Experience { forecast: self.forecast(), fixed, noise };
+        let experience =
+            Experience { forecast: self.forecast(), stride: self.stride(), fixed, noise };
         let mut verdict = match (self.is_following(), verdict) {
             (true, _) => join(backend, pair, options, experience).await?,
             (false, Some(verdict)) => verdict,
@@ -137,7 +146,11 @@ impl<T: Sample> Tracker<T> {
             verdict = join(backend, pair, options, experience).await?.or(verdict);
         }
         Ok(match (verdict, rough) {
-            (Ok(join), Some(rough)) if self.agrees(&join, &rough) => Ok(rough),
+            (Ok(join), Some(rough))
+                if self.agrees(&join, &rough) || self.opposes(&join, shot, options)? =>
+            {
+                Ok(rough)
+            }
             (Ok(join), _) => Ok(Sighting::joined(&self.last, join)),
             // A video's frames cannot be far apart, however badly they are compressed.
             (Err(_), Some(rough)) if self.is_continuous => Ok(rough),
@@ -151,11 +164,34 @@ impl<T: Sample> Tracker<T> {
         [X, Y].into_iter().all(|axis| (offset[axis] - join.offset[axis]).abs() <= 1.0)
     }
 
+    /// Whether the model has followed something that moves within a page at rest.
+    fn opposes(
+        &self,
+        join: &Join<T>,
+        shot: &Arc<Shot<T>>,
+        options: &Options,
+    ) -> Result<bool, Error> {
+        let pair = Shot::alike([&self.last.shot, shot], options)?;
+        let pictures = Pictures::new(pair.each_ref().map(|shot| &shot.features));
+        Ok(is_opposed(&pictures, &hints(options, &ignored(&pair)), self.viewport, join.link.offset))
+    }
+
+    fn speed(&self) -> f32 {
+        self.velocity[X].abs().max(self.velocity[Y].abs()) as f32
+    }
+
     /// A scroll may stop at once, or double its speed.
     fn forecast(&self) -> Option<Forecast> {
-        let speed = self.velocity[X].abs().max(self.velocity[Y].abs()) as f32;
+        let speed = self.speed();
         let forecast = Forecast { offset: self.velocity.map(|v| v as f32), radius: speed + 1.0 };
         (self.is_dense && speed > 0.0).then_some(forecast)
+    }
+
+    /// Screenshots are mostly taken the same way on, and about as far apart.
+    fn stride(&self) -> Option<Forecast> {
+        let speed = self.speed();
+        let stride = Forecast { offset: self.velocity.map(|v| v as f32), radius: speed / 2.0 };
+        (!self.is_following() && speed > 0.0).then_some(stride)
     }
 
     fn follow(
@@ -182,6 +218,7 @@ impl<T: Sample> Tracker<T> {
         }
         self.viewport = self.viewport.union(sighting.moving);
         self.misfit = self.misfit.into_iter().chain(sighting.misfit).reduce(f32::max);
+        self.conflicts = self.conflicts.max(sighting.conflicts);
         if let Some(link) = sighting.join.map(|join| join.link).filter(|link| link.moved) {
             let [_, labels] = link.labels;
             self.seen = Some((labels, link.noise));

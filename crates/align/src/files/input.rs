@@ -5,6 +5,10 @@ use std::sync::Arc;
 
 use super::{Error, Format, natural};
 
+/// Pictures that phones and browsers save and we cannot read. In a folder they count as frames, so
+/// that the error names them and the page does not silently end early.
+const UNREADABLE: [&str; 4] = ["avif", "heic", "heif", "jxl"];
+
 /// A picture, an animation, a video, or a folder of pictures.
 #[derive(Clone, Debug)]
 pub struct Input {
@@ -33,7 +37,9 @@ impl Input {
             let extension = path.extension().unwrap_or_default().to_string_lossy();
             let is_hidden =
                 path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".");
-            Format::from_extension(&extension).is_some() && !is_hidden && !path.is_dir()
+            let is_known = Format::from_extension(&extension).is_some()
+                || UNREADABLE.iter().any(|other| other.eq_ignore_ascii_case(&extension));
+            is_known && !is_hidden && !path.is_dir()
         };
         let entries = fs::read_dir(&self.path).and_then(|entries| {
             entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()

@@ -8,7 +8,7 @@ use crate::features::{FLAT, quantile, sample};
 use crate::geometry::{Point, Rect, X, Y, main_axis};
 use crate::link::CELL;
 
-pub(crate) const SUMMARY_INPUTS: usize = 19;
+pub(crate) const SUMMARY_INPUTS: usize = 21;
 /// The support that counts as half of all that is needed: a word or two that occur once. By hand.
 const ENOUGH: f32 = 4.0;
 
@@ -90,6 +90,8 @@ impl Evidence {
             (changed as f32).ln_1p(),
             (span.len(along) as f32).ln_1p(),
             f32::ln_1p(conflicts),
+            f32::ln_1p(exact / (1.0 + conflicts)),
+            f32::from(conflicts == 0.0),
         ];
         let context = Context { span, shared, support, matches };
         let regions = regions::describe(scene, compared, explanation, &context);

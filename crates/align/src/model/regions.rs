@@ -5,12 +5,13 @@
 
 use super::cells::{LEVEL, sharpness};
 use super::explain::{Compared, Explanation, Fit, Rest, rows};
+use super::pixels::Pixels;
 use super::scene::Scene;
 use crate::features::FLAT;
 use crate::geometry::{Grid, Point, Rect, X, Y, add, main_axis};
 use crate::link::CELL;
 
-pub(crate) const REGION_INPUTS: usize = 31;
+pub(crate) const REGION_INPUTS: usize = 36;
 /// Cells along the side of a block. Conflicts in blocks that touch are one region.
 const BLOCK: i32 = 2;
 /// Regions of up to this many cells are also read pixel by pixel: a pointer or a number, at a scale
@@ -30,6 +31,7 @@ pub(super) struct Context {
 /// Sums over a region's conflicts.
 #[derive(Default)]
 struct Sums {
+    cells: Vec<Point>,
     bounds: Rect,
     count: f32,
     /// Of the weaker frame, and of the stronger.
@@ -93,6 +95,7 @@ impl Sums {
             let cell = &compared.shifted[at];
             let [a, b] = [0, 1].map(|side| cell.variance(side));
             self.bounds = self.bounds.union(Rect::new(at, [1, 1]));
+            self.cells.push(at);
             self.count += 1.0;
             for (rank, variance) in [a.min(b), a.max(b)].into_iter().enumerate() {
                 self.sharpness[rank] += sharpness(variance);
@@ -134,7 +137,9 @@ impl Sums {
         let Self { bounds, count, .. } = *self;
         let along = main_axis(compared.shift);
         let is_small = bounds.area() <= SMALL;
-        let pixels = if is_small { pixel_inputs(scene, compared, bounds) } else { [0.0; 5] };
+        let pixels = Pixels { scene, compared };
+        let outline = if is_small { pixels.outline(bounds) } else { Default::default() };
+        let texture = pixels.texture(&self.cells, explanation.noise);
         let inner = context.shared.grown(-1);
         let at_end = bounds.min[along] < inner.min[along] || bounds.max[along] > inner.max[along];
         [
@@ -162,52 +167,18 @@ impl Sums {
             context.support.ln_1p(),
             context.matches.ln_1p(),
             f32::from(is_small),
-            pixels[0],
-            pixels[1],
-            pixels[2],
-            pixels[3],
-            pixels[4],
+            outline.rows_alike,
+            outline.other_tones,
+            outline.log_size[X],
+            outline.log_size[Y],
+            outline.filled,
             self.sharpness[0].ln_1p(),
             self.misprints.ln_1p(),
+            outline.between_lines,
+            texture.covered,
+            texture.strokes,
+            (texture.strokes * count).ln_1p(),
+            (texture.ragged_print * count).ln_1p(),
         ]
     }
-}
-
-/// Within the box of the pixels that differ: how alike the frames' contrast is row by row, how far
-/// their darkest and brightest levels differ, the box's shape, and how much of it differs. One
-/// glyph in place of another keeps to the rows and the colours of its line.
-fn pixel_inputs(scene: &Scene<'_>, compared: Compared<'_>, cells: Rect) -> [f32; 5] {
-    let runs = |start: Point, len: i32| {
-        [0, 1].map(|side| {
-            let (luma, start) =
-                (&scene.frames[side].luma, add(start, compared.corner(side, [0, 0])));
-            &luma.bytes[luma.position(start)..][..len as usize]
-        })
-    };
-    let (area, mut bounds, mut count) = (cells.scaled(CELL), Rect::default(), 0);
-    for y in area.range(Y) {
-        let [a, b] = runs([area.min[X], y], area.len(X));
-        let differs = || a.iter().zip(b).map(|(a, &b)| f32::from(a.abs_diff(b)) > LEVEL);
-        if let Some((left, right)) = differs().position(|d| d).zip(differs().rposition(|d| d)) {
-            let run = Rect::new([area.min[X] + left as i32, y], [(right - left + 1) as i32, 1]);
-            bounds = bounds.union(run);
-            count += differs().filter(|&d| d).count();
-        }
-    }
-    if count == 0 {
-        return [0.0; 5];
-    }
-    let (mut lesser, mut greater, mut extremes) = (0.0, 1.0, [(u8::MAX, u8::MIN); 2]);
-    let widen = |(low, high): (u8, u8), (a, b): (u8, u8)| (low.min(a), high.max(b));
-    for y in bounds.range(Y) {
-        let ranges = runs([bounds.min[X], y], bounds.len(X))
-            .map(|run| run.iter().fold((u8::MAX, u8::MIN), |range, &v| widen(range, (v, v))));
-        let [a, b] = ranges.map(|(low, high)| f32::from(high - low));
-        (lesser, greater) = (lesser + a.min(b), greater + a.max(b));
-        extremes = [0, 1].map(|side| widen(extremes[side], ranges[side]));
-    }
-    let [(low_a, high_a), (low_b, high_b)] = extremes;
-    let tones = f32::from(low_a.abs_diff(low_b)) + f32::from(high_a.abs_diff(high_b));
-    let [width, height] = bounds.size().map(|side| (side as f32).ln());
-    [lesser / greater, (tones / LEVEL).ln_1p(), width, height, count as f32 / bounds.area() as f32]
 }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::fraction::refine;
-use super::{COUNT, Patch, Pictures, SAME, SIZE, Survey, distance};
+use super::{COUNT, Patch, Pictures, SAME, SIZE, Survey, distance, tolerance};
 use crate::cpu::simd::LANES;
 use crate::geometry::{Point, Rect, Shift, X, Y, add, is_near, on_axis, sub};
 use crate::link::Hints;
@@ -37,6 +37,8 @@ pub(crate) struct Followed {
     pub(crate) moving: Rect,
     /// As [`Refined::misfit`](super::fraction::Refined::misfit).
     pub(crate) misfit: f32,
+    /// How many patches changed in a way that the offset does not explain.
+    pub(crate) conflicts: usize,
 }
 
 struct Ballot {
@@ -70,7 +72,7 @@ pub(crate) fn follow(
     }
     let survey = pictures.survey(hints);
     if survey.changed.is_empty() {
-        return measure(pictures, [0, 0], &survey.anchors(), 1.0);
+        return measure(pictures, &survey, [0, 0], &survey.anchors(), 1.0);
     }
     // The most detailed patches of a table are often those that all its rows have.
     let rounds = [(search.axis, COUNT), (1 - search.axis, COUNT), (search.axis, 8 * COUNT)];
@@ -78,16 +80,18 @@ pub(crate) fn follow(
         let (shift, voters, agreement) =
             dispatch!(Level::new(), simd => elect(simd, pictures, &survey, search, axis, count))?;
         let is_allowed = shift == [0, 0] || hints.direction.allows(shift);
-        measure(pictures, shift, &voters, agreement).filter(|_| is_allowed)
+        measure(pictures, &survey, shift, &voters, agreement).filter(|_| is_allowed)
     })
 }
 
 fn measure(
     pictures: &Pictures<'_>,
+    survey: &Survey,
     shift: Shift,
     corners: &[Point],
     agreement: f32,
 ) -> Option<Followed> {
+    let conflicts = audit(pictures, survey, shift)?;
     let refined = refine(pictures, shift, corners)?;
     let areas = corners.iter().filter(|_| shift != [0, 0]).map(|&corner| Rect::new(corner, SIZE));
     Some(Followed {
@@ -95,7 +99,31 @@ fn measure(
         agreement,
         moving: areas.fold(Rect::default(), Rect::union),
         misfit: refined.misfit,
+        conflicts,
     })
+}
+
+/// Counts the patches that contradict a shift, and rejects a move that most do. A vote only says where
+/// a few patches fit best: not that they fit there, nor that the rest of the frame does.
+fn audit(pictures: &Pictures<'_>, survey: &Survey, shift: Shift) -> Option<usize> {
+    if shift == [0, 0] {
+        return Some(if survey.is_mostly_still() { 0 } else { survey.changed.len() });
+    }
+    // The outermost patches may hold part of a bar.
+    let inner = Rect::around(survey.changed.iter().map(|patch| patch.corner)).grown(-1);
+    let mut shares = Vec::new();
+    dispatch!(Level::new(), simd => {
+        for patch in &survey.changed {
+            let there = add(patch.corner, shift);
+            if inner.contains(patch.corner) && inner.contains(there) {
+                let distance = pictures.distance(simd, (1, patch.corner), (0, there), u32::MAX);
+                shares.push(distance as f32 / patch.contrast() as f32);
+            }
+        }
+    });
+    let same = tolerance(shares.iter().copied());
+    let conflicts = shares.iter().filter(|&&share| share > same).count();
+    (2 * conflicts <= shares.len()).then_some(conflicts)
 }
 
 /// The shift along one axis that the patches agree on, those that voted for it, and their share.
@@ -118,6 +146,7 @@ fn elect<S: Simd>(
     // Compression refines a few patches of a page at rest, which then fit nowhere better.
     if votes.len() < QUORUM
         && !ballots.is_empty()
+        && survey.is_mostly_still()
         && ballots.iter().all(|b| b.fits.contains(&[0, 0]))
     {
         return Some(([0, 0], ballots.iter().map(|ballot| ballot.corner).collect(), 1.0));
@@ -136,20 +165,37 @@ fn elect<S: Simd>(
     let is_clear = voters.len() >= QUORUM.max(3 * rivals.max().unwrap_or(0))
         && 2 * content.count() >= able.count();
 
-    // A video that pans in a page at rest wins the vote too, but the page around it objects.
-    let mut objections = 0;
-    for patch in survey.still.iter().filter(|patch| search.viewport.contains(patch.corner)) {
-        let (there, limit) =
-            (add(patch.corner, winner), (SAME[1] * patch.contrast() as f32) as u32);
-        if !is_near(winner, [0, 0]) && pictures.holds(0, there, 0) {
-            let distance = pictures.distance(simd, (1, patch.corner), (0, there), limit);
-            objections += usize::from(distance > limit);
-        }
-    }
+    let objections = objections(pictures, survey, search.viewport, winner);
     let agreement = voters.len() as f32 / (voters.len() + others.count()) as f32;
     // Only the share that voted speaks for it: a table's identical entries fit a wrong shift too.
     let is_unopposed = 2 * objections * ballots.len() <= survey.changed.len() * voters.len();
     (is_clear && is_unopposed).then_some((winner, voters, agreement))
+}
+
+/// Whether the page speaks against a shift that the model found.
+pub(crate) fn is_opposed(
+    pictures: &Pictures<'_>,
+    hints: &Hints<'_>,
+    viewport: Rect,
+    shift: Shift,
+) -> bool {
+    let survey = pictures.survey(hints);
+    2 * objections(pictures, &survey, viewport, shift) > survey.changed.len()
+}
+
+/// Counts the viewport's patches that stood still and do not fit at a shift. A video that pans in a
+/// page at rest wins any vote, but the page around it objects.
+fn objections(pictures: &Pictures<'_>, survey: &Survey, viewport: Rect, shift: Shift) -> usize {
+    let mut count = 0;
+    dispatch!(Level::new(), simd => {
+        for patch in survey.still.iter().filter(|patch| viewport.contains(patch.corner)) {
+            let (there, limit) = (add(patch.corner, shift), (SAME[1] * patch.contrast() as f32) as u32);
+            if !is_near(shift, [0, 0]) && pictures.holds(0, there, 0) {
+                count += usize::from(pictures.distance(simd, (1, patch.corner), (0, there), limit) > limit);
+            }
+        }
+    });
+    count
 }
 
 /// Where a patch fits the first frame.

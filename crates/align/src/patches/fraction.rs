@@ -2,7 +2,8 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Pictures, SIZE, median};
+use super::{Pictures, SIZE};
+use crate::features::quantile;
 use crate::geometry::{Point, Shift, X, Y, add, sub};
 
 const WIDTH: usize = SIZE[X] as usize;
@@ -51,14 +52,14 @@ pub(crate) fn refine(pictures: &Pictures<'_>, shift: Shift, corners: &[Point]) -
         return None;
     }
     let along = |axis: usize| {
-        let middle = median(fits.iter().map(|fit| fit.fraction[axis]))?;
-        let spread = median(fits.iter().map(|fit| (fit.fraction[axis] - middle).abs()))?;
+        let middle = quantile(fits.iter().map(|fit| fit.fraction[axis]), 0.5);
+        let spread = quantile(fits.iter().map(|fit| (fit.fraction[axis] - middle).abs()), 0.5);
         // The standard error of the median of a normal sample, from its median absolute deviation.
         let error = 1.86 * spread / (fits.len() as f32).sqrt();
-        Some(if middle.abs() > 4.0 * error { middle } else { 0.0 })
+        if middle.abs() > 4.0 * error { middle } else { 0.0 }
     };
-    let misfit = median(fits.iter().map(|fit| fit.misfit))?;
-    Some(Refined { fraction: [along(X)?, along(Y)?], misfit })
+    let misfit = quantile(fits.iter().map(|fit| fit.misfit), 0.5);
+    Some(Refined { fraction: [X, Y].map(along), misfit })
 }
 
 /// Sharp text is aliased, and would pull every shift towards a whole pixel.

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u64x4};
 
 use crate::cpu::simd::{LANES, load, sad};
-use crate::features::Features;
+use crate::features::{Features, quantile};
 use crate::geometry::{Point, Rect, X, Y, add, sub};
 use crate::link::Hints;
 
@@ -61,6 +61,11 @@ impl Survey {
         let patches = if self.changed.is_empty() { &self.still } else { &self.changed };
         spread(patches, count)
             .filter_map(|group| group.iter().max_by_key(|p| p.detail[X].min(p.detail[Y])))
+    }
+
+    /// As a page at rest is, around a video or under a pointer.
+    fn is_mostly_still(&self) -> bool {
+        self.changed.len() <= self.still.len()
     }
 
     pub(crate) fn anchors(&self) -> Vec<Point> {
@@ -126,8 +131,7 @@ impl<'a> Pictures<'a> {
         patches.retain(|patch| hints.ignored.iter().all(|rect| is_clear(patch, rect)));
 
         let share = |patch: &Patch| patch.change as f32 / patch.contrast() as f32;
-        let typical = median(patches.iter().map(share)).unwrap_or(0.0);
-        let same = (3.0 * typical).clamp(SAME[0], SAME[1]);
+        let same = tolerance(patches.iter().map(share));
         let (changed, still) = patches.into_iter().partition(|patch| share(patch) > same);
         Survey { changed, still }
     }
@@ -152,8 +156,7 @@ fn distance<S: Simd>(simd: S, a: (&[u8], usize), b: (&[u8], usize), limit: u32) 
     total
 }
 
-fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
-    let mut values: Vec<f32> = values.collect();
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f32::total_cmp).1)
+/// The share of its contrast by which a patch may change, given the shares by which all did.
+fn tolerance(shares: impl Iterator<Item = f32>) -> f32 {
+    (3.0 * quantile(shares, 0.5)).clamp(SAME[0], SAME[1])
 }

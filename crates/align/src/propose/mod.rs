@@ -8,7 +8,7 @@ pub(crate) mod strips;
 use rayon::prelude::*;
 
 use crate::cpu::search::{Candidates, Found, Patch, Query};
-use crate::geometry::{Point, Rect, Shift, X, Y, add, sub};
+use crate::geometry::{Point, Rect, Shift, add};
 use crate::link::CELL;
 use crate::model::cells::{LOOSE, SLACK};
 use crate::model::scene::Scene;
@@ -16,9 +16,6 @@ use crate::model::scene::Scene;
 /// A patch's place may lie this share of the patch's contrast further from it than the nearest,
 /// besides the noise. A digit that differs in one of four characters is beyond it. By hand.
 const PLACE_SLACK: f32 = 1.0 / 16.0;
-
-/// Corners that must agree on a drift or a scale. Unrelated text reaches about half. By hand.
-pub(crate) const QUORUM: usize = 8;
 
 /// A shift that is worth explaining.
 #[derive(Clone, Debug)]
@@ -161,16 +158,13 @@ impl Tally {
     }
 }
 
-/// The first of each group of proposals that are one shift, give or take a pixel, but for no shift.
-pub(crate) fn distinct(proposals: impl IntoIterator<Item = Proposal>) -> Vec<Proposal> {
-    let mut kept: Vec<Proposal> = Vec::new();
-    for proposal in proposals.into_iter().filter(|proposal| proposal.shift != [0, 0]) {
-        let is_same = |other: &Proposal| {
-            let apart = sub(other.shift, proposal.shift);
-            apart[X].abs() <= 1 && apart[Y].abs() <= 1
-        };
-        if !kept.iter().any(is_same) {
-            kept.push(proposal);
+/// The first of each group of items that have one shift, give or take a pixel, but for no shift.
+pub(crate) fn distinct<T>(items: Vec<T>, shift: impl Fn(&T) -> Shift) -> Vec<T> {
+    let mut kept: Vec<T> = Vec::new();
+    for item in items.into_iter().filter(|item| shift(item) != [0, 0]) {
+        let same = Rect::new(shift(&item), [1, 1]).grown(1);
+        if !kept.iter().any(|other| same.contains(shift(other))) {
+            kept.push(item);
         }
     }
     kept

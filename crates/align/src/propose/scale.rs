@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::corners::{corners, voters};
-use super::{QUORUM, query};
+use super::query;
 use crate::Error;
 use crate::backend::Kernels;
 use crate::cpu::search::{Candidates, Query};
@@ -12,6 +12,8 @@ use crate::geometry::{X, Y};
 use crate::link::CELL;
 use crate::model::scene::Scene;
 
+/// Corners that must agree on a scale. Unrelated text reaches about half. By hand.
+const QUORUM: usize = 8;
 /// Scales that are tried between 1 and 2, and between a half and 1. A patch survives the 6% that
 /// lie between a scale and its nearest step. By hand.
 const STEPS: i32 = 6;

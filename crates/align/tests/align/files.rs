@@ -180,6 +180,16 @@ fn a_compressed_video_with_a_varying_rate_is_tracked_without_drift() {
 }
 
 #[test]
+fn a_video_may_start_on_a_dark_screen_with_little_detail() {
+    let is_button = |x, y| (100..160).contains(&x) && (8..30).contains(&y);
+    let dark = Capture::of(|x, y| if is_button(x, y) { PAPER } else { [50, 50, 50, 255] }, [0, 0]);
+    let scroll = [0, 0, 10, 40, 90].map(|top| Capture::of(text, [0, top]));
+    let video = ffmpeg(&[&[dark], &scroll[..]].concat(), "-c:v mpeg4 -q:v 4 -f matroska");
+    let found = tops(&stitched(&[Input::bytes("scroll.mkv", video)]));
+    assert_eq!(found, [None, Some(0), Some(0), Some(10), Some(40), Some(90)]);
+}
+
+#[test]
 fn a_playlist_is_not_followed() {
     let list = Input::bytes("list.mp4", b"ffconcat version 1.0\nfile other.mp4\n".to_vec());
     assert!(matches!(files::stitch(&[list], &Settings::default()), Err(Error::Picture { .. })));

@@ -61,6 +61,17 @@ fn a_table_that_jumps_in_a_tracked_scroll_is_refused() {
 }
 
 #[test]
+fn rows_that_come_again_near_the_forecast_do_not_hide_a_long_step() {
+    // Below a heading, all but a number repeats every 140 rows.
+    let is_unique = |x, y| y < 120 || (70..110).contains(&x);
+    let orders = |x, y: i32| text(x, if is_unique(x, y) { y } else { 1400 + y % 140 });
+    let mut stitcher = stitcher();
+    for top in [220, 180, 0] {
+        assert_eq!(stitcher.push(Capture::of(orders, [0, top]).frame()).unwrap().y, top - 220);
+    }
+}
+
+#[test]
 fn a_video_that_pans_in_a_page_at_rest_does_not_move_it() {
     let shot = |top: i32, time: i32| {
         let moment = |x, y| photo(x as f32, (y + 5 * time) as f32);
