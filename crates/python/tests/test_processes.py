@@ -60,6 +60,8 @@ def test_after_a_fork_the_cpu_works_and_an_inherited_gpu_is_refused(backend):
 
 INTERRUPT = """
 import os, signal, sys, threading, twinpass
+# A shell's background job starts with the signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 def interrupt_while_it_reads():
     with open("first", "wb") as pipe:
         os.kill(os.getpid(), signal.SIGINT)
