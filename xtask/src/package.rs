@@ -104,7 +104,10 @@ fn use_all(outside: &Path, dependency: &str, install_source: &[&str]) -> anyhow:
         ensure!(!tree.contains("wgpu"), "twinpass-{kernel} needs wgpu without its `gpu` feature");
         cargo(&project, "run --features gpu").run()?;
     }
-    cargo(outside, "install --debug --force --root installed").args(install_source).run()?;
+    // Unoptimised, the demo's network runs for many minutes.
+    let profile = "--debug --config profile.dev.package.twinpass-demosaic.opt-level=2";
+    let install = format!("install {profile} --force --root installed");
+    cargo(outside, &install).args(install_source).run()?;
     Command::new(outside.join("installed/bin/twinpass")).arg("demo").current_dir(outside).run()
 }
 
