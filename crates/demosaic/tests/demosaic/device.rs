@@ -112,7 +112,8 @@ fn threads_share_a_demosaicer_and_its_future_is_send() {
 
 #[test]
 fn memory_grows_with_neither_calls_nor_height_and_a_lost_device_is_an_error() {
-    let Some(gpu) = testing::limited_gpu(64 << 10) else { return };
+    const BINDING: u64 = 64 << 10;
+    let Some(gpu) = testing::limited_gpu(BINDING) else { return };
     let (backend, options) = (Backend::on(&gpu), with_method(Method::Bilinear));
     let pooled_after = |height, calls| {
         let frame = Frame::new(Cfa::RGGB, 64, height, scene);
@@ -120,7 +121,10 @@ fn memory_grows_with_neither_calls_nor_height_and_a_lost_device_is_an_error() {
         gpu.pooled_bytes()
     };
     let settled = pooled_after(480, 3);
-    assert!(settled > 0 && pooled_after(9600, 1) <= 2 * settled);
+    gpu.trim();
+    // A band of another size needs its own pixels and their download. And the samples of one to three
+    // bands are on their way at once, as the device keeps up or not, each a quarter of the pixels' size.
+    assert!(settled > 0 && pooled_after(9600, 1) <= settled + 3 * BINDING);
     let settled = pooled_after(4, 3);
     assert_eq!(pooled_after(4, 1000), settled);
 
