@@ -32,8 +32,6 @@ pub(super) struct Context {
 #[derive(Default)]
 struct Sums {
     cells: Vec<Point>,
-    bounds: Rect,
-    count: f32,
     /// Of the weaker frame, and of the stronger.
     sharpness: [f32; 2],
     deviations: [f32; 2],
@@ -94,9 +92,7 @@ impl Sums {
             }
             let cell = &compared.shifted[at];
             let [a, b] = [0, 1].map(|side| cell.variance(side));
-            self.bounds = self.bounds.union(Rect::new(at, [1, 1]));
             self.cells.push(at);
-            self.count += 1.0;
             for (rank, variance) in [a.min(b), a.max(b)].into_iter().enumerate() {
                 self.sharpness[rank] += sharpness(variance);
                 self.deviations[rank] += variance.sqrt();
@@ -134,7 +130,7 @@ impl Sums {
         explanation: &Explanation,
         context: &Context,
     ) -> [f32; REGION_INPUTS] {
-        let Self { bounds, count, .. } = *self;
+        let (bounds, count) = (Rect::around(self.cells.iter().copied()), self.cells.len() as f32);
         let along = main_axis(compared.shift);
         let is_small = bounds.area() <= SMALL;
         let pixels = Pixels { scene, compared };
