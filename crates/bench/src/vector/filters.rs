@@ -70,9 +70,9 @@ pub(super) fn run(bench: &Bench) -> anyhow::Result<()> {
         height,
     };
     let image = ImageBrush::new(image);
-    let floors = time(bench, &image, None)?;
+    let floors = time(bench, "vector/filter/none", &image, None)?;
     for (case, filter) in cases {
-        for (ours, floor) in time(bench, &image, Some(&filter))?.into_iter().zip(&floors) {
+        for (ours, floor) in time(bench, &case, &image, Some(&filter))?.into_iter().zip(&floors) {
             bench.report(&case, ours, Some(("no filter", *floor)));
         }
     }
@@ -80,7 +80,12 @@ pub(super) fn run(bench: &Bench) -> anyhow::Result<()> {
 }
 
 /// On the CPU, and on the GPU by the host's clock and by its own. The scene is recorded anew for each frame.
-fn time(bench: &Bench, image: &ImageBrush, filter: Option<&Filter>) -> anyhow::Result<Vec<Sample>> {
+fn time(
+    bench: &Bench,
+    case: &str,
+    image: &ImageBrush,
+    filter: Option<&Filter>,
+) -> anyhow::Result<Vec<Sample>> {
     let size @ [width, height] = [image.image.width, image.image.height];
     let record = |scene: &mut Scene| {
         scene.clear();
@@ -116,6 +121,11 @@ fn time(bench: &Bench, image: &ImageBrush, filter: Option<&Filter>) -> anyhow::R
         samples.push(bench.time_kernel(gpu, |encoder| {
             Ok(renderer.encode_scene(encoder, &scene, &target, &options).map(drop)?)
         })?);
+        if bench.args.stages {
+            super::stages::report(bench, gpu, case, || {
+                Ok(renderer.draw_scene(&scene, &target, &options)?)
+            })?;
+        }
     }
     Ok(samples)
 }

@@ -1,4 +1,4 @@
-//! `vector`, beside vello and vello_cpu.
+//! `vector`, beside vello, vello_gpu and vello_cpu.
 //!
 //! A case is `vector/SCENE/SETTING`. The real scenes need `--data`, and a file there named for a stress scene, such as
 //! `map.svg` or `map-load4.svg`, takes the place of the generated one. `page` needs a `font.ttf` there.
@@ -12,6 +12,8 @@ mod stages;
 mod stress;
 #[cfg(feature = "peer-vello")]
 mod vello;
+#[cfg(feature = "peer-vello")]
+mod vello_gpu;
 
 use std::time::{Duration, Instant};
 
@@ -157,7 +159,7 @@ impl Suite<'_> {
         let drawn = time_awake(bench, gpu, again)?;
         self.check(case, "the prepared scene", &download(gpu, &target)?, Some(&twin));
         drop(prepared);
-        let from_paths = bench.time_host(gpu, || {
+        let from_paths = time_awake(bench, gpu, || {
             case.drawing.record_serially(&mut scene, fit)?;
             live(&scene).map(drop)
         })?;
@@ -173,6 +175,11 @@ impl Suite<'_> {
         ] {
             let beside = theirs.map(|(name, samples)| (name, samples[theirs_at]));
             bench.report(&format!("{}, {row}", case.name), ours, beside);
+        }
+        #[cfg(feature = "peer-vello")]
+        if let Some(theirs) = self.strips_peer(case, gpu)? {
+            let row = format!("{}, from paths", case.name);
+            bench.report(&row, from_paths, Some(("vello_gpu", theirs)));
         }
         if bench.args.stages {
             stages::report(bench, gpu, case.name, || {
@@ -227,13 +234,30 @@ impl Suite<'_> {
         let view = target.create_view(&Default::default());
         peer.record(case.drawing, fit);
         let drawn = time_awake(self.bench, gpu, || peer.draw(&view))?;
-        let whole = self.bench.time_host(gpu, || {
+        let whole = time_awake(self.bench, gpu, || {
             peer.record(case.drawing, fit);
             peer.draw(&view)
         })?;
         // When its fixed buffers overflow, vello draws nothing and reports success.
         let blank = download(gpu, &target)?.iter().all(|pixel| *pixel == [0; 4]);
         Ok(Some((if blank { "vello's blank frame" } else { "vello" }, [drawn, whole])))
+    }
+
+    /// vello_gpu's time from paths. It has no prepared form.
+    fn strips_peer(&self, case: &Case<'_>, gpu: &Gpu) -> anyhow::Result<Option<Sample>> {
+        if !case.timed_peers || !vello_gpu::VelloGpu::takes(case.drawing) {
+            return Ok(None);
+        }
+        let (target, fit) = (texture(gpu, case.size), case.drawing.fit(case.size));
+        let view = target.create_view(&Default::default());
+        let mut peer = vello_gpu::VelloGpu::new(gpu, &target);
+        let sample = self.bench.time_host(gpu, || {
+            peer.record(case.drawing, fit)?;
+            peer.draw(&view)
+        })?;
+        let drew = download(gpu, &target)?.iter().any(|pixel| *pixel != [0; 4]);
+        ensure!(drew, "vello_gpu drew nothing");
+        Ok(Some(sample))
     }
 }
 
@@ -285,7 +309,9 @@ fn texture(gpu: &Gpu, [width, height]: [u32; 2]) -> wgpu::Texture {
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format: wgpu::TextureFormat::Rgba8Unorm,
-        usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC,
+        usage: wgpu::TextureUsages::STORAGE_BINDING
+            | wgpu::TextureUsages::RENDER_ATTACHMENT
+            | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
     })
 }

@@ -59,11 +59,12 @@ pub(super) fn report(
         );
     }
     while let Some(&(name, clock, _)) = times.first() {
-        let mut own: Vec<_> =
-            times.extract_if(.., |time| time.0 == name).map(|time| time.2).collect();
-        own.sort();
+        let own: Vec<_> = times.extract_if(.., |time| time.0 == name).map(|time| time.2).collect();
         // A stage may run several times in a frame.
-        let median = own[own.len() / 2] * own.len().div_ceil(FRAMES) as u32;
+        let mut sums: Vec<Duration> =
+            own.chunks(own.len().div_ceil(FRAMES)).map(|frame| frame.iter().sum()).collect();
+        sums.sort();
+        let median = sums[sums.len() / 2];
         bench.report(&format!("{case}, {name}"), Sample { clock, median, peak_bytes: 0 }, None);
     }
     Ok(())
