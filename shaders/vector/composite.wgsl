@@ -185,6 +185,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
             if (command.flags & DRAW_LAYER) != 0u {
                 colors = mat4x4f();
             }
+        } else if SHADERS && (command.flags & DRAW_SHADER) != 0u && paint_is_sprite(command.paint) {
+            let strengths = covered * command.opacity;
+            if any(strengths > vec4f()) {
+                let sprite = paint_sprite(command.paint, vec2f(pixel) + 0.5);
+                colors = mat4x4f(
+                    over(colors[0], sprite[0], strengths.x),
+                    over(colors[1], sprite[1], strengths.y),
+                    over(colors[2], sprite[2], strengths.z),
+                    over(colors[3], sprite[3], strengths.w),
+                );
+            }
         } else if SHADERS && (command.flags & DRAW_SHADER) != 0u {
             // The matrix is turned one pixel on at each step: indexing it would put it in memory.
             var strengths = covered * command.opacity;

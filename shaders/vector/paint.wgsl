@@ -58,3 +58,28 @@ fn paint_at(shader: u32, centre: vec2f) -> vec4f {
     }
     return paint_ramp(position.x, first, count, flags) * position.y;
 }
+
+// Whether a shader is a resident image with peniko's default sampler: bilinear, and padded at its edges.
+fn paint_is_sprite(shader: u32) -> bool {
+    let record = shader * PAINT_RECORD_WORDS;
+    let flags = paint_data[record + 1u] & ~(PAINT_STRAIGHT | PAINT_BLUE_FIRST);
+    return (flags == PAINT_RESIDENT) & all(paint_pair(record + 13u) == vec2f(1.0));
+}
+
+// `paint_at` for such a shader and four pixels of a row. The record is read once, and all the texels are asked for
+// before the first is needed.
+fn paint_sprite(shader: u32, centre: vec2f) -> mat4x4f {
+    let record = shader * PAINT_RECORD_WORDS;
+    let flags = paint_data[record + 1u] | PAINT_RESIDENT;
+    let first = paint_data[record + 2u];
+    let stride = paint_data[record + 3u];
+    let along = paint_pair(record + 4u);
+    let p = along * centre.x + paint_pair(record + 6u) * centre.y + paint_pair(record + 8u);
+    let size = paint_pair(record + 10u);
+    return paint_float(record + 12u) * mat4x4f(
+        paint_bilinear(p, first, stride, size, flags),
+        paint_bilinear(p + along, first, stride, size, flags),
+        paint_bilinear(p + 2.0 * along, first, stride, size, flags),
+        paint_bilinear(p + 3.0 * along, first, stride, size, flags),
+    );
+}

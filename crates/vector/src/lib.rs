@@ -49,6 +49,7 @@ pub mod filter;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod graph;
+mod id_map;
 mod lanes;
 mod options;
 mod outline;

@@ -46,29 +46,55 @@ fn paint_texel(at: u32, flags: u32) -> vec4f {
     return vec4f(texel.rgb * select(1.0, texel.a, (flags & PAINT_STRAIGHT) != 0u), texel.a);
 }
 
-fn paint_image(p: vec2f, first: u32, stride: u32, size: vec2f, kernels: vec2f, flags: u32) -> vec4f {
-    let x = paint_taps(p.x, size.x, kernels.x, flags & 3u);
-    var y = paint_taps(p.y, size.y, kernels.y, (flags >> PAINT_EDGE_Y_SHIFT) & 3u);
-    var sum = vec4f();
-    if kernels.x == PAINT_NEAREST {
-        sum = paint_texel(first + y.indices.y * stride + x.indices.y, flags) * (x.weights.y * y.weights.y);
-    } else {
-        let narrow = all(kernels == vec2f(1.0));
-        if narrow {
-            y = PaintTaps(y.indices.yzwx, y.weights.yzwx);
-        }
-        // The taps are turned one on at each step: indexing them would put them in memory.
-        for (var rows = select(4u, 2u, narrow); rows > 0u; rows--) {
-            let at = first + y.indices.x * stride + x.indices;
-            var row = paint_texel(at.y, flags) * x.weights.y + paint_texel(at.z, flags) * x.weights.z;
-            if !narrow {
-                row += paint_texel(at.x, flags) * x.weights.x + paint_texel(at.w, flags) * x.weights.w;
-            }
-            sum += row * y.weights.x;
-            y = PaintTaps(y.indices.yzwx, y.weights.yzwx);
-        }
-    }
-    // The cubic overshoots at edges, and a caller's bytes may be anything.
+// The cubic overshoots at edges, and a caller's bytes may be anything.
+fn paint_finish(sum: vec4f, flags: u32) -> vec4f {
     let color = saturate(select(sum, sum.bgra, (flags & PAINT_BLUE_FIRST) != 0u));
     return min(color, color.aaaa);
+}
+
+// Any kernel, at any distance from the image.
+fn paint_weighted(p: vec2f, first: u32, stride: u32, size: vec2f, kernels: vec2f, flags: u32) -> vec4f {
+    let x = paint_taps(p.x, size.x, kernels.x, flags & 3u);
+    var y = paint_taps(p.y, size.y, kernels.y, (flags >> PAINT_EDGE_Y_SHIFT) & 3u);
+    if kernels.x == PAINT_NEAREST {
+        return paint_texel(first + y.indices.y * stride + x.indices.y, flags) * (x.weights.y * y.weights.y);
+    }
+    let narrow = all(kernels == vec2f(1.0));
+    if narrow {
+        y = PaintTaps(y.indices.yzwx, y.weights.yzwx);
+    }
+    var sum = vec4f();
+    // The taps are turned one on at each step: indexing them would put them in memory.
+    for (var rows = select(4u, 2u, narrow); rows > 0u; rows--) {
+        let at = first + y.indices.x * stride + x.indices;
+        var row = paint_texel(at.y, flags) * x.weights.y + paint_texel(at.z, flags) * x.weights.z;
+        if !narrow {
+            row += paint_texel(at.x, flags) * x.weights.x + paint_texel(at.w, flags) * x.weights.w;
+        }
+        sum += row * y.weights.x;
+        y = PaintTaps(y.indices.yzwx, y.weights.yzwx);
+    }
+    return sum;
+}
+
+fn paint_image(p: vec2f, first: u32, stride: u32, size: vec2f, kernels: vec2f, flags: u32) -> vec4f {
+    var sum: vec4f;
+    // What is not scaled, such as a filter's result, needs no weights.
+    if kernels.x == PAINT_NEAREST && all(p >= vec2f()) && all(p < size) {
+        sum = paint_texel(first + u32(p.y) * stride + u32(p.x), flags);
+    } else {
+        sum = paint_weighted(p, first, stride, size, kernels, flags);
+    }
+    return paint_finish(sum, flags);
+}
+
+fn paint_bilinear(p: vec2f, first: u32, stride: u32, size: vec2f, flags: u32) -> vec4f {
+    let centered = clamp(p - 0.5, vec2f(), size - 1.0);
+    let low = vec2u(centered);
+    let f = fract(centered);
+    let step = vec2u(f > vec2f()) * vec2u(1u, stride);
+    let at = first + low.y * stride + low.x;
+    let upper = mix(paint_texel(at, flags), paint_texel(at + step.x, flags), f.x);
+    let lower = mix(paint_texel(at + step.y, flags), paint_texel(at + step.y + step.x, flags), f.x);
+    return paint_finish(mix(upper, lower, f.y), flags);
 }

@@ -1,10 +1,9 @@
 //! How a view samples each image and surface: which texels, at what size, and with which kernel.
 
-use std::collections::HashMap;
-
 use kurbo::Affine;
 use peniko::{Extend, ImageQuality};
 
+use crate::id_map::IdMap;
 use crate::resources::{Level, level_size};
 use crate::scene::brush::{Image, Paints, Shader, ShaderKind};
 
@@ -78,17 +77,12 @@ impl Samplers {
         if paints.images.is_empty() && placements.is_empty() {
             return Self::default();
         }
-        let (mut sources, mut known) = (Vec::new(), HashMap::new());
-        let mut latest = None;
-        let mut index_of = |source: Source| match latest {
-            Some((same, index)) if same == source => index,
-            _ => {
-                let index = *known.entry(source).or_insert_with(|| {
-                    sources.push(source);
-                    sources.len() - 1
-                });
-                latest.insert((source, index)).1
-            }
+        let (mut sources, mut known) = (Vec::new(), IdMap::default());
+        let mut index_of = |source: Source| {
+            *known.entry(source).or_insert_with(|| {
+                sources.push(source);
+                sources.len() - 1
+            })
         };
         let sampler = |shader: &Shader| match &shader.kind {
             ShaderKind::Image(image) => of_image(image, shader.to_paint * to_scene, &mut index_of),
@@ -117,6 +111,7 @@ impl Samplers {
     }
 }
 
+#[inline]
 fn of_image(
     image: &Image,
     to_texels: Affine,
@@ -132,7 +127,7 @@ fn of_image(
     };
     let level = [0, 1].map(|axis| {
         let mut level = 0;
-        while steps[axis] / f64::from(1_u32 << level) >= limit && image.size[axis] > 1 << level {
+        while steps[axis] >= limit * f64::from(1_u32 << level) && image.size[axis] > 1 << level {
             level += 1;
         }
         level
@@ -164,6 +159,7 @@ fn is_unscaled(transform: Affine) -> bool {
 
 impl Sampler {
     /// The same picture with numbers that suit `f32`, and with one tap where pixels and texels coincide.
+    #[inline(always)]
     fn simplified(mut self) -> Self {
         let mut shift = [self.to_texels.translation().x, self.to_texels.translation().y];
         for (axis, shift) in shift.iter_mut().enumerate() {
@@ -172,10 +168,12 @@ impl Sampler {
             }
         }
         self.to_texels = self.to_texels.with_translation((shift[0], shift[1]).into());
-        let whole = shift.iter().all(|shift| (shift - shift.round()).abs() < ALIGNED);
-        let copies = self.kernels == [Kernel::Nearest; 2]
-            || (whole && self.kernels == [Kernel::Tent(1.0); 2]);
-        if copies && is_unscaled(self.to_texels) {
+        let whole = || shift.iter().all(|shift| (shift - shift.round()).abs() < ALIGNED);
+        let copies = || {
+            self.kernels == [Kernel::Nearest; 2]
+                || (whole() && self.kernels == [Kernel::Tent(1.0); 2])
+        };
+        if is_unscaled(self.to_texels) && copies() {
             let [x, y] = shift.map(|shift| (shift + 0.5).floor());
             (self.to_texels, self.kernels) = (Affine::translate((x, y)), [Kernel::Nearest; 2]);
         }

@@ -1,6 +1,5 @@
 //! Turns peniko brushes into paints.
 
-use std::collections::HashMap;
 use std::f32::consts::TAU;
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,6 +17,7 @@ use super::nested::{Effect, Tile};
 use super::shadow::Shadow;
 use crate::Error;
 use crate::error::{check_finite, check_length, check_limit};
+use crate::id_map::IdMap;
 use crate::resources::registry::{self, Key};
 use crate::resources::{Bitmap, Texture};
 
@@ -33,7 +33,7 @@ pub(crate) struct Paints {
     /// The most that any shader has.
     pub(crate) nesting: u32,
     /// Each image's place in `images`.
-    known_images: HashMap<Key, u32>,
+    known_images: IdMap<Key, u32>,
     /// In all of `images`.
     image_pixels: usize,
     /// The images from before the scene was cleared. The next frame is likely to use them, and so their mipmaps.
@@ -191,6 +191,7 @@ impl Paints {
         }
     }
 
+    #[inline]
     pub(super) fn add_shader(
         &mut self,
         to_scene: Affine,
@@ -390,7 +391,7 @@ pub(super) fn in_gamut(color: AlphaColor<Srgb>) -> AlphaColor<Srgb> {
     AlphaColor::new(color.components.map(|value| if value > 0.0 { value.min(1.0) } else { 0.0 }))
 }
 
-#[inline]
+#[inline(always)]
 fn solid(mut color: AlphaColor<Srgb>) -> Result<Option<Paint>, Error> {
     /// Adding this leaves a number's nearest integer in the low bits, which is quicker than `as`.
     const ROUNDER: f32 = (1 << 23) as f32;

@@ -9,15 +9,15 @@ use rayon::prelude::*;
 use super::Scene;
 use super::list::{Item, List, NO_SHAPE, Paint, Path, Shape, StrokeStyle};
 use super::path::stretch;
-use super::shape::IdMap;
 use crate::Error;
 use crate::error::{check_finite, check_limit};
+use crate::id_map::IdMap;
 
 /// The fewest elements that one task copies.
 const TASK_ELEMENTS: usize = 4096;
 
 /// The lists that have been appended, by their address.
-pub(super) type KnownScenes = IdMap<Appended>;
+pub(super) type KnownScenes = IdMap<u64, Appended>;
 
 /// Where the part of an appended list that all its copies share begins.
 #[derive(Clone, Debug)]

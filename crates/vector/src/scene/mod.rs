@@ -154,7 +154,7 @@ impl Scene {
     }
 
     /// Fills a shape with a paint that is already in `paints`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fill_with(
         &mut self,
         rule: Fill,
@@ -268,7 +268,7 @@ impl Scene {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_item(&mut self, transform: Affine) -> Result<(), Error> {
         let list = self.list.edit();
         // Room is kept for the pops that are owed, this item's included.

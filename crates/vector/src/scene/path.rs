@@ -3,20 +3,21 @@
 use kurbo::{Affine, PathEl, Point};
 
 use super::list::{List, MAX_COORDINATE, MAX_POINTS, NO_SHAPE, Path, Shape, tag};
-use super::shape::{ARC_TOLERANCE, Geometry, IdMap};
+use super::shape::{ARC_TOLERANCE, Geometry};
 use crate::Error;
 use crate::error::{check_finite, check_limit};
+use crate::id_map::IdMap;
 
 /// Points that are closer than this share of the path's reach differ only by the rounding of `f64` sums, as do the
 /// ends of an arc and of the line that it continues. The step between them has no direction to join with.
 const SAME_POINT: f64 = 1.0 / (1_u64 << 44) as f64;
 
 /// Where each shared path's points are in a list, by its id times two, plus one if they are for a stroke.
-pub(super) type KnownPaths = IdMap<Path>;
+pub(super) type KnownPaths = IdMap<u64, Path>;
 
 impl List {
     /// Appends a shape and returns the index of its path. `None` if it has no segments, unless `keep_empty`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_path(
         &mut self,
         known: &mut KnownPaths,

@@ -8,7 +8,7 @@ use peniko::{Color, FontData};
 
 use super::font::Font;
 use super::{bitmap, color};
-use crate::scene::shape::IdMap;
+use crate::id_map::IdMap;
 use crate::{Error, Scene, SharedPath};
 
 /// A thread keeps this many faces and bytes. Beyond either, those that were used longest ago are dropped.
@@ -40,7 +40,7 @@ struct Glyphs {
     embolden: Vec2,
     has_bitmaps: bool,
     /// By the glyph's index, and above that the size that its picture was chosen for.
-    drawings: IdMap<Drawing>,
+    drawings: IdMap<u64, Drawing>,
     bytes: usize,
 }
 
