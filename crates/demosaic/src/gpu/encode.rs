@@ -9,7 +9,7 @@ use super::schedule::{Request, Schedule};
 use super::{Demosaicer, MosaicBuffer};
 use crate::{Error, Options};
 
-/// The largest network takes about 11 ms for this many pixels on an H200, and so well under a desktop's
+/// The largest network takes about 15 ms for this many pixels on an H200, and so well under a desktop's
 /// 2-second watchdog on a card 50 times slower.
 const MAX_DISPATCH_PIXELS: u64 = 26_000_000;
 

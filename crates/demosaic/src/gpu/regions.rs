@@ -8,6 +8,10 @@ use crate::plan::{Axis, Finish, Plan, Span};
 
 /// The most in each of a method's scratch buffers, and in a region that is staged.
 const MAX_SCRATCH_BYTES: u64 = 32 << 20;
+/// The same for a method with at least [`DEEP_HALO`]. In the smaller regions, Bayer `best` spends a
+/// quarter of its time on their overlap and on starting its many passes.
+const MAX_DEEP_SCRATCH_BYTES: u64 = 128 << 20;
+const DEEP_HALO: u32 = 32;
 
 /// A rectangle of the picture that one set of dispatches makes.
 #[derive(Clone, Debug)]
@@ -80,7 +84,9 @@ impl Budget<'_> {
     }
 
     pub(crate) fn scratch(&self, what: &'static str, bytes: u64) -> Demand {
-        let allowed = self.gpu.max_binding_bytes().min(MAX_SCRATCH_BYTES);
+        let deep = self.program.halo >= DEEP_HALO;
+        let most = if deep { MAX_DEEP_SCRATCH_BYTES } else { MAX_SCRATCH_BYTES };
+        let allowed = self.gpu.max_binding_bytes().min(most);
         Demand::new(what, "max_storage_buffer_binding_size", bytes, allowed)
     }
 
