@@ -86,6 +86,8 @@ class Examples(NamedTuple):
     # What to add to the base estimate, and the most that may be added.
     wanted: Tensor
     limit: Tensor
+    # What takes it to the darkest root of its colour in the window.
+    floor: Tensor
     # An error e in the root is an error e (slope + curve e) in sRGB.
     slope: Tensor
     curve: Tensor
@@ -120,8 +122,8 @@ def record_noisy(light: Tensor, shot: Tensor) -> Capture:
 
 
 def record_at_any_iso(srgb: Tensor) -> Capture:
-    """`shot` from 0.00005 to 0.02, and more often high, where there is more to learn."""
-    return record_noisy(decode(srgb), 10 ** (-4.3 + 2.6 * uniform(srgb, 0, 1) ** 0.7))
+    """In order of `shot`, from 0.00005 to 0.02, and more often high, where there is more to learn."""
+    return record_noisy(decode(srgb), 10 ** (-4.3 + 2.6 * uniform(srgb, 0, 1).sort(0).values ** 0.7))
 
 
 def examples(capture: Capture, layout: Layout, dtype: torch.dtype) -> Examples:
@@ -140,7 +142,9 @@ def examples(capture: Capture, layout: Layout, dtype: torch.dtype) -> Examples:
     roots = mosaic.sign() * mosaic.abs().sqrt()
     window = roots.unfold(1, layout.window, cell).unfold(2, layout.window, cell).flatten(3)
     colours = layout.colours(layout.window, device)
-    mean = torch.stack([window[..., colours.flatten() == c].mean(-1) for c in range(3)], -1)
+    by_colour = [window[..., colours.flatten() == c] for c in range(3)]
+    mean = torch.stack([own.mean(-1) for own in by_colour], -1)
+    darkest = torch.stack([own.amin(-1) for own in by_colour], -1)
     detail = window - mean[..., colours.flatten()]
     activity = detail.abs().mean(-1, keepdim=True)
 
@@ -173,4 +177,5 @@ def examples(capture: Capture, layout: Layout, dtype: torch.dtype) -> Examples:
         return F.pad(values, (0, -values.shape[-1] % 8))
 
     curve = (~capture.linear).to(dtype)
-    return Examples(packed(inputs), scale.to(dtype), packed(target - base), packed(limit), packed(slope), curve)
+    wanted, floor = packed(target - base), packed(darkest[..., None, :] - base)
+    return Examples(packed(inputs), scale.to(dtype), wanted, packed(limit), floor, packed(slope), curve)

@@ -31,6 +31,8 @@ class Network:
     stars: int
     # What a star field's loss counts beside another patch's.
     star_weight: float = 1
+    # Over 1, it sees more of the weaker noise: a small network cannot serve every ISO equally well.
+    iso_skew: float = 1
     # Steps for each step of the others. Small networks soon stop improving.
     pace: int = 1
 
@@ -40,7 +42,7 @@ class Network:
 
     def shapes(self, multiple: int) -> list[tuple[int, int]]:
         """Outputs and inputs of each matrix. Tensor cores need the outer ones padded to a multiple of 8."""
-        inputs, outputs = (n + -n % multiple for n in (self.layout.inputs, self.layout.outputs))
+        inputs, outputs = (n + -n % multiple for n in (self.layout.inputs, self.layout.outputs + 1))
         c, m = self.channels, self.filters
         return [(c, inputs), *[(c, 9 * c)] * len(self.dilations), (m, inputs), (m, c), (m, 1), (outputs, m + c)]
 
@@ -61,17 +63,23 @@ class Network:
             features = F.conv2d(features, kernel, padding=dilation, dilation=dilation).relu()
         return features.permute(0, 2, 3, 1)
 
-    def corrections(self, weights: list[Tensor], inputs: Tensor, scale: Tensor) -> Tensor:
+    def outputs(self, weights: list[Tensor], inputs: Tensor) -> Tensor:
+        """A correction for each colour of each site, and then how far they may go under the window's darkest."""
         bank, gates, gate_biases, mix = weights[-4:]
         features = self.features(weights, inputs)
         activity = inputs[..., self.layout.window**2, None]
         gated = F.linear(inputs, bank) * F.linear(features, gates, gate_biases[:, 0])
-        return F.linear(torch.cat([gated, features * activity], -1), mix) * scale
+        return F.linear(torch.cat([gated, features * activity], -1), mix)
 
     def errors(self, weights: list[Tensor], examples: Examples) -> Tensor:
         """Of each root."""
-        corrections = self.corrections(weights, examples.inputs, examples.scale)
-        return corrections.clamp(-examples.limit, examples.limit) - examples.wanted
+        outputs = self.outputs(weights, examples.inputs)
+        slack = outputs[..., self.layout.outputs, None]
+        # The gradient is that of a smooth rectifier, so that a slack under zero can come back.
+        smooth = F.softplus(slack, 4)
+        floor = examples.floor - (smooth + (slack.relu() - smooth).detach()) * examples.scale
+        corrections = (outputs * examples.scale).clamp(-examples.limit, examples.limit)
+        return torch.maximum(corrections, floor) - examples.wanted
 
     def mean_squared_errors(self, error: Tensor, examples: Examples) -> Tensor:
         """One per picture, in sRGB code values on a scale of 0..1."""

@@ -10,7 +10,14 @@ from mosaics import PEDESTAL, Capture, Layout, record, record_noisy
 from network import RIM
 from pictures import chance, uniform
 
-STARS = 28
+# Two Fibonacci numbers.
+STARS, LATTICE_STRIDE = 34, 21
+# Both patterns repeat after this many samples.
+PERIOD = 6
+# One electron to a code of 16 bits.
+COOLED_SHOT = 1.5e-5
+# Noise under this goes unnoticed, and the network is told that there is none.
+FAINTEST_NOISE = 4e-5
 # The errors in sRGB that count as much as losing all of a colour's light, and as a root that is 1 under the sky's.
 FLUX_COST = 0.2
 DIP_COST = 3.0
@@ -27,41 +34,51 @@ class Sky(NamedTuple):
     light: Tensor
 
 
-def shine(like: Tensor, side: int, fwhm: Tensor, peaks: Tensor, wings: Tensor) -> Tensor:
-    """Stars at random places with `peaks` of [n, stars, 3]: Gaussians, plus a share of Moffat's profile."""
+def places(like: Tensor, side: int, stride: int) -> Tensor:
+    """One coordinate of each star: in any period of the pattern, and within it on a Fibonacci lattice."""
+    phase = (torch.arange(STARS, device=like.device).view(-1, 1, 1) * stride / STARS + uniform(like, 0, 1)) % 1
+    return PERIOD * (uniform(like, 2, side // PERIOD - 2, STARS).floor() + phase)
+
+
+def shine(like: Tensor, side: int, fwhm: Tensor, wings: Tensor) -> Tensor:
+    """A plane of stars of peak 1: Gaussians, plus a share of Moffat's profile.
+
+    One sharp star's colour cannot be known, and the guess with the least error leans to grey. So a field's stars are
+    alike and meet the pattern in all phases evenly: chance cancels in their sum, and only such a bias is left.
+    """
     steps = torch.arange(side, device=like.device)
-    count = peaks.shape[1]
-    x, y = steps - uniform(like, 0, side, count), steps[:, None] - uniform(like, 0, side, count)
+    x, y = steps - places(like, side, 1), steps[:, None] - places(like, side, LATTICE_STRIDE)
     # Poor tracking draws stars out.
     stretch, shear = (uniform(like, -0.25, 0.25, 2) * chance(like, 0.4)).split(1, 1)
     squares = ((x * stretch.exp() + shear * y) ** 2 + (y / stretch.exp()) ** 2) * (2 / fwhm) ** 2
     moffat = (1 + squares * (2 ** (1 / 3) - 1)) ** -3
-    return torch.einsum("nsyx,nsc->ncyx", torch.lerp((-math.log(2) * squares).exp(), moffat, wings), peaks)
+    return torch.lerp((-math.log(2) * squares).exp(), moffat, wings).sum(1, keepdim=True)
 
 
 def fields(count: int, side: int, device: torch.device) -> Capture:
-    """Stars 1.2 to 4 pixels wide, of many colours and brightnesses, with and without white balance and noise."""
+    """Stars 1.4 to 4 pixels wide, of many colours and brightnesses, with and without white balance and noise."""
     like = torch.empty(count, device=device)
-    red_to_blue = torch.tensor([1.0, 0, -1], device=device)
-    unbalanced = (uniform(like, -1, 0.1, 3) * chance(like, 0.6)).flatten(1) * red_to_blue.abs()
-    # Where a field's stars are alike, an error in their colour adds up and does not cancel.
-    warmth = uniform(like, -0.35, 0.35) + uniform(like, -0.4, 0.4, STARS) * chance(like, 0.4)
-    colours = (warmth[..., 0] * red_to_blue + unbalanced[:, None]).exp()
-    brightness = 10 ** (uniform(like, -1.3, 0) - uniform(like, 0, 1, STARS) * uniform(like, -1, 1.5).relu())
-    fwhm = 1.2 * (4 / 1.2) ** uniform(like, 0, 1) ** 1.5
-    stars = shine(like, side, fwhm, colours * brightness[..., 0], uniform(like, -1, 1).relu())
-    sky = 10 ** uniform(like, -2.9, -1.3) * uniform(like, -0.5, 0.2, 3).exp()
-    return record_noisy((stars + sky).clamp_max(1), 10 ** uniform(like, -5.3, -3.2) * chance(like, 0.65))
+    red_to_blue = torch.tensor([1.0, 0, -1], device=device).view(3, 1, 1)
+    unbalanced = uniform(like, -0.9, 0, 3) * chance(like, 0.7) * red_to_blue.abs()
+    colours = (uniform(like, -0.3, 0.3) * red_to_blue + unbalanced).exp()
+    brightness = 10 ** (-0.1 - 1.6 * uniform(like, 0, 1) ** 1.5)
+    fwhm = 1.4 * (4 / 1.4) ** uniform(like, 0, 1) ** 2
+    stars = shine(like, side, fwhm, uniform(like, -1, 1).relu()) * colours * brightness
+    sky = 10 ** uniform(like, -2.7, -1.3) * uniform(like, -0.5, 0.2, 3).exp()
+    shot = 10 ** uniform(like, -5.6, -3.2)
+    capture = record_noisy((stars + sky).clamp_max(1), shot)
+    told = shot > FAINTEST_NOISE
+    return capture._replace(shot=capture.shot * told, read=capture.read * told)
 
 
 def validation(fwhm: float, count: int, side: int, device: torch.device) -> Capture:
     """Bright stars of one width, in each of `TINTS` by turns, over a dark sky, as a cooled camera records them."""
     like = torch.empty(count, device=device)
-    tints = torch.tensor(TINTS, device=device).repeat(count // len(TINTS), 1)
-    peaks = (uniform(like, 0.3, 0.45)[..., 0] * tints[:, None]).expand(count, 12, 3)
-    light = shine(like, side, uniform(like, fwhm, fwhm), peaks, uniform(like, 0, 0)) + uniform(like, 0.003, 0.012, 3)
-    ones = uniform(like, 1, 1, 3)
-    return record(light, chance(like, 1), ones * 1.5e-5, ones * 2e-9)
+    tints = torch.tensor(TINTS, device=device).repeat(count // len(TINTS), 1)[..., None, None]
+    stars = shine(like, side, uniform(like, fwhm, fwhm), uniform(like, 0, 0)) * tints * uniform(like, 0.3, 0.45)
+    none = uniform(like, 0, 0, 3)
+    capture = record(stars + uniform(like, 0.003, 0.012, 3), chance(like, 1), none + COOLED_SHOT, none + 2e-9)
+    return capture._replace(shot=none, read=none)
 
 
 def sky(capture: Capture, layout: Layout) -> Sky:

@@ -26,7 +26,7 @@ from soap import Soap
 from stars import Sky
 
 # Dilated layers give Bayer `best` its coarser scale.
-DILATED = (1, 1, 1, 2, 1, 4, 1, 2, 1, 1)
+DILATED = (1, 1, 1, 1, 2, 1, 1, 4, 1, 2, 1, 1, 1)
 NETWORKS = [
     Network("fast", BAYER, 8, (1, 1), filters=16, learning_rate=3e-3, noisy=5, stars=1),
     Network("balanced", BAYER, 16, (1,) * 4, filters=32, learning_rate=2.5e-3, noisy=6, stars=3, star_weight=2),
@@ -77,9 +77,10 @@ class Learner:
         """Draws a round's batches, each with the network's share of each kind of patch."""
         shares = (self.network.stars, self.network.noisy, BATCH - self.network.stars - self.network.noisy)
         first, columns = 0, []
-        for count, share in zip(ROUND_PATCHES, shares):
+        for count, share, skew in zip(ROUND_PATCHES, shares, (1, self.network.iso_skew, 1)):
             wanted = len(self.picks) * share
             order = torch.cat([torch.randperm(count) for _ in range(-(-wanted // count))])
+            order = (count * ((order + 0.5) / count) ** skew).long()
             columns.append(first + order[:wanted].view(-1, share))
             first += count
         self.picks.copy_(torch.cat(columns, 1))
@@ -124,7 +125,7 @@ class Validation:
         for fwhm, capture in self.fields.items():
             error = network.errors(weights, mosaics.examples(capture, network.layout, torch.float32))
             gained, dips = stars.faults(error, stars.sky(capture, network.layout), network.layout)
-            dip = dips.max() / (capture.shot.mean().sqrt() / 2)
+            dip = dips.max() / (stars.COOLED_SHOT**0.5 / 2)
             line += f"  stars {fwhm}: {100 * gained.view(-1, len(stars.TINTS), 3).mean(0).abs().max():.1f}% {dip:.1f}"
         print(line, flush=True)
 

@@ -61,7 +61,8 @@ pub(crate) struct Variance {
 }
 
 impl Variance {
+    /// Subnormal numbers count as zero, as they do on most GPUs.
     pub(crate) fn is_zero(&self) -> bool {
-        *self == Self::default()
+        self.shot.iter().chain(&self.read).all(|&term| term < f32::MIN_POSITIVE)
     }
 }

@@ -54,7 +54,10 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         }
         let window = describe(cell - vec2(0, 1), window_roots);
         waiting[LAYERS] = Waiting(previous, window, times_bank(window.inputs));
-        previous = samples;
+        // Only a clean frame keeps its samples. Holding them anyway makes AMD's compiler spill registers.
+        if !NOISY {
+            previous = samples;
+        }
 
         var features = rectified(times_front(window.inputs));
         for (var layer = 0u; layer < LAYERS; layer++) {

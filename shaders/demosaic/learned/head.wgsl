@@ -22,6 +22,11 @@ fn finish(
     }
     var corrections = times_mix(terms);
 
+    let slack = f32(corrections[3u * CELL * CELL / 4u][3u * CELL * CELL % 4u]);
+    let least = window.darkest - max(slack, 0.0) * window.scale;
+    let variance = variance_of(cell, window.mean);
+    // The share of that variance which the window shows.
+    let seen = min(1.5 * window.activity * window.scale / (sigma_of(variance) + TINY), 1.0);
     for (var site = 0u; site < SITES; site++) {
         let offset = site_offset(site);
         let measured = colour_at(offset);
@@ -31,14 +36,14 @@ fn finish(
             let output = 3u * site + colour;
             var correction = f32(corrections[output / 4u][output % 4u]) * window.scale;
             if colour == measured {
-                let leash = LEASH * sqrt(window.variance[colour]);
+                let leash = LEASH * sqrt(variance[colour]);
                 correction = clamp(correction, -leash, leash);
             }
-            let root = window.mean[colour] + detail + correction;
+            let root = max(window.mean[colour] + detail + correction, least[colour]);
             colours[colour] = root * abs(root);
         }
         if NOISY && any(frame.noise_shot + frame.noise_read > vec3(0.0)) {
-            colours += REMOVED_VARIANCE * window.seen * window.variance - window.pedestal;
+            colours += REMOVED_VARIANCE * seen * variance - pedestal_of(cell);
         } else {
             // The square of a root is a rounding away from the sample.
             colours[measured] = samples[site];

@@ -53,7 +53,8 @@ pub struct Network {
     pub bank: Matrix,
     /// From the last features, and a 1, to a gain for each filter.
     pub gates: Matrix,
-    /// From the gated filters and the last features to red, green and blue for each site.
+    /// From the gated filters and the last features to red, green and blue for each site, and then the
+    /// slack: how far a root may lie under the darkest of its colour in the window.
     pub mix: Matrix,
 }
 
@@ -75,7 +76,7 @@ impl Network {
             dilations,
             bank: matrix(filters, inputs),
             gates: matrix(filters, channels + 1),
-            mix: matrix(3 * cell * cell, filters + channels),
+            mix: matrix(3 * cell * cell + 1, filters + channels),
         }
     }
 

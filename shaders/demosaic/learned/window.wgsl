@@ -11,12 +11,9 @@ struct Window {
     // What the inputs were divided by, and the mean deviation as a share of that.
     scale: f32,
     activity: f32,
-    // For each colour: the mean root, the variance of its noise, and what was added under it.
+    // Each colour's mean root, and its least.
     mean: vec3<f32>,
-    variance: vec3<f32>,
-    pedestal: vec3<f32>,
-    // The share of that variance which the window shows.
-    seen: f32,
+    darkest: vec3<f32>,
 }
 
 // Turns red, green and blue into the cell's own order, and back.
@@ -29,6 +26,21 @@ fn pedestal_of(cell: vec2<i32>) -> vec3<f32> {
         return in_cell_order(cell, PEDESTAL * sqrt(frame.noise_read));
     }
     return vec3(0.0);
+}
+
+// The variance of the noise of each colour's root, at these means.
+fn variance_of(cell: vec2<i32>, mean: vec3<f32>) -> vec3<f32> {
+    if !NOISY {
+        return vec3(0.0);
+    }
+    let pedestal = pedestal_of(cell);
+    let darkness = pedestal / max(max(mean * mean, pedestal), vec3(TINY * TINY));
+    let bright = in_cell_order(cell, frame.noise_shot) * 0.25;
+    return mix(bright, pedestal * (0.25 / (PEDESTAL * PEDESTAL)), darkness);
+}
+
+fn sigma_of(variance: vec3<f32>) -> f32 {
+    return dot(sqrt(variance), vec3(1.0 / 3.0));
 }
 
 fn site_offset(site: u32) -> vec2<i32> {
@@ -63,11 +75,13 @@ fn describe(cell: vec2<i32>, roots: array<f32, WINDOW * WINDOW>) -> Window {
     var values: array<f32, 4u * INPUT_QUADS>;
     var sums = vec3(0.0);
     var counts = vec3(0.0);
+    var darkest = vec3(0x1.fffffep+127f);
     for (var y = 0u; y < WINDOW; y++) {
         for (var x = 0u; x < WINDOW; x++) {
             values[y * WINDOW + x] = roots[y * WINDOW + x];
             sums[window_colour(x, y)] += values[y * WINDOW + x];
             counts[window_colour(x, y)] += 1.0;
+            darkest[window_colour(x, y)] = min(darkest[window_colour(x, y)], values[y * WINDOW + x]);
         }
     }
     var window: Window;
@@ -89,18 +103,13 @@ fn describe(cell: vec2<i32>, roots: array<f32, WINDOW * WINDOW>) -> Window {
 
     var noise = 0.0;
     if NOISY {
-        let pedestal = pedestal_of(cell);
-        let darkness = pedestal / max(max(mean * mean, pedestal), vec3(TINY * TINY));
-        let bright = in_cell_order(cell, frame.noise_shot) * 0.25;
-        window.variance = mix(bright, pedestal * (0.25 / (PEDESTAL * PEDESTAL)), darkness);
-        window.pedestal = pedestal;
-        let sigma = dot(sqrt(window.variance), vec3(1.0 / 3.0));
-        window.seen = min(1.5 * activity / (sigma + TINY), 1.0);
+        let sigma = sigma_of(variance_of(cell, mean));
         noise = 3.0 * sigma / (sigma + activity + TINY);
     }
     let level = abs(mean);
     let total = level.r + level.g + level.b + activity + TINY;
     window.mean = mean;
+    window.darkest = darkest;
     window.scale = activity + FLAT * total;
     let inverse_scale = 1.0 / window.scale;
     window.activity = activity * inverse_scale;

@@ -36,6 +36,7 @@ struct Window {
     inputs: Vec<f64>,
     scale: f64,
     mean: [f64; 3],
+    darkest: [f64; 3],
     variance: [f64; 3],
     seen: f64,
 }
@@ -65,10 +66,9 @@ impl Reference<'_> {
                 (self.root(x, y), self.role(cell, self.frame.cfa.colour(x as u32, y as u32)))
             })
             .collect();
-        let mean = [0, 1, 2].map(|role| {
-            let roots = taps.iter().filter(|tap| tap.1 == role).map(|tap| tap.0);
-            roots.clone().sum::<f64>() / roots.count() as f64
-        });
+        let roots = |role| taps.iter().filter(move |tap| tap.1 == role).map(|tap| tap.0);
+        let mean = [0, 1, 2].map(|role| roots(role).sum::<f64>() / roots(role).count() as f64);
+        let darkest = [0, 1, 2].map(|role| roots(role).fold(f64::MAX, f64::min));
         let details: Vec<_> = taps.iter().map(|&(root, role)| root - mean[role]).collect();
         let activity = details.iter().map(|d| d.abs()).sum::<f64>() / details.len() as f64;
         let variance = mean.map(|mean| {
@@ -89,7 +89,7 @@ impl Reference<'_> {
         let scale = activity + f64::from(FLAT) * total;
         let inputs = details.into_iter().chain(extras.map(|e| e * activity)).map(|x| x / scale);
         let seen = (1.5 * activity / (sigma + tiny)).min(1.0);
-        Window { inputs: inputs.collect(), scale, mean, variance, seen }
+        Window { inputs: inputs.collect(), scale, mean, darkest, variance, seen }
     }
 
     fn features(&self, [column, row]: [usize; 2]) -> Vec<f64> {
@@ -123,7 +123,9 @@ impl Reference<'_> {
         let gated = times(bank, &window.inputs).into_iter().zip(gains).map(|(z, gain)| z * gain);
         let activity = window.inputs[(side + 4).pow(2)];
         let terms: Vec<_> = gated.chain(features.iter().map(|h| h * activity)).collect();
-        let corrections = &times(mix, &terms)[3 * (y % side * side + x % side)..];
+        let outputs = times(mix, &terms);
+        let corrections = &outputs[3 * (y % side * side + x % side)..];
+        let slack = outputs[3 * side * side].max(0.0) * window.scale;
 
         let measured = self.role(cell, self.frame.cfa.colour(x as u32, y as u32));
         [0, 1, 2].map(|colour| self.role(cell, colour)).map(|role| {
@@ -131,6 +133,7 @@ impl Reference<'_> {
             let limit = if role == measured { leash } else { f64::INFINITY };
             let correction = (corrections[role] * window.scale).clamp(-limit, limit);
             let root = window.mean[role] + self.root(x, y) - window.mean[measured] + correction;
+            let root = root.max(window.darkest[role] - slack);
             let lift = f64::from(REMOVED_VARIANCE) * window.seen * window.variance[role];
             root * root.abs() - self.pedestal() + lift
         })

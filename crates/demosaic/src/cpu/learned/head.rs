@@ -16,7 +16,7 @@ pub(super) struct Head<'a> {
     /// The filters' results, the features, and a 1.
     terms: &'a mut [Lanes],
     gates: &'a mut [Lanes],
-    /// Red, green and blue for each site: first corrections, then the result.
+    /// Red, green and blue for each site: first corrections, then the result. The slack follows them.
     colours: &'a mut [Lanes],
 }
 
@@ -75,13 +75,14 @@ impl<'a> Head<'a> {
         grid: Grid,
         noisy: bool,
     ) {
-        let Windows { scale, mean, sigma, offset } = &self.windows;
-        let sites = grid.cell * grid.cell;
-        for (site, colours) in self.colours.chunks_exact_mut(3).take(sites).enumerate() {
+        let Windows { scale, mean, darkest, sigma, offset } = &self.windows;
+        let (colours, slack) = self.colours.split_at_mut(3 * grid.cell * grid.cell);
+        for (site, colours) in colours.chunks_exact_mut(3).enumerate() {
             let measured = grid.layout.colour(site % grid.cell, site / grid.cell);
             for lane in (0..BLOCK).step_by(S::f32s::LEN) {
                 let detail = vector(simd, roots.at_site(first, site), lane)
                     - vector(simd, &mean[measured], lane);
+                let slack = vector(simd, &slack[0], lane).max(0.0) * vector(simd, scale, lane);
                 let mut rgb = [detail; 3];
                 for (c, value) in rgb.iter_mut().enumerate() {
                     let mut correction =
@@ -90,7 +91,8 @@ impl<'a> Head<'a> {
                         let leash = vector(simd, &sigma[c], lane) * LEASH;
                         correction = correction.min(leash).max(-leash);
                     }
-                    let root = vector(simd, &mean[c], lane) + detail + correction;
+                    let root = (vector(simd, &mean[c], lane) + detail + correction)
+                        .max(vector(simd, &darkest[c], lane) - slack);
                     *value = root * root.abs();
                     if noisy {
                         *value += vector(simd, &offset[c], lane);

@@ -39,9 +39,10 @@ pub(super) struct Roots<'a> {
 pub(super) struct Windows {
     /// What the inputs were divided by.
     pub(super) scale: Lanes,
-    /// For each colour: the mean root, the standard deviation of its noise, and what to add to its
-    /// square to undo the pedestal and the effect of denoising on the mean.
+    /// For each colour: the mean root, the least, the standard deviation of its noise, and what to
+    /// add to its square to undo the pedestal and the effect of denoising on the mean.
     pub(super) mean: [Lanes; 3],
+    pub(super) darkest: [Lanes; 3],
     pub(super) sigma: [Lanes; 3],
     pub(super) offset: [Lanes; 3],
 }
@@ -139,13 +140,15 @@ impl<'a> Roots<'a> {
         let area = (self.grid.cell + 2 * MARGIN).pow(2);
         let (details, extras) = inputs.split_at_mut(area);
         let (mut mean, mut activity) = ([zero; 3], zero);
-        for (mean, taps) in mean.iter_mut().zip(&self.taps) {
-            let (mut sum, mut deviation) = (zero, zero);
+        for ((mean, taps), darkest) in mean.iter_mut().zip(&self.taps).zip(&mut windows.darkest) {
+            let (mut sum, mut deviation, mut least) = (zero, zero, zero + f32::MAX);
             for &(index, offset) in taps {
                 let root = S::f32s::from_slice(simd, &planes[offset..offset + S::f32s::LEN]);
                 root.store_slice(&mut details[index][lanes.clone()]);
                 sum += root;
+                least = least.min(root);
             }
+            least.store_slice(&mut darkest[lanes.clone()]);
             *mean = sum * (1.0 / taps.len() as f32);
             for &(index, _) in taps {
                 let slot = &mut details[index][lanes.clone()];
