@@ -9,6 +9,7 @@ mod png;
 mod pnm;
 mod tiff;
 mod tiff_page;
+mod tiff_stack;
 mod webp;
 
 use crate::samples::check_size;
@@ -38,7 +39,7 @@ pub fn header(bytes: &[u8]) -> Result<Header, Error> {
 }
 
 /// The frames of an animation as a viewer shows them, the pages of a TIFF without its thumbnails,
-/// the pictures of a PNM that holds several, or the only one.
+/// the frames of an ImageJ stack, the pictures of a PNM that holds several, or the only one.
 ///
 /// They come as stored, which a mosaic's pattern refers to. [`Picture::upright`] turns one.
 pub fn frames(bytes: &[u8]) -> Result<Frames<'_>, Error> {

@@ -6,6 +6,7 @@ use tiff::decoder::DecodingResult;
 
 use super::Opened;
 use super::tiff_page::{Model, Page, TRUNCATED, damaged, unsupported};
+use super::tiff_stack;
 use crate::ifd::{Directory, Stream, tag};
 use crate::samples::allocate;
 use crate::{Channels, Colour, Error, Format, Header, Picture, Sample, Tags};
@@ -21,18 +22,20 @@ pub(super) fn open(bytes: &[u8]) -> Opened<'_> {
     let stream = Stream::new(bytes).ok_or(Error::Unknown)?;
     let offsets = page_offsets(stream)?;
     let first = Page::new(stream, *offsets.first().ok_or(Error::Empty)?)?;
+    let mut stack = if offsets.len() == 1 { tiff_stack::frames(&first)? } else { None };
     let header = Header {
         format: Format::Tiff,
         width: first.width,
         height: first.height,
         channels: first.channels,
         deep: first.model != Model::Palette && (first.bits > 8 || first.signed),
-        frames: offsets.len(),
+        frames: stack.as_ref().map_or(offsets.len(), |stack| stack.frames.len()),
         tags: tags(&first.directory),
     };
-    let mut offsets = offsets.into_iter();
+    let mut offsets = offsets.into_iter().cycle();
     header.with(move |_| {
-        let page = Page::new(stream, offsets.next().ok_or(TRUNCATED)?)?;
+        let mut page = Page::new(stream, offsets.next().ok_or(TRUNCATED)?)?;
+        page.overlay = stack.as_mut().and_then(|stack| Some((stack.start, stack.frames.next()?)));
         Ok(Picture { tags: tags(&page.directory), ..picture(&page)? })
     })
 }

@@ -1,5 +1,6 @@
 //! One page of a TIFF: its layout, the checks on its data, and its samples as stored.
 
+use std::borrow::Cow;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use rayon::prelude::*;
@@ -18,6 +19,11 @@ const MAX_SAMPLES: u64 = 16;
 const MAX_TILE_OVERHANG: u64 = 4096;
 /// `PhotometricInterpretation` for grey with 0 as black.
 const BLACK_IS_ZERO: u64 = 1;
+/// Values of `Compression`. Deflate has an older number too.
+pub(super) const UNCOMPRESSED: u64 = 1;
+const JPEG: u64 = 7;
+const DEFLATE: u64 = 8;
+const OLD_DEFLATE: u64 = 32946;
 
 pub(super) fn damaged(reason: impl ToString) -> Error {
     Error::damaged(Format::Tiff, reason)
@@ -46,7 +52,8 @@ pub(super) enum Model {
 }
 
 pub(super) struct Page<'a> {
-    offset: u64,
+    /// Of its directory.
+    pub(super) offset: u64,
     pub(super) directory: Directory<'a>,
     pub(super) width: u32,
     pub(super) height: u32,
@@ -57,6 +64,8 @@ pub(super) struct Page<'a> {
     pub(super) model: Model,
     /// Of the picture that it becomes.
     pub(super) channels: Channels,
+    /// An offset, and bytes to read in place of the file's from there on: another frame's samples.
+    pub(super) overlay: Option<(usize, &'a [u8])>,
 }
 
 impl<'a> Page<'a> {
@@ -100,7 +109,18 @@ impl<'a> Page<'a> {
             return Err(unsupported(format!("samples of {bits} bits in format {format}")));
         }
         let (bits, samples, signed) = (bits as u32, samples as usize, format == 2);
-        Ok(Self { offset, directory, width, height, bits, signed, samples, model, channels })
+        Ok(Self {
+            offset,
+            directory,
+            width,
+            height,
+            bits,
+            signed,
+            samples,
+            model,
+            channels,
+            overlay: None,
+        })
     }
 
     /// The decoder knows where the picture ends only in the first plane of a tiled page, so it is
@@ -128,13 +148,14 @@ impl<'a> Page<'a> {
     /// grey, and rows of 9 to 15 bits a sample as bytes.
     fn as_plain_file(&self) -> Result<Patched<'a>, Error> {
         let (directory, stream) = (&self.directory, self.directory.stream);
-        let mut patches = vec![(stream.word, stream.encode(self.offset, stream.word))];
+        let mut patches = vec![(stream.word, stream.encode(self.offset, stream.word).into())];
+        patches.extend(self.overlay.map(|(at, bytes)| (at, Cow::Borrowed(bytes))));
         let mut set = |tag, value: u64| {
             let (kind, len) =
                 if value > u16::MAX.into() { (kind::LONG, 4) } else { (kind::SHORT, 2) };
             let field = [(kind.into(), 2), (1, stream.word), (value, len)];
             let field = field.map(|(value, len)| stream.encode(value, len)).concat();
-            patches.extend(directory.entry(tag).map(|entry| (entry.at + 2, field)));
+            patches.extend(directory.entry(tag).map(|entry| (entry.at + 2, field.into())));
         };
         set(tag::HEIGHT, self.decoded_rows());
         if self.samples == 1 && directory.number(tag::PHOTOMETRIC) > Some(BLACK_IS_ZERO) {
@@ -180,13 +201,13 @@ impl<'a> Page<'a> {
             .ok_or(TRUNCATED)?;
         let pixel_bits = u64::from(self.bits) * self.samples as u64;
         let stored: u64 = chunks.iter().map(|chunk| chunk.len() as u64).sum();
-        match directory.number(tag::COMPRESSION).unwrap_or(1) {
-            1 if stored < width * height * pixel_bits / 8 => Err(TRUNCATED),
-            7 => {
+        match directory.number(tag::COMPRESSION).unwrap_or(UNCOMPRESSED) {
+            UNCOMPRESSED if stored < width * height * pixel_bits / 8 => Err(TRUNCATED),
+            JPEG => {
                 let tables = directory.entry(tag::JPEG_TABLES).and_then(|entry| entry.value);
                 chunks.par_iter().try_for_each(|chunk| check_jpeg(tables, chunk))
             }
-            8 | 32946 => chunks.par_iter().try_for_each(|&chunk| {
+            DEFLATE | OLD_DEFLATE => chunks.par_iter().try_for_each(|&chunk| {
                 let rows = directory.number(tag::ROWS_PER_STRIP).filter(|_| tile.is_none());
                 let most = (across * pixel_bits).div_ceil(8) * rows.unwrap_or(down).min(down);
                 let mut inflated = flate2::bufread::ZlibDecoder::new(chunk).take(most + 1);
@@ -227,10 +248,10 @@ fn check_jpeg(tables: Option<&[u8]>, chunk: &[u8]) -> Result<(), Error> {
     decode().map(drop)
 }
 
-/// A file with a few bytes replaced, read without a copy.
+/// A file with some bytes replaced, read without a copy.
 struct Patched<'a> {
     file: Cursor<&'a [u8]>,
-    patches: Vec<(usize, Vec<u8>)>,
+    patches: Vec<(usize, Cow<'a, [u8]>)>,
 }
 
 impl Read for Patched<'_> {
