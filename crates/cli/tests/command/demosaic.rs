@@ -10,6 +10,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageBuffer, ImageFormat, Luma};
 use proptest::prelude::*;
+use tiff::encoder::colortype::{ColorType, Gray32, Gray32Float, GrayI32};
 
 use crate::harness::{Folder, backends};
 
@@ -31,10 +32,13 @@ fn encoded(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     file.into_inner()
 }
 
-fn float_tiff(colour: [f32; 3]) -> Vec<u8> {
+fn tiff_of<C: ColorType<Inner: image::Primitive>>(colour: [C::Inner; 3]) -> Vec<u8>
+where
+    [C::Inner]: tiff::encoder::TiffValue,
+{
     let mut file = Cursor::new(Vec::new());
     let mut encoder = tiff::encoder::TiffEncoder::new(&mut file).unwrap();
-    encoder.write_image::<tiff::encoder::colortype::Gray32Float>(11, 9, &mosaic(colour)).unwrap();
+    encoder.write_image::<C>(11, 9, &mosaic(colour)).unwrap();
     file.into_inner()
 }
 
@@ -71,6 +75,8 @@ fn a_mosaic_keeps_its_size_scale_and_depth() {
     folder.write("16.pgm", pgm(65535, deep));
     folder.write("16.png", encoded(mosaic(deep), ImageFormat::Png));
     folder.write("16.tiff", encoded(mosaic(deep), ImageFormat::Tiff));
+    folder.write("16-as-u32.tiff", tiff_of::<Gray32>(deep.map(u32::from)));
+    folder.write("16-as-i32.tiff", tiff_of::<GrayI32>(deep.map(i32::from)));
     folder.write("8.png", encoded(mosaic(shallow), ImageFormat::Png));
     folder.write(
         "8-as-rgba.png",
@@ -109,10 +115,21 @@ fn a_12_bit_pgm_gives_a_12_bit_ppm() {
 #[test]
 fn floats_are_neither_clipped_nor_rounded() {
     let (folder, colour) = (Folder::new(), [125_000.5, 0.333_251, -0.25]);
-    folder.write("a.tiff", float_tiff(colour));
+    folder.write("a.tiff", tiff_of::<Gray32Float>(colour));
     folder.succeeds("demosaic a.tiff --cfa BGGR -m bilinear -o a.exr");
     assert_eq!(linear_exr(&folder, "a.exr"), [colour; 99]);
     folder.fails("demosaic a.tiff --cfa BGGR -o a.png", 1, &["a.tiff", "--depth 32"]);
+}
+
+#[test]
+fn integers_past_16_bits_keep_their_scale_or_need_a_white() {
+    let folder = Folder::new();
+    folder.write("a.tiff", tiff_of::<Gray32>([255 << 12, 100 << 12, 3 << 12]));
+    folder.fails("demosaic a.tiff --cfa BGGR -o a.png", 1, &["a.tiff", "--white"]);
+    folder.succeeds("demosaic a.tiff --cfa BGGR -m bilinear -o a.exr");
+    assert_eq!(linear_exr(&folder, "a.exr"), [[255.0, 100.0, 3.0].map(|v| v * 4096.0); 99]);
+    folder.succeeds("demosaic a.tiff --cfa BGGR --white 1044480 --depth 8 -o a.png");
+    assert_eq!(image::open(folder.path("a.png")).unwrap().into_bytes(), [255, 100, 3].repeat(99));
 }
 
 #[test]
@@ -164,7 +181,7 @@ proptest! {
             0 => pgm(4095, [1, 2, 3]),
             1 => encoded(mosaic([1u16, 2, 3]), ImageFormat::Png),
             2 => encoded(mosaic([1u8, 2, 3]), ImageFormat::Tiff),
-            _ => float_tiff([0.1, 0.2, 0.3]),
+            _ => tiff_of::<Gray32Float>([0.1, 0.2, 0.3]),
         };
         damage.into_iter().for_each(|(at, value)| *at.get_mut(&mut bytes) = value);
         bytes.truncate(length);

@@ -76,9 +76,12 @@ pub enum Error {
         /// What it needs, by name.
         reason: String,
     },
-    /// Floats count something other than light from 0 to 1, and would clip to a white picture. They
-    /// need `f32` pixels, or [`Settings::white`](super::Settings::white).
-    #[error("its floats pass {}, and 1 is white", super::plain::MAX_PLAIN_LEVEL)]
+    /// Floats or wide integers count something other than light from 0 to 1, and would clip to a
+    /// white picture. They need `f32` pixels, or [`Settings::white`](super::Settings::white).
+    #[error(
+        "its samples pass {}, and it does not say which value is white",
+        super::plain::MAX_PLAIN_LEVEL
+    )]
     FloatRange,
     /// A stream could not be read.
     #[error(transparent)]

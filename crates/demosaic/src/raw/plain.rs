@@ -31,12 +31,22 @@ impl Plain {
         let samples = match samples {
             U8(codes) => Samples::U8(codes),
             U16(codes) => Samples::U16(codes),
+            F32(values) if white.is_some() => return Ok(Self::of_counts(values, size)),
             F32(values) => Samples::F32(values),
             I16(codes) => {
                 return Ok(Self::of_codes(codes.into_iter().map(f32::from).collect(), size));
             }
         };
         Ok(Self { samples, size, max_code: white })
+    }
+
+    /// Integers of 32 bits. No sensor fills that range, so it says nothing of white. They are a
+    /// 16-bit sensor's codes if they fit, and otherwise count something else, as large floats do.
+    fn of_counts(counts: Vec<f32>, size: [u32; 2]) -> Self {
+        if counts.par_iter().all(|count| count.abs() <= u16::MAX.into()) {
+            return Self::of_codes(counts, size);
+        }
+        Self { samples: Samples::F32(counts), size, max_code: None }
     }
 
     /// Whole numbers on the scale of 16 bits. They stay floats if one is negative, as after a dark
