@@ -3,7 +3,7 @@
 use anyhow::Context;
 use twinpass_dilate::files::{Channels, Frame, Grid, Palette, Passes, Wanted};
 use twinpass_dilate::{BlurOptions, Blurrer, DepthKind, Dilator, Options};
-use twinpass_picture::{Colour, Picture, Primaries, Tags, Transfer};
+use twinpass_picture::{LinearToSrgb, Tags};
 use wasm_bindgen::prelude::*;
 
 use crate::host::{self, Input};
@@ -52,13 +52,17 @@ async fn run(
     };
     for layer in &layers {
         let frame = Frame::join(depth.as_ref().unwrap_or(&own), &own, layer).with_context(names)?;
+        let to_srgb = LinearToSrgb::new(colour.as_ref().unwrap_or(&own).chromaticities())
+            .with_context(|| format!("{}: its chromaticities are invalid", names()))?;
         let colour = match &colour {
             Some(file) => Some(frame.colour_in(file, layer).with_context(names)?),
             None => frame.colour_in(&own, layer).ok().filter(|_| depth.is_none()),
         };
         let prefix = layer.layer.as_ref().filter(|_| layers.len() > 1);
         let prefix = prefix.map(|name| format!("{name}: ")).unwrap_or_default();
-        show_frame(&prefix, &frame, colour, depth_kind, on_gpu).await.with_context(names)?;
+        show_frame(&prefix, &frame, colour, to_srgb, depth_kind, on_gpu)
+            .await
+            .with_context(names)?;
     }
     Ok(())
 }
@@ -67,6 +71,7 @@ async fn show_frame(
     prefix: &str,
     frame: &Frame,
     colour: Option<Grid<[f32; 4]>>,
+    to_srgb: LinearToSrgb,
     depth_kind: DepthKind,
     on_gpu: bool,
 ) -> anyhow::Result<()> {
@@ -104,14 +109,11 @@ async fn show_frame(
         Some(gpu) => frame.blur_on(&Blurrer::new(gpu)?, &colour, &options).await?,
         None => frame.blur(&colour, &options)?,
     };
-    show_linear(&format!("{prefix}Sharp frame"), &colour)?;
-    show_linear(&format!("{prefix}Motion blur"), &blurred.colour)
-}
-
-/// Premultiplied light, over black.
-fn show_linear(label: &str, Grid { size, values }: &Grid<[f32; 4]>) -> anyhow::Result<()> {
-    let samples = values.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
-    let mut picture = Picture::new(size[0], size[1], twinpass_picture::Channels::Rgb, samples)?;
-    picture.tags.colour = Colour::new(Primaries::Srgb, Transfer::Linear);
-    host::show(label, *size, &picture.into_srgb8(), Tags::srgb())
+    for (label, Grid { size, values }) in [("Sharp frame", colour), ("Motion blur", blurred.colour)]
+    {
+        // Premultiplied light, over black.
+        let pixels: Vec<_> = values.iter().map(|&[r, g, b, _]| to_srgb.codes([r, g, b])).collect();
+        host::show(&format!("{prefix}{label}"), size, &pixels, Tags::srgb())?;
+    }
+    Ok(())
 }

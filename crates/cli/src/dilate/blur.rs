@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, bail};
 use twinpass_dilate::BlurOptions;
 use twinpass_dilate::files::{Blurred, Frame, Grid, Passes, write_colour_pfm};
-use twinpass_picture::{Channels, Encoding, Format, Rows, Tags};
+use twinpass_picture::{Channels, Encoding, Format, LinearToSrgb, Rows, Tags};
 
 use super::inputs::{self, Inputs, Shot, advise};
 use super::naming::{self, Name};
@@ -93,12 +93,19 @@ impl Job<'_> {
             shot.name = format!("{} with {}", input::name(path), shot.name);
             file = Some(inputs::decode(path)?);
         }
-        let colour =
-            self.blur_layers(&mut shot, file.as_mut(), format == "exr").context(shot.name)?;
+        let colour = self
+            .blur_layers(&mut shot, file.as_mut(), format == "exr")
+            .context(shot.name.clone())?;
+        let file = file.unwrap_or(shot.motion);
         match format {
-            "exr" => output.write(|out| Ok(file.unwrap_or(shot.motion).write_exr(out)?)),
+            "exr" => output.write(|out| Ok(file.write_exr(out)?)),
             "pfm" => output.write(|out| Ok(write_colour_pfm(out, &colour)?)),
-            _ => write_png(output, &colour),
+            _ => {
+                let to_srgb = LinearToSrgb::new(file.chromaticities())
+                    .with_context(|| format!("{}: its chromaticities are invalid", shot.name))?;
+                let colour = file.displayed(&shot.layers[0], colour).context(shot.name)?;
+                write_png(output, &colour, to_srgb)
+            }
         }
     }
 
@@ -146,19 +153,15 @@ impl Job<'_> {
 }
 
 /// Over black, as a renderer's premultiplied colour is meant to be seen.
-fn write_png(output: &Output, colour: &Grid<[f32; 4]>) -> anyhow::Result<()> {
+fn write_png(
+    output: &Output,
+    colour: &Grid<[f32; 4]>,
+    to_srgb: LinearToSrgb,
+) -> anyhow::Result<()> {
     let (plane, [width, height]) = (colour.plane()?, colour.size);
-    let encode = |linear: f32| {
-        let coded = if linear <= 0.003_130_8 {
-            12.92 * linear
-        } else {
-            1.055 * linear.powf(1.0 / 2.4) - 0.055
-        };
-        (255.0 * coded).round() as u8
-    };
     let rows = Rows::from_fn::<u8>(width, height, Channels::Rgb, move |y, row| {
         for (out, &[r, g, b, _]) in row.as_chunks_mut().0.iter_mut().zip(plane.row(y)) {
-            *out = [r, g, b].map(encode);
+            *out = to_srgb.codes([r, g, b]);
         }
     });
     output.write_picture(

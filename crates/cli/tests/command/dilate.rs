@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::Cursor;
 
+use exr::meta::attribute::Chromaticities;
 use exr::prelude::{
     AnyChannel, AnyChannels, Compression, Encoding, FlatSamples, Image, ImageAttributes,
-    IntegerBounds, Layer, LayerAttributes, Text, WritableImage, f16,
+    IntegerBounds, Layer, LayerAttributes, Text, Vec2, WritableImage, f16,
 };
 use proptest::prelude::*;
 use twinpass_dilate::files::{Grid, Passes, write_flo, write_pfm};
 use twinpass_gpu_core::testing::seeded;
+use twinpass_picture::Primaries;
 
 use crate::harness::{Folder, backends};
 
@@ -326,6 +328,30 @@ fn blur_smears_the_colour_of_multilayer_files_and_of_passes() {
     folder.fails(&format!("{passes} --shutter -1 -o new.pfm"), 2, &["shutter"]);
     folder.fails(&format!("{passes} -o c.pfm"), 2, &["also an input"]);
     folder.fails("blur f1.exr --color-channels R,G,B -o new.exr", 1, &["f1.exr", "L.Combined.R"]);
+}
+
+#[test]
+fn a_blurred_png_shows_the_display_window_in_srgb() {
+    let (folder, mut channels) = (Folder::new(), blender_layer("L", POLE));
+    // sRGB's red on the primaries of Rec. 2020, by ITU-R BT.2087.
+    for (name, light) in [("R", 0.627_404), ("G", 0.069_097), ("B", 0.016_391)] {
+        channels.insert(format!("L.Combined.{name}"), picture(&[POLE], light, 0.0));
+    }
+    folder.write("in.exr", plain_exr(&channels));
+    let mut file = exr::prelude::read_all_flat_layers_from_file(folder.path("in.exr")).unwrap();
+    let [red, green, blue, white] = Primaries::Rec2020.chromaticities().map(|[x, y]| Vec2(x, y));
+    file.attributes.chromaticities = Some(Chromaticities { red, green, blue, white });
+    // Overscan at the sides, a row without pixels above, and then no pixels at all.
+    for (corner, pole) in [((1, -1), Some((1, 1))), ((9, 0), None)] {
+        file.attributes.display_window = IntegerBounds::new(corner, (3, 4));
+        file.write().to_file(folder.path("in.exr")).unwrap();
+        folder.succeeds("blur in.exr -o out.png");
+        let pixel = |x, y| image::Rgb([if Some((x, y)) == pole { 255 } else { 0 }, 0, 0]);
+        assert_eq!(read_png(&folder, "out.png").into_rgb8(), image::RgbImage::from_fn(3, 4, pixel));
+    }
+    file.attributes.display_window = IntegerBounds::new((0, 0), (100_000, 100_000));
+    file.write().to_file(folder.path("in.exr")).unwrap();
+    folder.fails("blur in.exr -o new.png", 1, &["in.exr", "over the limit"]);
 }
 
 #[test]

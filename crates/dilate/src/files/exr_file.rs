@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{self, Cursor, Write};
+use std::ops::Range;
 
 use exr::prelude::{
     AnyChannel, AnyChannels, Compression, Encoding, FlatImage, FlatSamples, Image, ImageAttributes,
@@ -27,6 +28,35 @@ pub(super) struct Window {
     pub corner: [i64; 2],
     pub size: [u32; 2],
     pub display_size: [u32; 2],
+}
+
+impl Window {
+    /// The window that covers a frame of this size.
+    pub(super) fn whole(size: [u32; 2]) -> Self {
+        Self { corner: [0; 2], size, display_size: size }
+    }
+
+    /// The columns and the rows of the frame that both cover.
+    pub(super) fn overlap(self, other: Self) -> [Range<i64>; 2] {
+        let end = |window: Self, axis: usize| window.corner[axis] + i64::from(window.size[axis]);
+        [0, 1].map(|axis| {
+            let start = self.corner[axis].max(other.corner[axis]);
+            start..end(self, axis).min(end(other, axis)).max(start)
+        })
+    }
+
+    /// The pixels of `grid`, which covers this window, in another. `fill` is where it has none.
+    pub(super) fn move_to<T: Copy>(self, to: Self, grid: &Grid<T>, fill: T) -> Grid<T> {
+        let ([columns, rows], mut moved) = (self.overlap(to), Grid::filled(to.size, fill));
+        let width = (columns.end - columns.start) as usize;
+        for y in rows.filter(|_| width > 0) {
+            let [source, target] = [self, to].map(|Self { corner, size, .. }| {
+                ((y - corner[1]) * i64::from(size[0]) + columns.start - corner[0]) as usize
+            });
+            moved.values[target..][..width].copy_from_slice(&grid.values[source..][..width]);
+        }
+        moved
+    }
 }
 
 impl fmt::Display for Window {
@@ -93,6 +123,12 @@ impl Exr {
             size: [part.size.0 as u32, part.size.1 as u32],
             display_size: [display.size.0 as u32, display.size.1 as u32],
         }
+    }
+
+    /// CIE x and y of red, green, blue and white.
+    pub(super) fn chromaticities(&self) -> Option<[[f32; 2]; 4]> {
+        let stated = self.0.attributes.chromaticities?;
+        Some([stated.red, stated.green, stated.blue, stated.white].map(|point| [point.0, point.1]))
     }
 
     pub(super) fn is_half(&self, channel: Channel) -> bool {
@@ -190,15 +226,22 @@ fn check_extent(bytes: &[u8]) -> Result<(), Error> {
         let size @ [width, height] = [header.layer_size.0 as u64, header.layer_size.1 as u64];
         let pixel_bytes = header.channels.bytes_per_pixel as u64;
         total = total.saturating_add(width.saturating_mul(height).saturating_mul(pixel_bytes));
-        if width.max(height) > MAX_SIDE.into() || total > MAX_DECODED_BYTES {
-            return Err(Error::TooLarge { size, bytes: total });
-        }
+        check_limits(size, total)?;
     }
     let mut chunks = reader.all_chunks(false).map_err(describe)?;
     chunks.try_for_each(|chunk| chunk.map(drop)).map_err(describe)?;
-    // The decoder would abort on a refused allocation.
-    let reserve = |total| Vec::<u8>::new().try_reserve_exact(total).ok();
-    usize::try_from(total).ok().and_then(reserve).ok_or(Error::OutOfMemory(total))
+    check_memory(total)
+}
+
+pub(super) fn check_limits(size: [u64; 2], bytes: u64) -> Result<(), Error> {
+    let fits = size[0].max(size[1]) <= MAX_SIDE.into() && bytes <= MAX_DECODED_BYTES;
+    if fits { Ok(()) } else { Err(Error::TooLarge { size, bytes }) }
+}
+
+/// Tries an allocation that would abort if it were refused.
+pub(super) fn check_memory(bytes: u64) -> Result<(), Error> {
+    let reserve = |bytes| Vec::<u8>::new().try_reserve_exact(bytes).ok();
+    usize::try_from(bytes).ok().and_then(reserve).ok_or(Error::OutOfMemory(bytes))
 }
 
 fn describe(error: exr::error::Error) -> Error {

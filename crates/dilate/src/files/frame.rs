@@ -64,11 +64,7 @@ impl Frame {
         let (depth, motion) = (depth.depth_pass(channels)?, motion.motion_pass(channels)?);
         // A file without windows shows the whole frame, or else the same part as the other file.
         let whole = |size, other: Option<Window>, other_size| {
-            other.filter(|_| size != other_size).map(|_| Window {
-                corner: [0; 2],
-                size,
-                display_size: size,
-            })
+            other.filter(|_| size != other_size).map(|_| Window::whole(size))
         };
         let from = depth.window.or(whole(depth.grid.size, motion.window, motion.grid.size));
         let to = motion.window.or(whole(motion.grid.size, depth.window, depth.grid.size));
@@ -137,20 +133,10 @@ impl Frame {
 }
 
 fn move_depth(depth: &Grid<f32>, from: Window, to: Window) -> Result<Grid<f32>, Error> {
-    let end = |window: Window, axis: usize| window.corner[axis] + i64::from(window.size[axis]);
-    let [columns, rows] = [0, 1]
-        .map(|axis| from.corner[axis].max(to.corner[axis])..end(from, axis).min(end(to, axis)));
-    let [width, height] = [&columns, &rows].map(|span| (span.end - span.start).max(0) as usize);
-    if 2 * width * height < to.size[0] as usize * to.size[1] as usize {
+    let [width, height] = from.overlap(to).map(|span| span.end - span.start);
+    if 2 * width * height < i64::from(to.size[0]) * i64::from(to.size[1]) {
         let (window, other_window) = (from.to_string(), to.to_string());
         return Err(Error::Windows { what: "depth", window, other: "motion", other_window });
     }
-    let mut moved = Grid::filled(to.size, f32::NAN);
-    for y in rows {
-        let [source, target] = [from, to].map(|Window { corner, size, .. }| {
-            ((y - corner[1]) * i64::from(size[0]) + columns.start - corner[0]) as usize
-        });
-        moved.values[target..][..width].copy_from_slice(&depth.values[source..][..width]);
-    }
-    Ok(moved)
+    Ok(from.move_to(to, depth, f32::NAN))
 }

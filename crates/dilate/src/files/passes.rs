@@ -129,6 +129,37 @@ impl Passes {
         Ok(Pass::of(exr, r, grid))
     }
 
+    /// The CIE x and y of the colour's red, green, blue and white, if an EXR file states them.
+    /// Otherwise they are sRGB's.
+    pub fn chromaticities(&self) -> Option<[[f32; 2]; 4]> {
+        match &self.0 {
+            Content::Exr(exr) => exr.chromaticities(),
+            Content::Raster(_) => None,
+        }
+    }
+
+    /// `colour`, which stands for the colour that `channels` picks, as a viewer frames it: an EXR
+    /// file's display window, which cuts off overscan and is clear where the file has no pixels.
+    pub fn displayed(
+        &self,
+        channels: &Channels,
+        colour: Grid<[f32; 4]>,
+    ) -> Result<Grid<[f32; 4]>, Error> {
+        let Content::Exr(exr) = &self.0 else { return Ok(colour) };
+        let ([red, ..], _) = Finder::new(exr, channels).colour()?;
+        check_size(exr, red, &colour)?;
+        let data = exr.window(red);
+        let display = Window::whole(data.display_size);
+        if data == display {
+            return Ok(colour);
+        }
+        let size @ [width, height] = display.size.map(u64::from);
+        let bytes = (width * height).saturating_mul(size_of::<[f32; 4]>() as u64);
+        exr_file::check_limits(size, bytes)?;
+        exr_file::check_memory(bytes)?;
+        Ok(data.move_to(display, &colour, [0.0; 4]))
+    }
+
     /// Replaces the motion that `channels` picks, in the file's own directions.
     pub fn set_motion(
         &mut self,

@@ -1,6 +1,8 @@
 //! Colour tags, and conversion between them.
 
-use twinpass_picture::{Channels, Colour, Conversion, Format, Picture, Primaries, Transfer, read};
+use twinpass_picture::{
+    Channels, Colour, Conversion, Format, LinearToSrgb, Picture, Primaries, Transfer, read,
+};
 
 use crate::files::{encode, speckle};
 
@@ -60,6 +62,20 @@ fn srgb_red_in_display_p3() {
             assert!((f32::from(code) / 65535.0 - expected).abs() < 1e-3, "{sixteen:?}");
         }
     }
+}
+
+#[test]
+fn linear_light_is_converted_before_it_is_clipped() {
+    let codes = |points, light| LinearToSrgb::new(points).map(|shown| shown.codes(light));
+    assert_eq!(codes(None, [0.215_86, -1.0, 7.0]), Some([128, 0, 255]));
+    // 3 times sRGB's red and 0.21586 of its green, by the matrix of ITU-R BT.2087.
+    let rec2020 = Some(Primaries::Rec2020.chromaticities());
+    let [red, green, _] = codes(rec2020, [1.953_28, 0.405_78, 0.068_20]).unwrap();
+    assert_eq!([red, green], [255, 128]);
+    // OpenEXR's way to say XYZ, whose white is then adapted.
+    let xyz = [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0], [1.0 / 3.0; 2]];
+    assert_eq!(codes(Some(xyz), [0.215_86; 3]), Some([128; 3]));
+    assert_eq!(codes(Some([[0.3; 2]; 4]), [0.5; 3]), None);
 }
 
 #[test]
