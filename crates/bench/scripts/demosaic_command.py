@@ -9,7 +9,6 @@ import argparse
 import json
 import os
 import statistics
-import struct
 import subprocess
 import tempfile
 import time
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import rawpy
+from demosaic_dng import LONG, RATIO, SHORT, SIGNED_RATIO, dng, ratios
 from numpy.typing import NDArray
 from PIL import Image, JpegImagePlugin
 
@@ -47,45 +47,14 @@ def samples() -> NDArray[np.uint16]:
     return np.tile(codes, (HEIGHT // TILE, WIDTH // TILE))
 
 
-def dng() -> bytes:
-    byte, text, short, long, ratio, signed_ratio = 1, 2, 3, 4, 5, 10
-
-    def ratios(values: NDArray[np.float64]) -> list[int]:
-        return [part for value in values.flat for part in (round(value * 10_000), 10_000)]
-
-    pixels = samples().astype("<u2").tobytes()
-    tags: list[tuple[int, int, list[int]]] = [
-        (254, long, [0]),  # NewSubfileType
-        (256, long, [WIDTH]),
-        (257, long, [HEIGHT]),
-        (258, short, [16]),  # BitsPerSample
-        (259, short, [1]),  # no compression
-        (262, short, [32803]),  # a colour filter array
-        (271, text, list(b"twinpass\0")),
-        (272, text, list(b"patches\0")),
-        (273, long, [8]),  # StripOffsets
-        (277, short, [1]),  # SamplesPerPixel
-        (278, long, [HEIGHT]),  # RowsPerStrip
-        (279, long, [len(pixels)]),
-        (33421, short, [2, 2]),
-        (33422, byte, [0, 1, 1, 2]),
-        (50706, byte, [1, 4, 0, 0]),  # DNGVersion
-        (50714, long, [BLACK]),
-        (50717, long, [WHITE]),
-        (50721, signed_ratio, ratios(NEUTRAL[:, None] * XYZ_TO_SRGB)),  # ColorMatrix1
-        (50728, ratio, ratios(NEUTRAL)),  # AsShotNeutral
-        (50778, short, [21]),  # D65
+def raw_file() -> bytes:
+    colour = [
+        (50714, LONG, [BLACK]),  # BlackLevel
+        (50721, SIGNED_RATIO, ratios(NEUTRAL[:, None] * XYZ_TO_SRGB)),  # ColorMatrix1
+        (50728, RATIO, ratios(NEUTRAL)),  # AsShotNeutral
+        (50778, SHORT, [21]),  # CalibrationIlluminant1: D65
     ]
-    body, directory = bytearray(pixels), struct.pack("<H", len(tags))
-    for tag, kind, values in tags:
-        data = struct.pack(f"<{len(values)}{' BBHII    i'[kind]}", *values)
-        count = len(values) // (2 if kind >= ratio else 1)
-        if len(data) > 4:
-            offset = 8 + len(body)
-            body += data + bytes(len(data) % 2)
-            data = struct.pack("<I", offset)
-        directory += struct.pack("<HHI4s", tag, kind, count, data)
-    return struct.pack("<2sHI", b"II", 42, 8 + len(body)) + body + directory + bytes(4)
+    return dng(samples(), "RGGB", WHITE, colour)
 
 
 def peer(source: Path, target: Path, sampling: int) -> None:
@@ -122,7 +91,7 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "in.dng"), Path(folder, "out.jpg")
-        source.write_bytes(dng())
+        source.write_bytes(raw_file())
         command = [args.twinpass, "demosaic", source, "-o", target, "--backend", args.backend]
         report("twinpass", lambda: subprocess.run(command, check=True), target, args.runs)
         with Image.open(target) as written:
