@@ -1,5 +1,6 @@
 //! Develops a frame for one of seven formats, and writes it with its colour space and its EXIF.
 
+use std::collections::HashMap;
 use std::io::{Seek, Write};
 
 use exr::meta::attribute::{AttributeValue, Chromaticities, Text};
@@ -160,21 +161,22 @@ fn exr<T: IntoSample>(
     pixels: &[[T; 3]],
 ) -> anyhow::Result<()> {
     let [width, height] = frame.size().map(|length| length as usize);
-    let mut attributes = LayerAttributes::default();
+    let (mut attributes, mut shared) = (LayerAttributes::default(), HashMap::new());
     if let Some(metadata) = frame.metadata() {
         attributes.capture_date = metadata.exif_time().and_then(Text::new_or_none);
         attributes.owner = metadata.artist.as_ref().and_then(Text::new_or_none);
         attributes.exposure = metadata.exposure_seconds.map(|seconds| seconds as f32);
         attributes.aperture = metadata.f_number;
         attributes.iso_speed = metadata.iso.map(|iso| iso as f32);
-        for (name, value) in [("cameraMake", &metadata.make), ("cameraModel", &metadata.model)] {
-            let value = Text::from_slice_unchecked(value.as_bytes());
-            attributes.other.insert(name.into(), AttributeValue::Text(value));
-        }
+        // Each map is written in an order that differs from run to run, so each gets one entry.
+        let text = |value: &str| AttributeValue::Text(Text::from_slice_unchecked(value.as_bytes()));
+        attributes.other.insert("cameraMake".into(), text(&metadata.make));
+        shared.insert("cameraModel".into(), text(&metadata.model));
     }
     let channels = SpecificChannels::rgb(|Vec2(x, y)| <(T, T, T)>::from(pixels[y * width + x]));
     let encoding = exr::prelude::Encoding::SMALL_LOSSLESS;
     let mut image = Image::from_layer(Layer::new((width, height), attributes, encoding, channels));
+    image.attributes.other = shared;
     image.attributes.chromaticities = primaries.map(|primaries| {
         let [red, green, blue, white] = primaries.chromaticities().map(|[x, y]| Vec2(x, y));
         Chromaticities { red, green, blue, white }

@@ -176,6 +176,20 @@ fn output_has_its_colour_space_and_the_basic_exif() {
     let exr = exr::meta::MetaData::read_from_file(folder.path("a.exr"), true).unwrap();
     assert!(exr.headers[0].shared_attributes.chromaticities.is_some());
     assert_eq!(exr.headers[0].own_attributes.iso_speed, Some(800.0));
+    assert_eq!(exr.headers[0].own_attributes.other.len(), 2, "the camera's make and model");
+}
+
+#[test]
+fn an_exr_has_the_same_bytes_on_every_run() {
+    let folder = Folder::new();
+    folder.write("a.dng", orange(BAYER).bytes());
+    let run = || {
+        folder.succeeds("demosaic a.dng -o a.exr -m bilinear");
+        folder.read("a.exr")
+    };
+    // A hash map's order of two attributes would pass once in 1,024 times.
+    let first = run();
+    assert!((0..10).all(|_| run() == first));
 }
 
 #[test]
