@@ -45,13 +45,16 @@ mod error;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod hot_pixels;
+mod method;
 mod mosaic;
 mod noise;
 mod options;
+mod orientation;
 mod pixel;
 mod plan;
 #[cfg(feature = "raw")]
 pub mod raw;
+mod resampling;
 mod saturation;
 mod tables;
 mod warp;
@@ -65,9 +68,11 @@ pub use error::Error;
 pub use gpu::{Demosaicer, MosaicBuffer};
 pub use half::f16;
 pub use hot_pixels::repair_hot_pixels;
+pub use method::Method;
 pub use mosaic::{Levels, MAX_SIDE, Mosaic, Sample, SampleFormat};
 pub use noise::Noise;
-pub use options::{Method, Options, Orientation};
+pub use options::Options;
+pub use orientation::Orientation;
 pub use pixel::{Pixel, PixelFormat};
 #[cfg(feature = "gpu")]
 pub use twinpass_gpu_core::{Buffer, Gpu, Image, Target, wgpu};

@@ -1,63 +1,8 @@
 //! What a caller can choose.
 
-use std::fmt;
 use std::str::FromStr;
 
-use crate::cfa::Layout;
-use crate::{Development, Error, Noise, Rect, Warp};
-
-/// How the two missing colours of each site are found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Method {
-    /// The mean of each colour's samples in the 3×3 window. Soft, with coloured fringes.
-    Bilinear,
-    /// Adaptive homogeneity-directed interpolation (Hirakawa and Parks, 2005). Bayer only.
-    Ahd,
-    /// Fitted directional filters and gated chroma smoothing, after FlashRaw.
-    EdgeAware,
-    /// The smallest network, for video and previews.
-    Fast,
-    /// The middle network.
-    #[default]
-    Balanced,
-    /// The largest network.
-    Best,
-}
-
-impl Method {
-    /// Every method, from the plainest to the best.
-    pub const ALL: &[Self] =
-        &[Self::Bilinear, Self::Ahd, Self::EdgeAware, Self::Fast, Self::Balanced, Self::Best];
-
-    /// The name that it prints as and parses from.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Bilinear => "bilinear",
-            Self::Ahd => "ahd",
-            Self::EdgeAware => "edge-aware",
-            Self::Fast => "fast",
-            Self::Balanced => "balanced",
-            Self::Best => "best",
-        }
-    }
-
-    /// A learned tier's place among the networks.
-    pub(crate) fn network(self, layout: Layout) -> usize {
-        let tier = match self {
-            Self::Fast => 0,
-            Self::Best => 2,
-            _ => 1,
-        };
-        if layout == Layout::XTrans { 3 + tier } else { tier }
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
+use crate::{Development, Error, Method, Noise, Orientation, Rect, Warp};
 
 impl FromStr for Method {
     type Err = Error;
@@ -69,64 +14,6 @@ impl FromStr for Method {
             value: format!("{name:?}"),
             expected: "bilinear, ahd, edge-aware, fast, balanced or best",
         })
-    }
-}
-
-/// What is done to the picture to stand it upright. The discriminants are EXIF's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Orientation {
-    /// Nothing.
-    #[default]
-    Upright = 1,
-    /// Left and right change places.
-    FlipHorizontal,
-    /// A half turn.
-    Rotate180,
-    /// Top and bottom change places.
-    FlipVertical,
-    /// Rows become columns.
-    Transpose,
-    /// A quarter turn clockwise.
-    Rotate90,
-    /// Rows become columns, and then a half turn.
-    Transverse,
-    /// A quarter turn anticlockwise.
-    Rotate270,
-}
-
-impl Orientation {
-    /// The orientation for a value of the EXIF tag, 1 to 8.
-    pub const fn from_exif(tag: u32) -> Option<Self> {
-        Some(match tag {
-            1 => Self::Upright,
-            2 => Self::FlipHorizontal,
-            3 => Self::Rotate180,
-            4 => Self::FlipVertical,
-            5 => Self::Transpose,
-            6 => Self::Rotate90,
-            7 => Self::Transverse,
-            8 => Self::Rotate270,
-            _ => return None,
-        })
-    }
-
-    /// Whether the mosaic's columns and its rows come out in reverse order.
-    pub(crate) const fn flips(self) -> [bool; 2] {
-        match self {
-            Self::Upright | Self::Transpose => [false, false],
-            Self::FlipHorizontal | Self::Rotate270 => [true, false],
-            Self::FlipVertical | Self::Rotate90 => [false, true],
-            Self::Rotate180 | Self::Transverse => [true, true],
-        }
-    }
-
-    /// Turns a pair for the mosaic's axes into one for the picture's, or back.
-    pub(crate) fn axes<T>(self, [x, y]: [T; 2]) -> [T; 2] {
-        if self.transposes() { [y, x] } else { [x, y] }
-    }
-
-    pub(crate) const fn transposes(self) -> bool {
-        self as u32 >= Self::Transpose as u32
     }
 }
 

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use twinpass_demosaic::raw::{self, Dump, Settings};
 use twinpass_demosaic::{Cfa, Method, Noise};
 
-use super::encode::Format;
+use super::format::{Depth, Format};
 use crate::exit::Usage;
 use crate::input;
 
@@ -118,19 +118,6 @@ impl Args {
         settings.crop = !self.no_crop;
         Ok(settings)
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Depth {
-    /// PNG, TIFF, PPM or JPEG
-    #[value(name = "8")]
-    Eight,
-    /// PNG, TIFF, PPM or DNG; in EXR, linear half floats
-    #[value(name = "16")]
-    Sixteen,
-    /// Linear floats, in TIFF, EXR or FITS
-    #[value(name = "32")]
-    Float,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -8,8 +8,8 @@ use std::sync::Mutex;
 use anyhow::{Context, bail, ensure};
 use twinpass_demosaic::raw::Settings;
 
-use super::args::{Args, Depth, Primaries};
-use super::encode::Format;
+use super::args::{Args, Primaries};
+use super::format::{Depth, Format};
 use crate::exit::Usage;
 use crate::input;
 use crate::output::{Output, Outputs, extension};

@@ -4,6 +4,7 @@ mod args;
 mod demo;
 mod encode;
 mod files;
+mod format;
 
 use std::io::Read;
 use std::path::Path;

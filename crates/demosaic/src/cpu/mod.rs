@@ -23,7 +23,7 @@ use self::tile::{OVERRUN, Tile, Twin, aligned};
 use crate::cfa::Layout;
 use crate::pixel::Canvas;
 use crate::plan::{Finish, MAX_SAMPLE, Plan};
-use crate::warp::Resampling;
+use crate::resampling::Resampling;
 use crate::{Cfa, Error, MAX_SIDE, Method, Mosaic, Options, Pixel};
 
 fn twin(method: Method, layout: Layout) -> Twin {

@@ -10,7 +10,7 @@ use super::store::store_tiles;
 use super::tile::{Rgb, aligned};
 use crate::pixel::Canvas;
 use crate::plan::Span;
-use crate::warp::Resampling;
+use crate::resampling::Resampling;
 use crate::{Error, Rect};
 
 /// A little under whole tiles of the networks, which a tile's source then fills.

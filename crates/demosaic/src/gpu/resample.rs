@@ -8,7 +8,7 @@ use super::pipeline::{Bound, Pipeline, store_overrides};
 use super::regions::{Budget, Region, cut};
 use crate::Error;
 use crate::plan::{Plan, Span};
-use crate::warp::{MAX_WARPS, Resampling};
+use crate::resampling::{MAX_WARPS, Resampling};
 
 /// The pixels of a workgroup.
 const TILE: [u32; 2] = [16, 8];

@@ -9,7 +9,7 @@ use super::regions::{Budget, Memory, Region};
 use super::resample::Resampler;
 use crate::mosaic::Sensor;
 use crate::plan::Plan;
-use crate::warp::Resampling;
+use crate::resampling::Resampling;
 use crate::{Error, Options, PixelFormat};
 
 /// A checked request. If the frame is resampled, the plan is for one pixel of its first stage.

@@ -1,6 +1,6 @@
 //! One decoded frame, with all that is needed to develop it.
 
-use super::fits::Header;
+use super::fits_header::Header;
 use super::profile::Profile;
 use super::{Error, Metadata, Settings, Warning};
 use crate::noise::estimate::estimate;

@@ -4,71 +4,26 @@ use rayon::prelude::*;
 
 use super::error::{allocate, check_size};
 use super::file::Samples;
+use super::fits_header::{BLOCK_BYTES, CARD_BYTES, Header, keyword};
 use super::plain::Plain;
 use super::{Error, RawFile, Settings, Warning};
 use crate::{Cfa, Orientation};
 
-pub(super) const BLOCK_BYTES: usize = 2880;
-pub(super) const CARD_BYTES: usize = 80;
 /// The standard's limit.
 const MAX_AXES: u64 = 999;
-
-pub(super) type Card = [u8; CARD_BYTES];
 
 pub(super) fn is_fits(bytes: &[u8]) -> bool {
     bytes.starts_with(b"SIMPLE  =")
 }
 
-pub(super) fn keyword(card: &Card) -> &[u8] {
-    card[..8].trim_ascii_end()
-}
-
-/// The cards of a header, without `END`.
-#[derive(Clone, Default)]
-pub(super) struct Header(pub(super) Vec<Card>);
-
-impl Header {
-    /// The value of the first card of this name, without its quotes and its comment.
-    pub(super) fn text(&self, name: &str) -> Option<String> {
-        let card =
-            self.0.iter().find(|card| keyword(card) == name.as_bytes() && card[8] == b'=')?;
-        let field = String::from_utf8_lossy(card[9..].trim_ascii_start());
-        let value = match field.strip_prefix('\'') {
-            Some(quoted) => quoted.split('\'').next(),
-            None => field.split('/').next(),
-        };
-        value.map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+/// The pattern of the upright picture.
+fn pattern(header: &Header, settings: &Settings) -> Result<Cfa, Error> {
+    if let Some(cfa) = settings.cfa {
+        return Ok(cfa);
     }
-
-    fn number(&self, name: &str) -> Result<Option<f64>, Error> {
-        let parse = |text: String| {
-            let number = text.replace(['D', 'd'], "E").parse().ok().filter(|n: &f64| n.is_finite());
-            number.ok_or_else(|| Error::damaged(format!("its {name} is {text:?}, not a number")))
-        };
-        self.text(name).map(parse).transpose()
-    }
-
-    fn count(&self, name: &str, default: Option<u64>) -> Result<u64, Error> {
-        match self.number(name)? {
-            Some(number) if number >= 0.0 && number.fract() == 0.0 => Ok(number as u64),
-            Some(number) => Err(Error::damaged(format!("its {name} is {number}, not a count"))),
-            None => default.ok_or_else(|| Error::damaged(format!("its header has no {name}"))),
-        }
-    }
-
-    pub(super) fn is_bottom_up(&self) -> bool {
-        self.text("ROWORDER").is_some_and(|order| order.eq_ignore_ascii_case("BOTTOM-UP"))
-    }
-
-    /// The pattern of the upright picture.
-    fn pattern(&self, settings: &Settings) -> Result<Cfa, Error> {
-        if let Some(cfa) = settings.cfa {
-            return Ok(cfa);
-        }
-        let cfa: Cfa = self.text("BAYERPAT").ok_or(Error::NeedsPattern)?.parse()?;
-        let offset = |name| self.number(name).map(|n| n.unwrap_or(0.0).rem_euclid(6.0) as u32);
-        Ok(cfa.shifted(offset("XBAYROFF")?, offset("YBAYROFF")?))
-    }
+    let cfa: Cfa = header.text("BAYERPAT").ok_or(Error::NeedsPattern)?.parse()?;
+    let offset = |name| header.number(name).map(|n| n.unwrap_or(0.0).rem_euclid(6.0) as u32);
+    Ok(cfa.shifted(offset("XBAYROFF")?, offset("YBAYROFF")?))
 }
 
 /// A header and its data.
@@ -213,7 +168,7 @@ impl<'a> Images<'a> {
         if first.planes() == 3 && header.text("BAYERPAT").is_none() {
             return Err(Error::Colour { channels: 3 });
         }
-        header.pattern(settings)?;
+        pattern(&header, settings)?;
         Ok(images)
     }
 
@@ -231,7 +186,7 @@ impl<'a> Images<'a> {
         let place = self.units.partition_point(|&(_, frames)| frames <= index);
         let Some((unit, frames)) = self.units.get(place) else { return Ok(None) };
         let (plain, header) = (unit.plane(index + unit.planes() - frames)?, self.header_of(unit));
-        let (cfa, height) = (header.pattern(settings)?, plain.size[1]);
+        let (cfa, height) = (pattern(&header, settings)?, plain.size[1]);
         let (cfa, orientation) = match header.is_bottom_up() {
             true => (cfa.flipped(height), Orientation::FlipVertical),
             false => (cfa, Orientation::Upright),

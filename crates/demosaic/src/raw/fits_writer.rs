@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::fits::{BLOCK_BYTES, CARD_BYTES, Card, Header, keyword};
+use super::fits_header::{BLOCK_BYTES, CARD_BYTES, Card, Header, keyword};
 use super::{Backend, Error, Metadata, RawFile};
 use crate::{Options, Orientation, Pixel, SampleFormat};
 

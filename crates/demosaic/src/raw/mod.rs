@@ -20,6 +20,7 @@ mod dump;
 mod error;
 mod file;
 mod fits;
+mod fits_header;
 mod fits_writer;
 mod frames;
 mod linear_dng;

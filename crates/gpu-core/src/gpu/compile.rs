@@ -7,7 +7,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use twinpass_shaders::Address;
 
-use super::interface::{Interface, Variable};
+use super::interface::Interface;
+use super::kernel::Pipeline;
 use super::{Gpu, Kernel, Overrides, Shader, Tier};
 use crate::Error;
 
@@ -24,13 +25,6 @@ struct Program {
     module: wgpu::ShaderModule,
     interface: Interface,
     pipelines: Mutex<Vec<Arc<Pipeline>>>,
-}
-
-#[derive(Debug)]
-pub(super) struct Pipeline {
-    overrides: Vec<(String, u64)>,
-    pub(super) raw: wgpu::ComputePipeline,
-    pub(super) variables: Vec<Variable>,
 }
 
 impl Gpu {

@@ -5,7 +5,7 @@ use futures_channel::oneshot;
 use rayon::prelude::*;
 
 use super::upload::TASK_BYTES;
-use super::wait::Mapping;
+use super::wait::{Landing, Mapping};
 use super::{Buffer, Gpu, Image, Job};
 use crate::{Error, Plane, PlaneMut};
 
@@ -20,21 +20,6 @@ pub struct Download<T> {
     size: [u32; 2],
     stride: usize,
     element: PhantomData<T>,
-}
-
-/// The job's end of a [`Download`]: staging that is mapped once its copy is submitted.
-#[derive(Debug)]
-pub(super) struct Landing {
-    staging: wgpu::Buffer,
-    bytes: u64,
-    mapping: oneshot::Sender<Mapping>,
-}
-
-impl Landing {
-    pub(super) fn map(self, submission: wgpu::SubmissionIndex) {
-        // Nobody listens if the download was dropped.
-        self.mapping.send(Mapping::start(&self.staging, self.bytes, submission)).ok();
-    }
 }
 
 fn staged_bytes<T>(len: usize) -> u64 {

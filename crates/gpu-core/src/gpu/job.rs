@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::download::Landing;
 use super::pool::Lease;
+use super::wait::Landing;
 use super::{Buffer, Gpu, Image};
 use crate::Error;
 

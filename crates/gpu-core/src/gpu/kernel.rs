@@ -7,7 +7,6 @@ use wgpu::BindingResource;
 
 use super::Gpu;
 use super::buffer::PADDING;
-use super::compile::Pipeline;
 use super::interface::Variable;
 use crate::Error;
 
@@ -38,6 +37,14 @@ pub struct Kernel {
     gpu: Gpu,
     name: &'static str,
     pipeline: Arc<Pipeline>,
+}
+
+#[derive(Debug)]
+pub(super) struct Pipeline {
+    /// The values that it was compiled with, as bits.
+    pub(super) overrides: Vec<(String, u64)>,
+    pub(super) raw: wgpu::ComputePipeline,
+    pub(super) variables: Vec<Variable>,
 }
 
 /// A kernel with its bindings and its size, checked and ready to record.

@@ -9,6 +9,21 @@ use futures_channel::oneshot;
 use super::Gpu;
 use crate::Error;
 
+/// The job's end of a [`Download`](super::Download): staging that is mapped once its copy is submitted.
+#[derive(Debug)]
+pub(super) struct Landing {
+    pub(super) staging: wgpu::Buffer,
+    pub(super) bytes: u64,
+    pub(super) mapping: oneshot::Sender<Mapping>,
+}
+
+impl Landing {
+    pub(super) fn map(self, submission: wgpu::SubmissionIndex) {
+        // Nobody listens if the download was dropped.
+        self.mapping.send(Mapping::start(&self.staging, self.bytes, submission)).ok();
+    }
+}
+
 /// A buffer that is being mapped for reading.
 #[derive(Debug)]
 pub(super) struct Mapping {
@@ -18,11 +33,7 @@ pub(super) struct Mapping {
 }
 
 impl Mapping {
-    pub(super) fn start(
-        buffer: &wgpu::Buffer,
-        bytes: u64,
-        submission: wgpu::SubmissionIndex,
-    ) -> Self {
+    fn start(buffer: &wgpu::Buffer, bytes: u64, submission: wgpu::SubmissionIndex) -> Self {
         let (sender, mapped) = oneshot::channel();
         buffer.map_async(wgpu::MapMode::Read, ..bytes, move |result| drop(sender.send(result)));
         Self { mapped, submission }
