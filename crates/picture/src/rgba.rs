@@ -30,11 +30,6 @@ impl Picture {
         }
     }
 
-    /// The pixels with white at 1 and straight alpha, in the picture's own colour space.
-    pub fn into_rgba_f32(self) -> Vec<[f32; 4]> {
-        with_samples!(self.samples, data => expand(&data, self.channels, self.white))
-    }
-
     /// The pixels converted to sRGB, as a browser shows them, with straight alpha.
     pub fn into_srgb8(self) -> Vec<[u8; 4]> {
         match Conversion::new(&self.tags.colour, &Colour::srgb()) {

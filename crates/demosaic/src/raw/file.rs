@@ -179,11 +179,6 @@ impl RawFile {
         &self.options
     }
 
-    /// The options, to develop the same frame in another way without decoding it again.
-    pub fn options_mut(&mut self) -> &mut Options {
-        &mut self.options
-    }
-
     /// The width and height of the picture.
     pub fn size(&self) -> [u32; 2] {
         self.options.output_size(self.sensor.area.width, self.sensor.area.height).into()

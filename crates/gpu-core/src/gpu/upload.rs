@@ -16,6 +16,15 @@ const SERIAL_BYTES: usize = 600 << 10;
 /// Writes a piece of staging memory, given its offset.
 type Fill<'a> = &'a (dyn Fn(usize, WriteOnly<'_, [u8]>) + Sync);
 
+/// Fails unless `len` elements can be copied into `buffer`.
+fn check_room<T: Pod>(buffer: &Buffer<T>, len: usize) -> Result<(), Error> {
+    buffer.require("an upload's buffer", wgpu::BufferUsages::COPY_DST)?;
+    if len > buffer.len() {
+        return Err(Error::SizeMismatch { from: [len as u32, 1], to: [buffer.len() as u32, 1] });
+    }
+    Ok(())
+}
+
 impl Job {
     /// Copies a plane to the device, with the stride of [`Image::padded_stride`].
     pub fn upload<T: Pod + Sync>(&mut self, plane: Plane<'_, T>) -> Result<Image<T>, Error> {
@@ -63,13 +72,7 @@ impl Job {
     /// Copies `data` over the start of a buffer. Up to three bytes after it become undefined,
     /// since the device copies whole words.
     pub fn write<T: Pod>(&mut self, buffer: &Buffer<T>, data: &[T]) -> Result<(), Error> {
-        buffer.require("an upload's buffer", wgpu::BufferUsages::COPY_DST)?;
-        if data.len() > buffer.len() {
-            return Err(Error::SizeMismatch {
-                from: [data.len() as u32, 1],
-                to: [buffer.len() as u32, 1],
-            });
-        }
+        check_room(buffer, data.len())?;
         let bytes: &[u8] = bytemuck::cast_slice(data);
         self.stage(
             buffer.raw(),
@@ -109,16 +112,9 @@ impl Gpu {
         buffer: &Buffer<T>,
         parts: &[&[T]],
     ) -> Result<(), Error> {
-        buffer.require("an upload's buffer", wgpu::BufferUsages::COPY_DST)?;
         let mut starts = vec![0];
         parts.iter().for_each(|&part| starts.push(starts[starts.len() - 1] + size_of_val(part)));
-        let len = starts[parts.len()] / size_of::<T>().max(1);
-        if len > buffer.len() {
-            return Err(Error::SizeMismatch {
-                from: [len as u32, 1],
-                to: [buffer.len() as u32, 1],
-            });
-        }
+        check_room(buffer, starts[parts.len()] / size_of::<T>().max(1))?;
         let bytes = starts[parts.len()].next_multiple_of(4);
         if bytes == 0 {
             return Ok(());
