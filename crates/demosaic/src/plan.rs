@@ -17,6 +17,9 @@ pub(crate) const MAX_SAMPLE: f32 = 65504.0;
 /// recovery reads 1 further.
 const MIRROR_SLACK: u32 = 10;
 
+/// The least common multiple of an X-Trans cell's 6 samples and a RAW10 group's 4.
+const WINDOW_ALIGNMENT: u32 = 12;
+
 /// One axis of the mosaic.
 #[derive(Clone, Debug)]
 pub(crate) struct Axis {
@@ -81,14 +84,14 @@ impl Axis {
     /// start on a whole packed group and a whole cell.
     pub(crate) fn window(&self, span: &Span, halo: u32) -> Range<u32> {
         let reach = halo + MIRROR_SLACK;
-        span.wanted.start.saturating_sub(reach) / 12 * 12
+        span.wanted.start.saturating_sub(reach) / WINDOW_ALIGNMENT * WINDOW_ALIGNMENT
             ..(span.wanted.end + reach).min(self.length)
     }
 
     /// The most by which a [`window`](Self::window) is longer than its span.
     #[cfg(feature = "gpu")]
     pub(crate) fn window_margin(halo: u32) -> u32 {
-        2 * (halo + MIRROR_SLACK) + 12
+        2 * (halo + MIRROR_SLACK) + WINDOW_ALIGNMENT
     }
 
     /// The pixels from the first canonical cell to the crop's end.

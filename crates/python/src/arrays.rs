@@ -6,7 +6,7 @@ use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use twinpass_gpu_core::Plane;
 
-/// An array whose rows may have gaps between them, as `_arrays.Rows` describes it.
+/// An array whose rows may have gaps between them, as `_inputs.Rows` describes it.
 #[derive(FromPyObject)]
 pub(crate) struct Array<'py> {
     /// From the first sample to the last, gaps included.

@@ -17,8 +17,14 @@ use super::profile::{Calibration, Profile};
 use super::{Error, MAX_SAMPLES, Metadata, RawFile, Settings, Warning};
 use crate::{Cfa, Development, Levels, Noise, Orientation, Rect};
 
-/// One sample in this many may pass the white level by being faulty.
+/// A float sample is past the white level from this many times it, and one sample in this many may
+/// be so by a fault.
+const PAST_WHITE: f32 = 1.1;
 const SAMPLES_PER_HOT_ONE: usize = 10_000;
+/// Pixels whose sides differ by no more than this share count as square.
+const SQUARE_TOLERANCE: f32 = 0.01;
+/// Samples in a whole number of both Bayer and X-Trans cells, and of vectors.
+const RUN: usize = 48;
 /// TIFF's own compressions of a whole picture: none, LZW, Deflate (twice), PackBits and Zstandard.
 const ORDINARY_COMPRESSIONS: [u32; 6] = [1, 5, 8, 32946, 32773, 50000];
 
@@ -81,7 +87,7 @@ pub(super) fn read(bytes: &[u8], settings: &Settings) -> Result<RawFile, Error> 
     }
     if let RawPixelData::F32(data) = &frame.data {
         // A merged exposure bracket goes far past its white level, and is not saturated there.
-        let beyond = data.par_iter().filter(|&&value| value > 1.1 * white[1]).count();
+        let beyond = data.par_iter().filter(|&&value| value > PAST_WHITE * white[1]).count();
         development.recover_highlights = beyond <= data.len().div_ceil(SAMPLES_PER_HOT_ONE);
     }
     let images = raw.metadata().extra("raw_images").and_then(|count| count.parse::<usize>().ok());
@@ -94,7 +100,9 @@ pub(super) fn read(bytes: &[u8], settings: &Settings) -> Result<RawFile, Error> 
     file.options.crop = crop(info, opcodes.trim, settings.crop);
     file.options.warps = opcodes.warps;
     file.options.scale = dng.as_ref().and_then(Dng::scale).unwrap_or(match info.pixel_aspect {
-        aspect if (aspect - 1.0).abs() > 0.01 => [aspect.max(1.0), aspect.recip().max(1.0)],
+        aspect if (aspect - 1.0).abs() > SQUARE_TOLERANCE => {
+            [aspect.max(1.0), aspect.recip().max(1.0)]
+        }
         _ => [1.0; 2],
     });
     file.options.orientation = Orientation::from_exif(info.orientation.exif()).unwrap_or_default();
@@ -258,7 +266,7 @@ fn normalise(frame: &RawFrame, cfa: Option<Cfa>, white: [f32; 3]) -> Result<Vec<
         }
         // The levels repeat with both patterns, unless each column has its own.
         let period = if level.col_deltas.is_empty() {
-            48 * usize::from(level.cols.max(1))
+            RUN * usize::from(level.cols.max(1))
         } else {
             area.width as usize
         };

@@ -17,8 +17,14 @@ pub(super) const TRUNCATED: Error = Error::Truncated { format: Format::Tiff };
 const MAX_SAMPLES: u64 = 16;
 /// A tile may be larger than a small picture, but not than this, in pixels a side.
 const MAX_TILE_OVERHANG: u64 = 4096;
-/// `PhotometricInterpretation` for grey with 0 as black.
+/// Values of `PhotometricInterpretation`, from TIFF 6.0 and, for a sensor's mosaic, TIFF/EP.
+const WHITE_IS_ZERO: u64 = 0;
 const BLACK_IS_ZERO: u64 = 1;
+const RGB: u64 = 2;
+const PALETTE: u64 = 3;
+const CMYK: u64 = 5;
+const YCBCR: u64 = 6;
+const MOSAIC: u64 = 32803;
 /// Values of `Compression`. Deflate has an older number too.
 pub(super) const UNCOMPRESSED: u64 = 1;
 const JPEG: u64 = 7;
@@ -84,19 +90,20 @@ impl<'a> Page<'a> {
             [tag::BITS, tag::SAMPLES].map(|tag| directory.number(tag).unwrap_or(1));
         let has_alpha = matches!(directory.number(tag::EXTRA_SAMPLES), Some(1 | 2));
         let (model, channels) = match (directory.number(tag::PHOTOMETRIC), samples) {
-            // The last is a sensor's mosaic.
-            (Some(0 | 1 | 32803), 1) => (Model::Grey, Channels::Grey),
-            (Some(0 | 1), 2) if has_alpha => (Model::Grey, Channels::GreyAlpha),
-            (Some(2), 4..=MAX_SAMPLES)
+            (Some(WHITE_IS_ZERO | BLACK_IS_ZERO | MOSAIC), 1) => (Model::Grey, Channels::Grey),
+            (Some(WHITE_IS_ZERO | BLACK_IS_ZERO), 2) if has_alpha => {
+                (Model::Grey, Channels::GreyAlpha)
+            }
+            (Some(RGB), 4..=MAX_SAMPLES)
                 if has_alpha || directory.entry(tag::EXTRA_SAMPLES).is_none() =>
             {
                 (Model::Rgb, Channels::Rgba)
             }
-            (Some(2), 3..=MAX_SAMPLES) => (Model::Rgb, Channels::Rgb),
-            (Some(3), 1) if bits <= 16 => (Model::Palette, Channels::Rgb),
-            (Some(5), 5..=MAX_SAMPLES) if has_alpha => (Model::Cmyk, Channels::Rgba),
-            (Some(5), 4..=MAX_SAMPLES) => (Model::Cmyk, Channels::Rgb),
-            (Some(6), 3) => (Model::YCbCr, Channels::Rgb),
+            (Some(RGB), 3..=MAX_SAMPLES) => (Model::Rgb, Channels::Rgb),
+            (Some(PALETTE), 1) if bits <= 16 => (Model::Palette, Channels::Rgb),
+            (Some(CMYK), 5..=MAX_SAMPLES) if has_alpha => (Model::Cmyk, Channels::Rgba),
+            (Some(CMYK), 4..=MAX_SAMPLES) => (Model::Cmyk, Channels::Rgb),
+            (Some(YCBCR), 3) => (Model::YCbCr, Channels::Rgb),
             (None, _) => return Err(damaged("it states no colour model")),
             (Some(model), _) => {
                 return Err(unsupported(format!(
