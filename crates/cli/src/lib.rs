@@ -63,7 +63,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Stitch scrolling screenshots or a strip panorama into one picture
+    /// Stitch scrolling screenshots, a recording or a strip panorama into one picture
     #[cfg(feature = "align")]
     Align(align::Args),
     /// Develop camera raw files, or interpolate a Bayer or X-Trans mosaic

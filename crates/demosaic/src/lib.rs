@@ -1,6 +1,6 @@
 //! Turns Bayer and X-Trans sensor data into pictures, on the GPU or the CPU.
 //!
-//! One pass reads the mosaic, interpolates it with a small network or a classic [`Method`], and
+//! One call reads the mosaic, interpolates it with a small network or a classic [`Method`], and
 //! develops it: levels, lens shading, white balance, highlights, colour matrix, crop and orientation.
 //!
 //! ```

@@ -47,7 +47,7 @@ pub(crate) struct Args {
     /// The output format [default: by OUT's extension; png in a folder or for -]
     #[arg(long, value_enum)]
     pub(super) format: Option<Format>,
-    /// Bits per channel [default: 16 for TIFF, EXR and DNG, else 8; if not developed, the input's]
+    /// Bits per channel [default: 16 for TIFF, EXR and DNG, 32 for FITS, else 8; if not developed, the input's]
     #[arg(long, value_enum)]
     pub(super) depth: Option<Depth>,
     /// JPEG quality
