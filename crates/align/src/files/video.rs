@@ -1,10 +1,12 @@
 //! Frames of a video, from the user's `ffmpeg`.
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::thread::{self, JoinHandle};
 
+use image::ImageDecoder;
+use image::codecs::pnm::PnmDecoder;
 use tempfile::{NamedTempFile, TempPath};
 use twinpass_picture::{Channels, Picture};
 
@@ -66,7 +68,9 @@ impl<'a> Video<'a> {
         let path = copy.as_deref().unwrap_or(&input.path);
         command.arg("-i").arg(OsString::from_iter(["file:".as_ref(), path.as_os_str()]));
         // A screen recorder's rate varies. Numbering the frames anew gives each of them once.
-        command.args(["-map", "0:v:0", "-vf", "settb=1/25,setpts=N", "-r", "25"]);
+        // Pixels are made square as a player does it, which leaves the rows as they are.
+        let filters = "settb=1/25,setpts=N,scale=round(iw*sar):ih";
+        command.args(["-map", "0:v:0", "-vf", filters, "-r", "25"]);
         command.args(["-f", "image2pipe", "-c:v", "pam", "-pix_fmt", "rgba", "pipe:1"]);
         let child =
             command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
@@ -85,35 +89,30 @@ impl<'a> Video<'a> {
         Ok(Self { input, child, frames, complaints: Some(complaints), is_empty: true, _copy: copy })
     }
 
-    /// The next PAM picture, or nothing at the end of the stream.
+    /// The next PAM picture. A stream that ends or is cut short gives nothing: `end` tells which.
     fn frame(&mut self) -> Result<Option<Picture>, Error> {
-        let (mut width, mut height) = (0, 0);
-        for line in self.frames.by_ref().lines() {
-            let line = line.map_err(|source| self.input.unreadable(source))?;
-            let number = |name| line.strip_prefix(name).and_then(|digits| digits.parse().ok());
-            width = number("WIDTH ").unwrap_or(width);
-            height = number("HEIGHT ").unwrap_or(height);
-            if line == "ENDHDR" {
-                break;
-            }
-        }
+        let Ok(decoder) = PnmDecoder::new(&mut self.frames) else { return Ok(None) };
+        let (width, height) = decoder.dimensions();
         check_size(width, height)?;
-        let len = 4 * width as usize * height as usize;
-        let mut samples = Vec::with_capacity(len);
-        let read = self.frames.by_ref().take(len as u64).read_to_end(&mut samples);
-        read.map_err(|source| self.input.unreadable(source))?;
-        // A frame that is cut short means that ffmpeg failed, which its status will say.
-        Ok(Picture::new(width, height, Channels::Rgba, samples).ok().filter(|_| len > 0))
+        let mut samples = vec![0; 4 * width as usize * height as usize];
+        if decoder.total_bytes() != samples.len() as u64 || decoder.read_image(&mut samples).is_err() {
+            return Ok(None);
+        }
+        Ok(Picture::new(width, height, Channels::Rgba, samples).ok())
     }
 
     /// ffmpeg patches up a damaged video and goes on, so any complaint is a failure.
     fn end(&mut self) -> Result<(), Error> {
+        // It cannot exit while it has output that nobody reads.
+        let unread = io::copy(&mut self.frames, &mut io::sink());
+        let unread = unread.map_err(|source| self.input.unreadable(source))?;
         let status = self.child.wait().map_err(|source| self.input.unreadable(source))?;
         let complaints = self.complaints.take().and_then(|thread| thread.join().ok());
         let reason = match complaints.unwrap_or_default().lines().next() {
             // A line starts with the name and the address of the part that wrote it.
             Some(line) => line.split_once("] ").map_or(line, |(_, text)| text).to_owned(),
             None if !status.success() => status.to_string(),
+            None if unread > 0 => "ffmpeg wrote something other than frames".to_owned(),
             None if self.is_empty => "it has no frames".to_owned(),
             None => return Ok(()),
         };
