@@ -11,6 +11,9 @@ pub const MAX_FRAME_SIDE: u32 = 65_535;
 pub const MAX_FRAME_PIXELS: u64 = 1 << 26;
 /// The shortest side of a frame's visible part, in pixels.
 pub const MIN_FRAME_SIDE: u32 = 8;
+/// The pitch of the rows that show whether a frame has a background: a prime below the height of
+/// a line of text, so that it keeps in step with none.
+const GAP_ROW_STEP: usize = 13;
 
 mod sealed {
     use fearless_simd::{Level, dispatch};
@@ -101,7 +104,10 @@ pub enum PixelOrder {
     Bgrx,
 }
 
-/// One capture, as RGBA with straight alpha. Pixels with an alpha of 0 are padding.
+/// One capture, as RGBA with straight alpha.
+///
+/// Pixels with an alpha of 0 are padding, and give way to any other frame. But if they lie between
+/// the others more than once in the average row, as around print, they are the page's background.
 ///
 /// A `u16` frame may use fewer bits than 16, as a camera's 10 or 12-bit data does.
 #[derive(Clone, Debug)]
@@ -110,6 +116,7 @@ pub struct Frame<T = u8> {
     size: Point,
     /// In pixels.
     stride: usize,
+    is_cutout: bool,
     pub(crate) ignored: Vec<Rect>,
 }
 
@@ -154,7 +161,13 @@ impl<T: Sample> Frame<T> {
             PixelOrder::Bgra => pixels.for_each(|p| *p = [p[2], p[1], p[0], p[3]]),
             PixelOrder::Bgrx => pixels.for_each(|p| *p = [p[2], p[1], p[0], T::MAX]),
         }
-        Ok(Self { samples, size, stride, ignored: Vec::new() })
+        let mut frame = Self { samples, size, stride, is_cutout: false, ignored: Vec::new() };
+        frame.is_cutout = frame.view(8).has_gaps();
+        if frame.is_cutout {
+            let pixels = frame.samples.as_chunks_mut::<4>().0.iter_mut();
+            pixels.filter(|pixel| pixel[3] == T::default()).for_each(|p| p.fill(T::default()));
+        }
+        Ok(frame)
     }
 
     /// Copies a plane, such as a capture buffer that is about to be reused.
@@ -174,7 +187,7 @@ impl<T: Sample> Frame<T> {
     /// A view that takes the samples to use `depth` bits.
     pub(crate) fn view(&self, depth: u32) -> View<'_, T> {
         let (pixels, rect) = (self.samples.as_chunks().0, Rect::of_size(self.size));
-        View { pixels, stride: self.stride, rect, depth }
+        View { pixels, stride: self.stride, rect, depth, is_cutout: self.is_cutout }
     }
 }
 
@@ -186,13 +199,28 @@ pub(crate) struct View<'a, T> {
     pub(crate) rect: Rect,
     /// The bits of a sample that reach from black to white, from 8 to 16.
     pub(crate) depth: u32,
+    /// Whether transparent pixels are the page's background, and not padding.
+    is_cutout: bool,
 }
 
 impl<'a, T: Sample> View<'a, T> {
     pub(crate) fn of_plane(plane: Plane<'a, [T; 4]>) -> Result<Self, Error> {
         let rect = Rect::of_size(check_size(plane.width(), plane.height())?);
-        let view = Self { pixels: plane.data(), stride: plane.stride(), rect, depth: 8 };
-        Ok(view.with_depth(view.used_depth()))
+        let view =
+            Self { pixels: plane.data(), stride: plane.stride(), rect, depth: 8, is_cutout: false };
+        Ok(Self { depth: view.used_depth(), is_cutout: view.has_gaps(), ..view })
+    }
+
+    /// Whether the average row has more than one transparent run between its other pixels.
+    fn has_gaps(&self) -> bool {
+        let rows = self.rect.range(Y).step_by(GAP_ROW_STEP).filter(|_| !self.rect.is_empty());
+        let is_inner = |run: &Range<i32>| self.rect.min[X] < run.start && run.end < self.rect.max[X];
+        rows.clone().flat_map(|y| self.holes(y)).filter(is_inner).count() > rows.count()
+    }
+
+    #[inline]
+    pub(crate) fn is_padding(&self, pixel: &[T; 4]) -> bool {
+        pixel[3] == T::default() && !self.is_cutout
     }
 
     pub(crate) fn within(self, rect: Rect) -> Self {
@@ -236,16 +264,23 @@ impl<'a, T: Sample> View<'a, T> {
         self.run([self.rect.min[X], y], self.rect.len(X))
     }
 
-    /// Writes a row's 8-bit luma, and returns its transparent runs.
+    /// Writes a row's 8-bit luma, and returns its runs of padding.
     pub(crate) fn luma(&self, y: i32, out: &mut [u8]) -> Vec<Range<i32>> {
         T::luma(self.row(y), self.depth, out);
+        if self.is_cutout {
+            // Both black print and white show on grey.
+            for (out, pixel) in out.iter_mut().zip(self.row(y)) {
+                let (alpha, opaque) = (pixel[3].to_u32(), T::MAX.to_u32());
+                *out = ((u32::from(*out) * alpha + 128 * (opaque - alpha)) / opaque) as u8;
+            }
+        }
         self.holes(y)
     }
 
-    /// The runs of a row that are transparent.
+    /// The runs of a row that are padding.
     pub(crate) fn holes(&self, y: i32) -> Vec<Range<i32>> {
         let (row, mut x) = (self.row(y), self.rect.min[X]);
-        if T::all_visible(row) {
+        if self.is_cutout || T::all_visible(row) {
             return Vec::new();
         }
         let is_hole = |pixel: &[T; 4]| pixel[3] == T::default();
@@ -259,7 +294,7 @@ impl<'a, T: Sample> View<'a, T> {
     /// The part inside the transparent border and `crop` pixels from each side of the frame.
     pub(crate) fn visible(self, crop: u32, index: usize) -> Result<Self, Error> {
         let cropped = self.within(self.rect.grown(-(crop.min(MAX_FRAME_SIDE) as i32)));
-        let shown = |pixel: &[T; 4]| pixel[3] != T::default();
+        let shown = |pixel: &[T; 4]| !self.is_padding(pixel);
         let mut rect = Rect::default();
         let mut take = |y: &i32| {
             let row = cropped.row(*y);

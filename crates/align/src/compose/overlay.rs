@@ -73,7 +73,9 @@ impl<T: Sample> Overlay<'_, T> {
     pub(super) fn contrast(&self, a: [T; 4], b: [T; 4]) -> u32 {
         let channel = |c: usize| a[c].to_u32().abs_diff(b[c].to_u32());
         let shift = self.frames[0].depth - 8;
-        (channel(0).max(channel(1)).max(channel(2)) + (1 << shift) - 1) >> shift
+        let colour = (channel(0).max(channel(1)).max(channel(2)) + (1 << shift) - 1) >> shift;
+        // Alpha uses all of its bits, whatever the depth of the colours.
+        colour.max(channel(3) >> (8 * size_of::<T>() - 8))
     }
 
     /// Whether a contrast between the frames is more than their noise.
@@ -90,7 +92,7 @@ impl<T: Sample> Overlay<'_, T> {
     /// The contrast between a pixel of each frame. Padding has none.
     #[inline]
     pub(super) fn between(&self, first: [T; 4], second: [T; 4]) -> u32 {
-        match first == second || first[3].min(second[3]) == T::default() {
+        match first == second || self.frames[0].is_padding(&first) || self.frames[1].is_padding(&second) {
             true => 0,
             false => self.contrast(first, self.exposed(second)),
         }

@@ -86,7 +86,7 @@ pub(super) fn replace<T: Sample>(
         if held == index && claim != Claim::Filler {
             let run = view.run(sub([columns.start, y], owner.position), columns.len() as i32);
             let pixels = row.pixels_mut(columns).iter_mut().zip(run);
-            for (out, &pixel) in pixels.filter(|(_, pixel)| pixel[3] != T::default()) {
+            for (out, &pixel) in pixels.filter(|(_, pixel)| !view.is_padding(pixel)) {
                 let is_plain = owner.exposure == Exposure::UNCHANGED;
                 *out = if is_plain { pixel } else { owner.exposure.apply(pixel) };
             }
@@ -174,7 +174,7 @@ impl<T: Sample> Stroke<'_, T> {
         row.reserve(columns);
         for piece in cuts.windows(2).map(|pair| pair[0]..pair[1]) {
             let own = sub([piece.start, y], new.position);
-            if self.view.at(own)[3] != T::default() {
+            if !self.view.is_padding(&self.view.at(own)) {
                 let here = patches().filter(|patch| patch.area.contains(own));
                 self.contest(row, y, piece, here.min_by_key(|patch| patch.claim()).copied());
             }

@@ -99,3 +99,15 @@ fn exposure_matching_can_be_turned_off() {
     let page = stitcher.finish().unwrap();
     assert_page(&page, [WIDTH, HEIGHT + 250], |x, y| (y >= HEIGHT).then(|| dimmed(x, y)));
 }
+
+#[test]
+fn print_on_a_transparent_background_is_placed_and_stays_so() {
+    for ink in [0, 255] {
+        let cutout = |x, y| if text(x, y) == PAPER { [0; 4] } else { [ink, ink, ink, 255] };
+        let line = |y, top| if y < 40 { y + 9000 } else { y + top };
+        let shot = |top| Capture::new([WIDTH, HEIGHT], |x, y| cutout(x, line(y, top)));
+        assert_eq!(shift(&shot(0), &shot(207)), Ok([0, 207]));
+        let page = stitch(&[0, 207, 390].map(shot));
+        assert_page(&page, [WIDTH, HEIGHT + 390], |x, y| Some(cutout(x, line(y, 0))));
+    }
+}
