@@ -2,15 +2,9 @@ use std::ops::Range;
 
 use twinpass_gpu_core::Plane;
 
-use crate::Error;
 use crate::geometry::{Point, Rect, X, Y};
+use crate::{Error, MAX_FRAME_PIXELS, MAX_FRAME_SIDE, MIN_FRAME_SIDE};
 
-/// The longest side of a frame, in pixels.
-pub const MAX_FRAME_SIDE: u32 = 65_535;
-/// The most pixels in a frame: twice those of an 8K screen.
-pub const MAX_FRAME_PIXELS: u64 = 1 << 26;
-/// The shortest side of a frame's visible part, in pixels.
-pub const MIN_FRAME_SIDE: u32 = 8;
 /// The pitch of the rows that show whether a frame has a background: a prime below the height of
 /// a line of text, so that it keeps in step with none.
 const GAP_ROW_STEP: usize = 13;
@@ -214,7 +208,8 @@ impl<'a, T: Sample> View<'a, T> {
     /// Whether the average row has more than one transparent run between its other pixels.
     fn has_gaps(&self) -> bool {
         let rows = self.rect.range(Y).step_by(GAP_ROW_STEP).filter(|_| !self.rect.is_empty());
-        let is_inner = |run: &Range<i32>| self.rect.min[X] < run.start && run.end < self.rect.max[X];
+        let is_inner =
+            |run: &Range<i32>| self.rect.min[X] < run.start && run.end < self.rect.max[X];
         rows.clone().flat_map(|y| self.holes(y)).filter(is_inner).count() > rows.count()
     }
 

@@ -55,6 +55,7 @@ mod geometry;
 mod gpu;
 mod join;
 mod layout;
+mod limits;
 mod link;
 mod mark;
 mod model;
@@ -75,13 +76,14 @@ mod track;
 mod unordered;
 
 pub use error::Error;
-pub use frame::{Frame, MAX_FRAME_PIXELS, MAX_FRAME_SIDE, MIN_FRAME_SIDE, PixelOrder, Sample};
+pub use frame::{Frame, PixelOrder, Sample};
 #[cfg(feature = "gpu")]
 pub use gpu::Aligner;
 pub use layout::Layout;
+pub use limits::{MAX_FRAME_PIXELS, MAX_FRAME_SIDE, MAX_PAGE_SIDE, MIN_FRAME_SIDE};
 pub use mark::{Mark, MarkKind};
 pub use options::{Direction, Feature, Options};
-pub use page::{MAX_PAGE_SIDE, Page};
+pub use page::Page;
 pub use pair::{Match, match_pair};
 pub use placement::Placement;
 pub use stitcher::Stitcher;

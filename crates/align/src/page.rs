@@ -4,9 +4,6 @@ use crate::compose::painter::Painter;
 use crate::geometry::{X, Y, add, sub};
 use crate::{Mark, Placement, Sample};
 
-/// The longest side of a page, in pixels.
-pub const MAX_PAGE_SIDE: u32 = 1 << 24;
-
 /// The stitched picture, as RGBA with straight alpha. What no frame shows is transparent.
 ///
 /// It is stored row by row. To encode a long page without a second copy, use [`Page::read_row`].

@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-use super::overlay::{EDGE, Overlay};
+use super::overlay::{EDGE, Overlay, SAMPLES};
 use crate::Sample;
 use crate::geometry::{Rect, on_axis};
-
-/// Pixels of a line that are looked at, or up to twice as many. By hand, for speed.
-const SAMPLES: usize = 256;
 
 /// The lines of the overlap that neither frame covers with a bar.
 ///

@@ -1,14 +1,11 @@
 //! Exposure compensation: a gain and a bias for each channel.
 
-use super::overlay::Overlay;
 use crate::Sample;
-use crate::geometry::Rect;
+use crate::features::FLAT;
 
 /// A fit must take this many 8-bit levels off the difference between the means of matching cells.
 /// Compression and resampling move the means at random, which no fit takes off.
 const LEAST_GAIN_IN_FIT: f32 = 1.0;
-/// Means that spread by fewer 8-bit levels than this cannot tell a gain from a bias. By hand.
-const LEAST_SPREAD: f32 = 10.0;
 
 /// Maps a colour to `gain * colour + bias`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,26 +17,22 @@ pub(super) struct Exposure {
 impl Exposure {
     pub(super) const UNCHANGED: Self = Self { gain: [1.0; 3], bias: [0.0; 3] };
 
-    /// The mapping from the second frame's colours to the first's, from cells that match.
-    pub(super) fn fit<T: Sample>(overlay: &Overlay<'_, T>, cells: &[Rect]) -> Self {
-        let mean = |side, cell: &Rect| {
-            let pixels = cell.points().map(|p| overlay.at(side, p));
-            let sums = pixels.fold([0.0; 3], |sums, p| [0, 1, 2].map(|c| sums[c] + p[c].into()));
-            sums.map(|sum: f32| sum / cell.area() as f32)
-        };
-        let means: Vec<_> = cells.iter().map(|cell| [mean(0, cell), mean(1, cell)]).collect();
+    /// The mapping from the second frame's colours to the first's, from both frames' mean colours
+    /// in cells that match. `level` is the size of one 8-bit level.
+    pub(super) fn fit(means: &[[[f32; 3]; 2]], level: f32) -> Self {
         let average = |value: &dyn Fn(&[[f32; 3]; 2]) -> f32| {
             means.iter().map(value).sum::<f32>() / means.len() as f32
         };
-        let level = overlay.frames[0].level();
+        // Means that spread by less than twice a flat cell's deviation cannot tell a gain from a bias.
+        let least_spread = 2.0 * FLAT.sqrt() * level;
         let (mut fit, mut is_better) = (Self::UNCHANGED, false);
         for c in 0..3 {
             let centre = [0, 1].map(|side| average(&|pair| pair[side][c]));
             let spread =
                 [0, 1].map(|side| average(&|pair| (pair[side][c] - centre[side]).powi(2)).sqrt());
-            let [to, from] = match spread[0].min(spread[1]) > LEAST_SPREAD * level {
+            let [to, from] = match spread[0].min(spread[1]) > least_spread {
                 true => spread,
-                false => centre.map(|v| v + LEAST_SPREAD * level),
+                false => centre.map(|v| v + least_spread),
             };
             fit.gain[c] = to / from;
             fit.bias[c] = centre[0] - fit.gain[c] * centre[1];

@@ -10,6 +10,9 @@ use crate::link::CELL;
 /// which text rings. By hand.
 pub(super) const EDGE: u32 = 28;
 
+/// Pixels of a line, or cells of an overlap, that stand for all of them. By hand, for speed.
+pub(super) const SAMPLES: usize = 256;
+
 /// A side is 0 for the first frame and 1 for the second. Points of the page are in the first
 /// frame's coordinates.
 pub(super) struct Overlay<'a, T> {
@@ -54,6 +57,15 @@ impl<T: Sample> Overlay<'_, T> {
         self.frames[side].at(sub(p, self.position(side)))
     }
 
+    /// Each frame's mean colour in a part of the overlap.
+    pub(super) fn means(&self, area: Rect) -> [[f32; 3]; 2] {
+        [0, 1].map(|side| {
+            let pixels = area.points().map(|p| self.at(side, p));
+            let sums = pixels.fold([0.0; 3], |sums, p| [0, 1, 2].map(|c| sums[c] + p[c].into()));
+            sums.map(|sum: f32| sum / area.area() as f32)
+        })
+    }
+
     /// Whether the frames have the very same pixels in a cell of the overlap, or in part of one.
     #[inline]
     pub(super) fn is_same(&self, cell: Rect) -> bool {
@@ -92,7 +104,10 @@ impl<T: Sample> Overlay<'_, T> {
     /// The contrast between a pixel of each frame. Padding has none.
     #[inline]
     pub(super) fn between(&self, first: [T; 4], second: [T; 4]) -> u32 {
-        match first == second || self.frames[0].is_padding(&first) || self.frames[1].is_padding(&second) {
+        match first == second
+            || self.frames[0].is_padding(&first)
+            || self.frames[1].is_padding(&second)
+        {
             true => 0,
             false => self.contrast(first, self.exposed(second)),
         }

@@ -1,7 +1,7 @@
 //! Plans how a frame joins the one before it.
 
 use super::exposure::Exposure;
-use super::overlay::Overlay;
+use super::overlay::{Overlay, SAMPLES};
 use super::sidebar::{Screen, Sidebar};
 use super::stroke::Patch;
 use super::{bars, covers};
@@ -13,8 +13,6 @@ use crate::mark::MarkKind;
 
 /// Half the depth of a blended seam, in pixels. By hand.
 const FEATHER: i32 = 24;
-/// Matching cells that the exposure is fitted on. By hand, for speed.
-const SAMPLES: usize = 400;
 
 /// What the painter needs to know of a pair.
 #[derive(Debug)]
@@ -181,7 +179,8 @@ fn lay<'a, T: Sample>(joint: &Joint<'a, T>) -> Option<(Overlay<'a, T>, Vec<Rect>
         return Some((overlay, exact));
     }
     let samples = matches.iter().copied().step_by(matches.len().div_ceil(SAMPLES));
-    overlay.exposure = Exposure::fit(&overlay, &samples.collect::<Vec<_>>());
+    let means: Vec<_> = samples.map(|cell| overlay.means(cell)).collect();
+    overlay.exposure = Exposure::fit(&means, overlay.frames[0].level());
     Some((overlay, matches))
 }
 

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::simd::{LANES, abs_diff, lanes, load, sad};
 use super::strip_pack::Rows;
 use super::strip_sums::WindowSums;
-use crate::strip::{Candidate, Plan};
+use crate::strip::plan::{Candidate, Plan};
 
 /// Anchors in one task. The window's sums are rebuilt for each task and slide within it.
 const TASK_ANCHORS: u32 = 32;

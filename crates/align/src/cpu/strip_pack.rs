@@ -7,7 +7,7 @@ use twinpass_gpu_core::Plane;
 use crate::Feature;
 use crate::cpu::colour::{intensity_row, luma_row, visible_row};
 use crate::packed::Packed;
-use crate::strip::{INVALID, Picture};
+use crate::strip::plan::{INVALID, Picture, Search};
 
 /// Rows in one task.
 const BAND: usize = 32;
@@ -20,6 +20,13 @@ pub(crate) struct Rows {
     pub(crate) invalid: Option<Packed>,
 }
 
+/// The rows of both pictures that a search reads.
+pub(crate) fn pack(search: Search, first: Picture<'_>, second: Picture<'_>) -> [Rows; 2] {
+    let _span = tracing::info_span!("pack").entered();
+    let Search { window, anchor_count, .. } = search;
+    [Rows::new(first, anchor_count - 1 + window), Rows::new(second, window)]
+}
+
 impl Rows {
     pub(crate) fn new(picture: Picture<'_>, rows: u32) -> Self {
         let width = picture.size()[0] as usize;
@@ -28,7 +35,7 @@ impl Rows {
         let bands = values.pixels_mut().par_chunks_mut(BAND * width).enumerate();
         let all_valid = bands
             .map(|(band, out)| {
-                dispatch!(Level::new(), _simd => pack(picture, (band * BAND) as u32, out, width))
+                dispatch!(Level::new(), _simd => pack_band(picture, (band * BAND) as u32, out, width))
             })
             .reduce(|| true, |a, b| a & b);
         let invalid = (!all_valid).then(|| {
@@ -49,7 +56,7 @@ impl Rows {
 
 /// Writes the values of the rows from `top` on, and returns whether all are valid.
 #[inline(always)]
-fn pack(picture: Picture<'_>, top: u32, out: &mut [u8], width: usize) -> bool {
+fn pack_band(picture: Picture<'_>, top: u32, out: &mut [u8], width: usize) -> bool {
     let mut valid = true;
     match picture {
         Picture::Values(plane) => {

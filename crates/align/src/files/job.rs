@@ -83,7 +83,8 @@ impl Job<'_> {
         frames: Vec<usize>,
         names: &Arc<[FrameName]>,
     ) -> Stitched {
-        Stitched::new(T::pixels(page), frames, names.clone(), &self.reader)
+        let (tags, channels) = (self.reader.tags.clone(), self.reader.channels());
+        Stitched::new(T::pixels(page), frames, names.clone(), tags, channels)
     }
 
     /// Single pictures, whose places are given or to be found.

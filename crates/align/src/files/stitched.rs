@@ -8,7 +8,6 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use twinpass_picture::{Channels, Content, Encoding, Rows};
 
-use super::read::{Channel, Reader};
 use super::{Format, PictureError, Tags, explain};
 use crate::{Layout, Page, Placement, Sample};
 
@@ -95,10 +94,10 @@ impl Stitched {
         pixels: Pixels,
         placed: Vec<usize>,
         names: Arc<[FrameName]>,
-        reader: &Reader<'_>,
+        tags: Tags,
+        [has_colour, has_alpha]: [bool; 2],
     ) -> Self {
-        let [has_colour, has_alpha] = reader.channels();
-        Self { pixels, placed, names, tags: reader.tags.clone(), has_colour, has_alpha }
+        Self { pixels, placed, names, tags, has_colour, has_alpha }
     }
 
     /// The page's width in pixels.
@@ -189,7 +188,7 @@ impl Stitched {
         )
     }
 
-    fn rows<'a, T: Channel>(&self, page: &'a Page<T>) -> Rows<'a> {
+    fn rows<'a, T: Sample + twinpass_picture::Sample>(&self, page: &'a Page<T>) -> Rows<'a> {
         let is_opaque = page.is_filled() && (!self.has_alpha || is_opaque(page));
         match (self.has_colour, is_opaque) {
             (false, true) => channels::<T, 1>(page, Channels::Grey),
@@ -201,7 +200,10 @@ impl Stitched {
 }
 
 /// The page's rows with the `N` channels of `kind`.
-fn channels<T: Channel, const N: usize>(page: &Page<T>, kind: Channels) -> Rows<'_> {
+fn channels<T: Sample + twinpass_picture::Sample, const N: usize>(
+    page: &Page<T>,
+    kind: Channels,
+) -> Rows<'_> {
     Rows::from_fn(page.width(), page.height(), kind, move |y, out: &mut [T]| {
         let row = page.row(y);
         dispatch!(Level::new(), _simd => {

@@ -95,7 +95,9 @@ impl<'a> Video<'a> {
         let (width, height) = decoder.dimensions();
         check_size(width, height)?;
         let mut samples = vec![0; 4 * width as usize * height as usize];
-        if decoder.total_bytes() != samples.len() as u64 || decoder.read_image(&mut samples).is_err() {
+        if decoder.total_bytes() != samples.len() as u64
+            || decoder.read_image(&mut samples).is_err()
+        {
             return Ok(None);
         }
         Ok(Picture::new(width, height, Channels::Rgba, samples).ok())

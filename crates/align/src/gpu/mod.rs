@@ -16,7 +16,8 @@ use self::strip_pack::Input;
 
 use crate::backend::Backend;
 use crate::pair::match_planes;
-use crate::strip::{Best, DevicePicture, Picture, Plan, Search, Winner};
+use crate::strip::plan::Plan;
+use crate::strip::{Best, DevicePicture, Picture, Search, Winner};
 use crate::{Error, Frame, Match, Options, Page, Sample, Stitcher};
 
 /// Searches and compares on a GPU. Frames are reduced to luma, shifts scored and pages painted, on the CPU.
@@ -107,7 +108,7 @@ impl Aligner {
         search: Search,
     ) -> Result<Best, Error> {
         let plan = Plan::new([first.size(), second.size()], search)?;
-        let rows = plan.pack(first, second);
+        let rows = crate::cpu::strip_pack::pack(plan.search, first, second);
         let mut job = self.gpu.job();
         let winner = job.buffer(1)?;
         strip::record(

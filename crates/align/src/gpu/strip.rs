@@ -4,13 +4,11 @@ use twinpass_gpu_core::{Buffer, Demand, Gpu, Planner};
 use twinpass_shaders::align::{STRIP, STRIP_BEST, STRIP_SUMS};
 
 use super::recorder::Recorder;
-use super::strip_pack::Input;
+use super::strip_pack::{Input, THREADS};
 use crate::Error;
 use crate::packed::SLACK;
-use crate::strip::{Best, Plan, Search};
+use crate::strip::plan::{Best, Plan, Search};
 
-/// Threads in a workgroup of each shader.
-pub(super) const THREADS: u32 = 256;
 /// Pixels that one thread may read. lavapipe ends a shader's loops after 65,535 iterations, and
 /// each reads eight.
 const THREAD_PIXELS: u64 = 300_000;

@@ -4,10 +4,12 @@ use twinpass_gpu_core::{Buffer, Gpu, Image, Source};
 use twinpass_shaders::align::STRIP_PACK;
 
 use super::recorder::Recorder;
-use super::strip::THREADS;
 use crate::cpu::strip_pack::Rows;
 use crate::packed::{Packed, SLACK};
 use crate::{Error, Feature};
+
+/// Threads in a workgroup of each of the strip search's shaders.
+pub(super) const THREADS: u32 = 256;
 
 /// A [`Picture`](crate::strip::Picture) that is on the device.
 #[derive(Clone, Copy, Debug)]
