@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context as _, anyhow, bail};
 use rayon::prelude::*;
-use twinpass_picture::{Channels, Format, Rows, Tags};
+use twinpass_picture::{Channels, Content, Encoding, Format, Rows, Tags};
 use twinpass_vector::peniko::{Color, color};
 use twinpass_vector::svg::{self, ColorScheme, Document, Fit, Fonts, Generic, Strictness, Warning};
 use twinpass_vector::{Error, MAX_SIDE};
@@ -240,5 +240,6 @@ fn describe(warning: &Warning) -> String {
 
 fn write_png(output: &Output, [width, height]: [u32; 2], pixels: &[[u8; 4]]) -> anyhow::Result<()> {
     let rows = Rows::new(width, height, Channels::Rgba, pixels.as_flattened())?;
-    output.write_picture(Format::Png, &rows, &Tags::srgb().into())
+    let encoding = Encoding { content: Content::Drawing, ..Tags::srgb().into() };
+    output.write_picture(Format::Png, &rows, &encoding)
 }

@@ -11,6 +11,9 @@ pub enum Content {
     /// Letters on flat paper repeat only if rows are stored as they are. Fixed codes then give
     /// about the same size in half the time.
     Text,
+    /// Flat colours and gradients leave most differences zero. Matching whole pixels, and not
+    /// bytes, skips those runs quickly.
+    Drawing,
 }
 
 /// What is written beside the pixels, and how they are packed.

@@ -37,7 +37,7 @@ fn joined_png_bands_have_the_right_checksum() {
         let samples: Vec<u16> =
             (0..3 * width * height).map(|i: u32| (i.wrapping_mul(i) >> 7) as u16).collect();
         let picture = Picture::new(width, height, Channels::Rgb, samples.clone()).unwrap();
-        for content in [Content::Tones, Content::Text] {
+        for content in [Content::Tones, Content::Text, Content::Drawing] {
             let file =
                 encode_with(&picture, Format::Png, &Encoding { content, ..Encoding::default() });
             let mut decoder = png::Decoder::new(std::io::Cursor::new(file));
@@ -45,6 +45,30 @@ fn joined_png_bands_have_the_right_checksum() {
             let mut decoded = vec![0; 2 * samples.len()];
             decoder.read_info().unwrap().next_frame(&mut decoded).unwrap();
             assert!(samples.iter().flat_map(|sample| sample.to_be_bytes()).eq(decoded));
+        }
+    }
+}
+
+#[test]
+fn a_drawing_keeps_runs_of_every_length_and_repeats_at_every_distance() {
+    let drawing = Encoding { content: Content::Drawing, ..Encoding::default() };
+    for channels in CHANNELS {
+        let (width, height, count) = (700, 300, channels.count());
+        let mut samples = vec![0_u8; width * height * count];
+        let marks: Vec<u8> = noise(5).take(97 * 3 * count).map(|n| (n >> 8) as u8).collect();
+        for (y, row) in samples.chunks_mut(width * count).enumerate().step_by(2) {
+            for (x, mark) in [(y, y % 7), (2 * y + 4, y % 97), (697, y % 13)] {
+                row[x * count..][..3 * count]
+                    .copy_from_slice(&marks[3 * count * mark..][..3 * count]);
+            }
+        }
+        for picture in [
+            Picture::new(width as u32, height as u32, channels, samples).unwrap(),
+            speckle(301, 250, channels),
+            speckle(1, 1, channels),
+        ] {
+            let file = encode_with(&picture, Format::Png, &drawing);
+            assert_eq!(read(&file).unwrap(), picture, "{channels:?}");
         }
     }
 }

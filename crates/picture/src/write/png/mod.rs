@@ -1,6 +1,9 @@
 //! PNG encoding on all cores. The `png` crate's encoder uses one, and would take longer than any
 //! of the kernels. As in pigz, bands are deflated apart and joined at byte boundaries.
 
+mod huffman;
+mod matches;
+
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -8,6 +11,7 @@ use flate2::Compression;
 use png::{BitDepth, ColorType, EncodingError, chunk};
 use zlib_rs::adler32::{adler32, adler32_combine};
 
+use self::huffman::Block;
 use super::directory::exif_block;
 use super::waves::{band_rows, in_bands, to_big_endian};
 use super::{Content, Encoding, Rows};
@@ -35,14 +39,19 @@ pub(super) fn write(
     let mut writer = start(out, rows, encoding).map_err(error)?;
     let mut checksum = 1;
     let encode = |band| {
-        let (mut band, level) = match encoding.content {
-            Content::Tones => (differences(rows, band), 2),
-            Content::Text => (unfiltered(rows, band), 1),
+        let mut band = match encoding.content {
+            Content::Tones | Content::Drawing => differences(rows, band),
+            Content::Text => unfiltered(rows, band),
         };
         if rows.depth == Depth::U16 {
             band.chunks_mut(rows.row_bytes() + 1).for_each(|row| to_big_endian(&mut row[1..]));
         }
-        (deflate(&band, level), adler32(1, &band), band.len() as u64)
+        let deflated = match encoding.content {
+            Content::Tones => deflate(&band, 2),
+            Content::Text => deflate(&band, 1),
+            Content::Drawing => Ok(deflate_pixels(&band, rows)),
+        };
+        (deflated, adler32(1, &band), band.len() as u64)
     };
     in_bands(
         rows.height,
@@ -126,4 +135,11 @@ fn deflate(data: &[u8], level: u32) -> io::Result<Vec<u8>> {
     let mut encoder = flate2::write::DeflateEncoder::new(deflated, Compression::new(level));
     encoder.write_all(data)?;
     encoder.flush_finish()
+}
+
+/// The same for filtered rows, with matches only between whole pixels.
+fn deflate_pixels(band: &[u8], rows: &Rows<'_>) -> Vec<u8> {
+    let (mut block, pixel_bytes) = (Block::new(), rows.channels.count() * rows.depth.bytes());
+    matches::find(band, rows.row_bytes() + 1, pixel_bytes, |token| block.push(token));
+    block.finish()
 }
