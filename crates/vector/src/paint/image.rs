@@ -1,28 +1,22 @@
 //! The colours of images and surfaces.
 //!
 //! A tile's vectors are columns, and an image lies in rows. Unless it is turned, rows of it are loaded whole and
-//! transposed, and no texel is fetched on its own.
+//! transposed, and no texel is fetched on its own. Most bilinear sampling takes the shorter ways of `bilinear.rs`.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, u32x16};
 
+use super::texture::Texture;
 use crate::graph::sampler::{Edge, Kernel, Sampler};
 use crate::lanes::{
-    Block, LANES, Rgba, clamped, counting, load, load_packed, rgba, store, transposed, unpack,
+    Block, LANES, Rgba, clamped, counting, load, load_packed, rgba, store, transposed,
 };
-use crate::resources::Packing;
 use crate::tile::{Pixels, TILE};
 
 /// The most columns of texels that a tile filters row by row: those of a reduction by two, and the kernel's margins.
 const MAX_COLUMNS: usize = 3 * LANES;
-
-pub(super) struct Texture<'a> {
-    pub(super) sampler: &'a Sampler,
-    pub(super) texels: &'a [[u8; 4]],
-    pub(super) packing: Packing,
-}
 
 /// The texels that 16 pixels read along one axis.
 struct Taps<S: Simd> {
@@ -42,10 +36,15 @@ impl Texture<'_> {
         out: &mut Pixels,
     ) -> bool {
         let Sampler { size, edges, kernels, .. } = *self.sampler;
-        let misses = |axis: usize| {
+        // The least and the greatest position of the tile's pixels in the image.
+        let ranges = [0, 1].map(|axis| {
             let spans = [frame[axis], frame[2 + axis]].map(|step| step * (TILE - 1) as f32);
             let low = frame[4 + axis] + spans[0].min(0.0) + spans[1].min(0.0);
             let high = frame[4 + axis] + spans[0].max(0.0) + spans[1].max(0.0);
+            (low, high)
+        });
+        let misses = |axis: usize| {
+            let (low, high) = ranges[axis];
             edges[axis] == Edge::Clear && (high < -0.5 || low > size[axis] as f32 + 0.5)
         };
         if misses(0) || misses(1) {
@@ -55,13 +54,22 @@ impl Texture<'_> {
             frame[4 + axis] >= 0.0
                 && frame[4 + axis] + (TILE - 1) as f32 <= size[axis] as f32 - 0.25
         };
-        if kernels == [Kernel::Nearest; 2]
-            && frame[..4] == [1.0, 0.0, 0.0, 1.0]
-            && inside(0)
-            && inside(1)
-        {
+        let moved = frame[..4] == [1.0, 0.0, 0.0, 1.0];
+        if kernels == [Kernel::Nearest; 2] && moved && inside(0) && inside(1) {
             let first = frame[5] as usize * size[0] as usize + frame[4] as usize;
             return dispatch!(level, simd => self.copy(simd, first, out));
+        }
+        let pads = |axis: usize| {
+            let ((low, high), size) = (ranges[axis], size[axis] as f32);
+            size >= 2.0 && (edges[axis] == Edge::Pad || (low >= 0.5 && high <= size - 0.5))
+        };
+        if kernels == [Kernel::Tent(1.0); 2] && pads(0) && pads(1) {
+            if moved {
+                dispatch!(level, simd => self.interpolate_moved(simd, [frame[4], frame[5]], columns, out));
+            } else {
+                dispatch!(level, simd => self.interpolate(simd, frame, columns, out));
+            }
+            return true;
         }
         let upright = frame[1] == 0.0 && frame[2] == 0.0;
         if !(upright
@@ -70,14 +78,6 @@ impl Texture<'_> {
             dispatch!(level, simd => self.gather(simd, frame, columns, out));
         }
         true
-    }
-
-    /// Premultiplied channels up to 255, in the order of their bytes.
-    #[inline(always)]
-    fn decode<S: Simd>(&self, packed: u32x16<S>) -> Rgba<S> {
-        let [r, g, b, a] = unpack(packed);
-        let scale = a * (1.0 / 255.0);
-        if self.packing.straight { [r * scale, g * scale, b * scale, a] } else { [r, g, b, a] }
     }
 
     /// Stores a weighted sum of decoded texels. The cubic overshoots at edges, and a caller's bytes may be anything.

@@ -1,8 +1,10 @@
-//! The colours of gradients, images, surfaces and shadows, on the CPU. `shaders/vector/paint` has the same files.
+//! The colours of gradients, images, surfaces and shadows, on the CPU. `shaders/vector/paint` has a file for each kind.
 
+mod bilinear;
 mod gradient;
 mod image;
 pub(crate) mod shadow;
+mod texture;
 
 use std::ops::Range;
 
@@ -11,7 +13,7 @@ use fearless_simd::{Level, dispatch, f32x16};
 use kurbo::{Affine, Point};
 
 use self::gradient::{radial, ramp_colors, shade_one_span, turns};
-use self::image::Texture;
+use self::texture::Texture;
 use crate::Error;
 use crate::graph::sampler::{Placement, Samplers, Source};
 use crate::lanes::{counting, rgba, store};

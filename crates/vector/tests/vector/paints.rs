@@ -250,6 +250,27 @@ proptest! {
 }
 
 #[test]
+fn an_image_larger_than_a_tile_is_interpolated_inside_and_at_its_edges() {
+    let (width, height) = (35, 21);
+    let bytes = (0..4 * width * height).map(|n: u32| (n.wrapping_mul(2_654_435_761) >> 13) as u8);
+    let (data, alpha_type) = (bytes.collect::<Vec<_>>().into(), ImageAlphaType::Alpha);
+    let image = ImageData { data, format: ImageFormat::Bgra8, alpha_type, width, height };
+    for extend in [Extend::Pad, Extend::Repeat, Extend::Reflect] {
+        let brush = ImageBrush::new(image.clone()).with_extend(extend).with_alpha(0.8);
+        for placement in [
+            Affine::translate((-1.25, -2.5)),
+            Affine::translate((3.7, 4.0)),
+            Affine::translate((-90.5, 70.25)),
+            Affine::translate((-3.0, -5.0)).pre_rotate(0.1).pre_scale(1.3),
+        ] {
+            for picture in painted(&brush, placement) {
+                picture.expect_all(1.5, |at| Some(image_color(&brush, placement.inverse(), at)));
+            }
+        }
+    }
+}
+
+#[test]
 fn stops_at_equal_offsets_make_a_sharp_step_however_long_the_gradient() {
     // In a table of 4,096 colours, one entry would span 24 pixels.
     let ramp = Gradient::new_linear((-49_980.0, 0.0), (50_020.0, 0.0)).with_stops([
