@@ -10,9 +10,10 @@ use twinpass_gpu_core::PlaneMut;
 
 use super::batch::Batch;
 use super::canvas::Canvas;
-use super::coverage::{Carry, Cover, Mask, Shape, Sums};
+use super::coverage::{Cover, Mask, Shape};
 use super::flatten::MARK;
 use super::pack::{Packing, pack_solid};
+use super::sums::{Carry, Sums};
 use super::tiling::{Rows, radius, tiles};
 use crate::outline::{Draw, flag};
 use crate::over::lay_over;
@@ -152,7 +153,7 @@ impl Row<'_> {
                 Cover::Empty => continue,
                 _ if !canvas.shows(tile, index) => continue,
                 Cover::Full if draw.flags & flag::SHADER == 0 => {
-                    canvas.fill(simd, tile, color);
+                    canvas.fill(tile, color);
                     continue;
                 }
                 Cover::Full => (&FULL, 0..TILE),
@@ -191,7 +192,9 @@ impl Row<'_> {
                 Item::PopLayer(layer) => {
                     canvas.pop_layer(simd, self.picture.level, tile, index, layer)
                 }
-                Item::PushLayer if canvas.shows(tile, index) => canvas.push_layer(tile, draw.pop),
+                Item::PushLayer if canvas.shows(tile, index) => {
+                    canvas.push_layer(simd, tile, draw.pop)
+                }
                 _ => match sums.resolve(shape, tile, &mut carry, mask) {
                     _ if !canvas.shows(tile, index) => {}
                     Cover::Empty => canvas.hide(tile, draw.pop),
@@ -206,11 +209,11 @@ impl Row<'_> {
     }
 
     #[inline(always)]
-    fn write<S: Simd>(&self, simd: S, out: &mut PlaneMut<'_, [u8; 4]>) {
+    fn write<S: Simd>(&mut self, simd: S, out: &mut PlaneMut<'_, [u8; 4]>) {
         let (width, height, stride) = (out.width() as usize, out.height() as usize, out.stride());
         let out = out.data_mut();
         let (canvas, &Options { alpha, order, over, .. }) =
-            (&self.scratch.canvas, self.picture.options);
+            (&mut self.scratch.canvas, self.picture.options);
         let packing = Packing {
             straight: alpha == Alpha::Straight && !over,
             swapped: order == ChannelOrder::Bgra,
@@ -218,6 +221,7 @@ impl Row<'_> {
         let mut tiles = self.window.clone().peekable();
         while let Some(tile) = tiles.next() {
             let (left, columns) = (tile * TILE, TILE.min(width - tile * TILE));
+            canvas.settle(simd, tile);
             let solid = canvas.solid(tile);
             if over && solid.is_none_or(|color| color[3] < 1.0) {
                 if solid != Some([0.0; 4]) {

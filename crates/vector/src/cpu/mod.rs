@@ -10,6 +10,7 @@ mod flatten;
 mod overlaps;
 mod pack;
 mod subpixels;
+mod sums;
 mod surfaces;
 mod tiling;
 mod vector;

@@ -36,6 +36,41 @@ fn a_blend_inside_a_clip_sees_what_lies_under_the_clip() {
 }
 
 #[test]
+fn washes_over_whole_tiles_keep_their_order_among_clips_and_layers() {
+    let mut scene = Scene::new();
+    let wash = |scene: &mut Scene, color: Color| fill(scene, color.with_alpha(0.2), &PAGE);
+    let stripe = Rect::new(20.0, 0.0, 24.0, 48.0);
+    fill(&mut scene, Color::BLACK, &PAGE);
+    fill(&mut scene, Color::WHITE, &stripe);
+    wash(&mut scene, RED);
+    wash(&mut scene, GREEN);
+    clip(&mut scene, &Rect::new(0.0, 0.0, 48.0, 24.0));
+    wash(&mut scene, BLUE);
+    pop(&mut scene, 1);
+    wash(&mut scene, RED);
+    scene.push_layer(BlendMode::default(), 0.5).unwrap();
+    fill(&mut scene, Color::BLACK, &stripe);
+    wash(&mut scene, BLUE);
+    pop(&mut scene, 1);
+    wash(&mut scene, GREEN);
+
+    let mix = |under: [f64; 3], over: [f64; 3], alpha: f64| {
+        [0, 1, 2].map(|at| under[at] + (over[at] - under[at]) * alpha)
+    };
+    let [red, green, blue] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+    for picture in pictures(&scene, [48, 48]) {
+        picture.expect_all(1.0, |at| {
+            let striped = stripe.contains(at);
+            let color = mix(mix([f64::from(striped); 3], red, 0.2), green, 0.2);
+            let color = mix(mix(color, blue, if at.y < 24.0 { 0.2 } else { 0.0 }), red, 0.2);
+            let (layer, alpha) = if striped { ([0.0, 0.0, 0.2], 0.5) } else { (blue, 0.1) };
+            let [r, g, b] = mix(mix(color, layer, alpha), green, 0.2);
+            Some([r, g, b, 1.0])
+        });
+    }
+}
+
+#[test]
 fn a_layer_isolates_its_blends_and_fades_as_one() {
     let mut scene = Scene::new();
     fill(&mut scene, BLUE, &PAGE);
