@@ -4,7 +4,8 @@ use kurbo::{Affine, Rect, Vec2};
 use peniko::color::ColorSpaceTag;
 use peniko::{Brush, Color, ColorStop, Extend, Gradient, ImageQuality, InterpolationAlphaSpace};
 
-use super::draw::{Drawer, affine, zoom};
+use super::convert::affine;
+use super::draw::{Drawer, zoom};
 use crate::error::{check_finite, check_limit};
 use crate::{Error, Pattern, Scene};
 

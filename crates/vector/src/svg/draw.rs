@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use kurbo::{Affine, Cap, Join, PathEl, Point, Rect, Stroke, Vec2};
-use peniko::{BlendMode, Compose, Fill, ImageBrush, ImageData, ImageQuality, Mix};
+use kurbo::{Affine, PathEl, Point, Rect, Vec2};
+use peniko::{BlendMode, Fill, ImageBrush, ImageData, ImageQuality};
 use usvg::tiny_skia_path::{self, PathSegment};
 use usvg::{ClipPath, Group, ImageKind, ImageRendering, Node};
 
+use super::convert::{affine, blend_mode, fill_rule, rect, stroke_style};
 use super::{Warning, brush, image};
 use crate::{Error, Mask, Pattern, Scene, SharedPath};
 
@@ -230,38 +231,19 @@ impl Drawer {
         let Some(stroke) = path.stroke() else { return Ok(()) };
         let (brush, placement) =
             self.brush(stroke.paint(), stroke.opacity().get() * opacity, transform)?;
-        let join = match stroke.linejoin() {
-            usvg::LineJoin::Miter => Join::Miter,
-            usvg::LineJoin::Round => Join::Round,
-            usvg::LineJoin::Bevel => Join::Bevel,
-            // kurbo has no name for this join, so it is outlined here.
-            usvg::LineJoin::MiterClip => match outline_stroke(path.data(), stroke, transform) {
-                Some(outline) => {
-                    return scene.fill(
-                        Fill::NonZero,
-                        transform,
-                        &brush,
-                        placement,
-                        &self.outline(&outline),
-                    );
-                }
-                None => Join::Miter,
-            },
-        };
-        let cap = match stroke.linecap() {
-            usvg::LineCap::Butt => Cap::Butt,
-            usvg::LineCap::Round => Cap::Round,
-            usvg::LineCap::Square => Cap::Square,
-        };
-        let mut style = Stroke::new(stroke.width().get().into()).with_join(join).with_caps(cap);
-        style.miter_limit = stroke.miterlimit().get().into();
-        if let Some(dashes) = stroke.dasharray() {
-            // A huge length is a common way to say "to the end".
-            style
-                .dash_pattern
-                .extend(dashes.iter().map(|&length| f64::from(length).min(Scene::MAX_COORDINATE)));
-            style.dash_offset = stroke.dashoffset().into();
+        // kurbo has no name for this join, so it is outlined here.
+        if stroke.linejoin() == usvg::LineJoin::MiterClip
+            && let Some(outline) = outline_stroke(path.data(), stroke, transform)
+        {
+            return scene.fill(
+                Fill::NonZero,
+                transform,
+                &brush,
+                placement,
+                &self.outline(&outline),
+            );
         }
+        let mut style = stroke_style(stroke);
         if let Some(limit) = super::marks::non_scaling(stroke) {
             style.miter_limit = limit.into();
             let (page, to_page) = (self.page, self.page.inverse() * transform);
@@ -398,46 +380,6 @@ fn outline_stroke(
         Some(dash) => path.dash(dash, scale)?.stroke(&style, scale),
         None => path.stroke(&style, scale),
     }
-}
-
-fn blend_mode(mode: usvg::BlendMode) -> BlendMode {
-    BlendMode::from(match mode {
-        usvg::BlendMode::Normal => Mix::Normal,
-        usvg::BlendMode::Multiply => Mix::Multiply,
-        usvg::BlendMode::Screen => Mix::Screen,
-        usvg::BlendMode::Overlay => Mix::Overlay,
-        usvg::BlendMode::Darken => Mix::Darken,
-        usvg::BlendMode::Lighten => Mix::Lighten,
-        usvg::BlendMode::ColorDodge => Mix::ColorDodge,
-        usvg::BlendMode::ColorBurn => Mix::ColorBurn,
-        usvg::BlendMode::HardLight => Mix::HardLight,
-        usvg::BlendMode::SoftLight => Mix::SoftLight,
-        usvg::BlendMode::Difference => Mix::Difference,
-        usvg::BlendMode::Exclusion => Mix::Exclusion,
-        usvg::BlendMode::Hue => Mix::Hue,
-        usvg::BlendMode::Saturation => Mix::Saturation,
-        usvg::BlendMode::Color => Mix::Color,
-        usvg::BlendMode::Luminosity => Mix::Luminosity,
-        usvg::BlendMode::PlusLighter => return Compose::PlusLighter.into(),
-    })
-}
-
-fn fill_rule(fill: &usvg::Fill) -> Fill {
-    match fill.rule() {
-        usvg::FillRule::NonZero => Fill::NonZero,
-        usvg::FillRule::EvenOdd => Fill::EvenOdd,
-    }
-}
-
-fn rect(rect: usvg::Rect) -> Rect {
-    Rect::new(rect.left().into(), rect.top().into(), rect.right().into(), rect.bottom().into())
-}
-
-pub(super) fn affine(transform: usvg::Transform) -> Affine {
-    Affine::new(
-        [transform.sx, transform.ky, transform.kx, transform.sy, transform.tx, transform.ty]
-            .map(f64::from),
-    )
 }
 
 /// The power of two by which the content of a pattern or of a filter's image is recorded, so that its units are about

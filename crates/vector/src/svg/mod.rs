@@ -16,6 +16,7 @@
 //! [`Document::draw`] adds a document to a [`Scene`] of your own instead.
 
 mod brush;
+mod convert;
 mod draw;
 mod expansion;
 mod filter;

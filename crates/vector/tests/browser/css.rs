@@ -37,6 +37,7 @@ fn the_strongest_valid_declaration_wins() {
         "g{fill:blue} rect{fill:lime;fill:var(--none)}",
         "g{color:blue} rect{fill:currentcolor}",
         "@keyframes k{from{fill:lime}to{fill:blue}} rect{animation:k 1s ease both}",
+        "rect:dir(ltr){fill:blue} rect{direction:rtl} rect:dir(rtl){fill:lime}",
     ] {
         expect_same(&styled(sheet), &filled("#00f"));
     }
@@ -140,6 +141,40 @@ fn an_endless_animation_is_drawn_at_its_start_with_a_warning() {
         assert!(
             warnings.len() == 1 && warnings[0].to_string().contains("animation"),
             "{warnings:?}"
+        );
+    }
+}
+
+#[test]
+fn a_paused_animation_stays_at_its_start() {
+    let paused = |rule: &str| {
+        styled(&format!(
+            "@keyframes k{{from{{fill:lime}}to{{fill:blue}}}} rect{{animation:k 1s {rule}}}"
+        ))
+    };
+    for (rule, colour) in [
+        ("forwards paused", "lime"),
+        ("infinite reverse;animation-play-state:paused", "blue"),
+        ("2s paused", "red"),
+        ("2s paused backwards", "lime"),
+    ] {
+        expect_same(&paused(rule), &filled(colour));
+    }
+    expect_refusal(&paused("-.5s paused"), "negative delay");
+}
+
+#[test]
+fn display_contents_takes_away_a_container_and_hides_a_shape() {
+    let square = r#"<rect id="r" width="9" height="9"/>"#;
+    for (body, tag) in [
+        (format!(r#"<g fill="blue" opacity=".3" transform="scale(2)">{square}</g>"#), "g"),
+        (format!(r##"<defs>{square}</defs><use href="#r" x="20" fill="blue"/>"##), "use"),
+        (format!(r#"<svg x="20" viewBox="0 0 5 5" fill="blue">{square}</svg>"#), "svg svg"),
+        (format!(r#"<g fill="blue">{square}</g><circle r="30"/>"#), "circle"),
+    ] {
+        expect_same(
+            &format!("<style>{tag}{{display:contents}}</style>{body}"),
+            r#"<rect width="9" height="9" fill="blue"/>"#,
         );
     }
 }

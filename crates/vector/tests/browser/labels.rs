@@ -14,6 +14,19 @@ fn expect_boxes(html: &str, want: &[[i32; 4]]) {
 }
 
 #[test]
+fn dir_matches_by_the_nearest_attribute() {
+    let sheet = "<style>div:dir(rtl){margin-left:20px} div{direction:ltr;text-align:left}</style>";
+    for (html, want) in [
+        (r#"<div dir="rtl"><div>a</div></div>"#, [40, 0, 10, 10]),
+        (r#"<div dir="rtl"><div dir="ltr">a</div></div>"#, [20, 0, 10, 10]),
+        (r#"<div dir="auto">a</div>"#, [0, 0, 10, 10]),
+        (r#"<div dir="auto">א</div>"#, [20, 0, 5, 10]),
+    ] {
+        expect_same(&format!("{sheet}{}", label(html)), &boxes(&[want]));
+    }
+}
+
+#[test]
 fn lines_wrap_break_and_align() {
     expect_boxes("\n aa  bbb c", &[[0, 0, 20, 10], [30, 0, 30, 10], [0, 10, 10, 10]]);
     expect_boxes("a<br/><br/>b<br/>", &[[0, 0, 10, 10], [0, 20, 10, 10]]);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use kurbo::{BezPath, ParamCurve};
 use usvg::roxmltree::Node;
 
-use super::attributes::href;
+use super::node::href;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Moment {

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use usvg::roxmltree::Node;
 
 use super::animation::{animated, has_unknown_motion, is_endless};
-use super::attributes::{hints, href, meets_conditions, svg_tag};
+use super::attributes::is_left_out;
+use super::node::{href, meets_conditions, svg_tag};
+use super::presentation::hints;
 use super::writer::{Place, Role, Styled, Writer};
 use crate::Error;
 use crate::svg::Warning;
@@ -32,6 +34,25 @@ fn is_empty_shape(tag: &str, Styled { specified, style, .. }: &Styled<'_>) -> bo
         }
         _ => false,
     }
+}
+
+/// Whether a property acts on an element's own box, which `display: contents` takes away.
+fn needs_a_box(property: &str) -> bool {
+    matches!(
+        property,
+        "transform"
+            | "translate"
+            | "rotate"
+            | "scale"
+            | "opacity"
+            | "filter"
+            | "mask"
+            | "clip-path"
+            | "mix-blend-mode"
+            | "isolation"
+            | "x"
+            | "y"
+    )
 }
 
 fn is_rendered(tag: &str) -> bool {
@@ -62,15 +83,17 @@ impl<'a> Writer<'a> {
         mut place: Place,
     ) -> Styled<'a> {
         let mut specified = self.cascade.specified(node, hints(node), &parent.variables);
-        specified.override_with(animated(node));
+        let animated = animated(node);
+        specified.override_with(&animated);
+        if specified.is("display", "contents") {
+            specified.entries.retain(|entry| !needs_a_box(&entry.name));
+        }
         let mut style = parent.child(&specified, &self.initial);
         if place.role == Role::Root {
             Rc::make_mut(&mut style).units.rem = style.units.em;
         }
-        let is_hidden =
-            specified.get("display", Some).is_some_and(|it| it.eq_ignore_ascii_case("none"));
-        place.is_hidden |= is_hidden || place.role == Role::PassedOver || !meets_conditions(node);
-        Styled { node, specified, parent: Rc::clone(parent), style, place }
+        place.is_hidden |= is_left_out(node, &specified, place.role);
+        Styled { node, specified, animated, parent: Rc::clone(parent), style, place }
     }
 
     pub(super) fn element(
@@ -117,9 +140,11 @@ impl<'a> Writer<'a> {
         if has_unknown_motion(node) {
             self.lose("<animateMotion>", node, place);
         }
-        let count = specified.get("animation-iteration-count", Some);
+        if specified.animations().any(|it| it.is_paused_midway()) {
+            self.lose("a paused animation with a negative delay", node, place);
+        }
         let loops =
-            count.is_some_and(|it| it.contains("infinite")) || node.children().any(is_endless);
+            specified.animations().any(|it| it.is_endless()) || node.children().any(is_endless);
         if loops && !place.is_hidden {
             let reason = "a picture shows only its start".to_owned();
             self.links.warn(Warning::Skipped { what: "an endless animation".to_owned(), reason });
@@ -128,7 +153,11 @@ impl<'a> Writer<'a> {
 
     fn container(&mut self, tag: &str, element: &Styled<'a>) -> Result<(), Error> {
         let Styled { node, place, .. } = *element;
-        let name = if tag == "switch" { "g" } else { tag };
+        let is_group = tag == "switch"
+            || (tag == "svg"
+                && place.role != Role::Root
+                && element.specified.is("display", "contents"));
+        let name = if is_group { "g" } else { tag };
         let Some(style) = self.start_tag(name, element) else { return Ok(()) };
         if !node.has_children() && place.role != Role::Root {
             self.out.push_str("/>");
@@ -197,8 +226,8 @@ impl<'a> Writer<'a> {
             }
             let frame = BORDERS.map(|[_, style, _]| (style, &["none", "hidden"][..]));
             let paddings = PADDINGS.map(|side| (side, &["0", "0px"][..]));
-            let property = specified.any_set(&["background-image"]);
-            if let Some(property) = property.or(specified.any_but(&[frame, paddings].concat())) {
+            let image = [("background-image", &["none"][..])];
+            if let Some(property) = specified.any_but(&[&image[..], &frame, &paddings].concat()) {
                 self.lose(property, *node, *place);
             }
         }

@@ -69,7 +69,10 @@ impl<'a> Writer<'a> {
             }
             return;
         }
-        let moves = specified.any_set(&["transform", SINGLES[0], SINGLES[1], SINGLES[2]]).is_some();
+        let moves = ["transform"]
+            .iter()
+            .chain(&SINGLES)
+            .any(|name| specified.get(name, Some).is_some() && !specified.is(name, "none"));
         let reference =
             specified.get("transform-box", reference).filter(|_| moves).unwrap_or(Reference::View);
         let frame = self.frame(element, reference);

@@ -1,114 +1,13 @@
-//! The properties that usvg draws, and their values in the forms that it reads.
+//! Writes the values of properties in the forms that usvg reads.
 
 use std::borrow::Cow;
 
-use super::attributes::hints;
+use super::presentation::{Kind, geometry, hints, is_geometry, property};
 use super::writer::{Role, Styled, Writer};
 use crate::svg::markup::{attribute, put};
 use crate::svg::style::tokens::{Part, only, parts};
 use crate::svg::style::{Cascaded, Entry, Hex, Inherited, degrees, number, shadows};
 use crate::svg::{Warning, marks};
-
-#[derive(Clone, Copy)]
-pub(super) enum Kind {
-    Paint,
-    Colour,
-    /// Percentages are of the viewport's width, its height, or else its diagonal.
-    Length(Option<usize>),
-    Dashes,
-    Opacity,
-    Keyword(&'static [&'static str]),
-    Link,
-    Filter,
-    PaintOrder,
-    PathData,
-}
-
-const BLEND_MODES: [&str; 17] = [
-    "normal",
-    "multiply",
-    "screen",
-    "overlay",
-    "darken",
-    "lighten",
-    "color-dodge",
-    "color-burn",
-    "hard-light",
-    "soft-light",
-    "difference",
-    "exclusion",
-    "hue",
-    "saturation",
-    "color",
-    "luminosity",
-    "plus-lighter",
-];
-
-/// A property's kind and its initial value.
-pub(super) fn property(name: &str) -> Option<(Kind, &'static str)> {
-    let keywords = |list: &'static [&'static str]| (Kind::Keyword(list), list[0]);
-    Some(match name {
-        "fill" => (Kind::Paint, "black"),
-        "stroke" => (Kind::Paint, "none"),
-        "color" | "stop-color" | "flood-color" => (Kind::Colour, "black"),
-        "lighting-color" => (Kind::Colour, "white"),
-        "opacity" | "fill-opacity" | "stroke-opacity" | "stop-opacity" | "flood-opacity" => {
-            (Kind::Opacity, "1")
-        }
-        "stroke-width" => (Kind::Length(None), "1"),
-        "stroke-dashoffset" => (Kind::Length(None), "0"),
-        "stroke-dasharray" => (Kind::Dashes, "none"),
-        "mask" | "marker-start" | "marker-mid" | "marker-end" => (Kind::Link, "none"),
-        "filter" => (Kind::Filter, "none"),
-        "paint-order" => (Kind::PaintOrder, "normal"),
-        "fill-rule" | "clip-rule" => keywords(&["nonzero", "evenodd"]),
-        "stroke-linecap" => keywords(&["butt", "round", "square"]),
-        "stroke-linejoin" => keywords(&["miter", "round", "bevel", "miter-clip"]),
-        "visibility" => keywords(&["visible", "hidden", "collapse"]),
-        "overflow" => keywords(&["visible", "hidden", "auto", "scroll", "clip"]),
-        "mask-type" => keywords(&["luminance", "alpha"]),
-        "color-interpolation" => keywords(&["sRGB", "linearRGB", "auto"]),
-        "color-interpolation-filters" => keywords(&["linearRGB", "sRGB", "auto"]),
-        "shape-rendering" => {
-            keywords(&["auto", "optimizeSpeed", "crispEdges", "geometricPrecision"])
-        }
-        "image-rendering" => keywords(&[
-            "auto",
-            "optimizeSpeed",
-            "optimizeQuality",
-            "smooth",
-            "high-quality",
-            "crisp-edges",
-            "pixelated",
-        ]),
-        "mix-blend-mode" => keywords(&BLEND_MODES),
-        "isolation" => keywords(&["auto", "isolate"]),
-        _ => return None,
-    })
-}
-
-/// Whether an element's attribute is also a CSS property.
-pub(super) fn is_geometry(tag: &str, name: &str) -> bool {
-    match name {
-        "x" | "y" | "width" | "height" => {
-            matches!(tag, "rect" | "image" | "use" | "svg" | "symbol" | "foreignObject")
-        }
-        "rx" | "ry" => tag == "rect" || tag == "ellipse",
-        "cx" | "cy" => tag == "circle" || tag == "ellipse",
-        "r" => tag == "circle",
-        "d" => tag == "path",
-        _ => false,
-    }
-}
-
-fn geometry(name: &str) -> Kind {
-    match name {
-        "d" => Kind::PathData,
-        "r" => Kind::Length(None),
-        "x" | "cx" | "rx" | "width" => Kind::Length(Some(0)),
-        _ => Kind::Length(Some(1)),
-    }
-}
 
 /// `url(#id)`, in the form that usvg reads.
 pub(super) fn link(part: &Part<'_>) -> Option<String> {

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use usvg::roxmltree::Node;
 
-use super::attributes::{hints, href, plain, svg_tag};
+use super::node::{href, plain, svg_tag};
+use super::presentation::hints;
 use super::text_path::Track;
 use super::writer::{Place, Role, Styled, Writer};
 use crate::Error;

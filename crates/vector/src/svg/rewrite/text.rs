@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use kurbo::{Affine, Rect, Shape, Vec2};
 
-use super::attributes::plain;
+use super::node::plain;
 use super::spans::{Character, Content};
 use super::writer::{Styled, Writer};
 use crate::Error;

@@ -1,5 +1,6 @@
 //! The state of the style pass, and what it writes besides the document's own elements.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
@@ -53,6 +54,8 @@ pub(super) enum Role {
 pub(super) struct Styled<'a> {
     pub(super) node: Node<'a, 'a>,
     pub(super) specified: Specified<'a>,
+    /// The attributes that its SMIL animations set. Those that are properties are in `specified` too.
+    pub(super) animated: Vec<(&'a str, Cow<'a, str>)>,
     pub(super) parent: Rc<Inherited>,
     pub(super) style: Rc<Inherited>,
     pub(super) place: Place,

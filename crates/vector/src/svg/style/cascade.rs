@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use usvg::roxmltree::{Document, Node};
 
+use super::animation::Animation;
 use super::matching::Matches;
 use super::sheet::{Declaration, Sheet, declarations};
 use super::shorthand::{expand, is_wide_keyword};
@@ -90,17 +91,41 @@ impl<'a> Specified<'a> {
         }
     }
 
-    /// The first of `names` whose value is not `none`.
-    pub(in crate::svg) fn any_set(&self, names: &[&'static str]) -> Option<&'static str> {
-        let is_set =
-            |name: &&str| self.get(name, Some).is_some_and(|it| !it.eq_ignore_ascii_case("none"));
-        names.iter().copied().find(is_set)
+    /// Whether a property that is not inherited has a keyword as its value.
+    pub(in crate::svg) fn is(&self, name: &str, keyword: &str) -> bool {
+        self.get(name, Some).is_some_and(|value| value.eq_ignore_ascii_case(keyword))
+    }
+
+    /// The lists of the other properties repeat to the length of the names'.
+    pub(in crate::svg) fn animations(&self) -> impl Iterator<Item = Animation<'_>> {
+        /// Real elements have a few.
+        const MAX_ANIMATIONS: usize = 16;
+
+        let names = self.get("animation-name", Some).into_iter().flat_map(|list| list.split(','));
+        let animation = |(index, name)| {
+            let setting = |property| {
+                let list = self.get(property, Some).unwrap_or("");
+                list.split(',').cycle().nth(index).unwrap_or("").trim()
+            };
+            Animation {
+                name: str::trim(name).trim_matches(['"', '\'']),
+                fill: setting("animation-fill-mode"),
+                direction: setting("animation-direction"),
+                count: setting("animation-iteration-count"),
+                is_paused: setting("animation-play-state") == "paused",
+                delay: setting("animation-delay")
+                    .trim_end_matches(['m', 's'])
+                    .parse()
+                    .unwrap_or(0.0),
+            }
+        };
+        names.take(MAX_ANIMATIONS).enumerate().map(animation)
     }
 
     /// Adds values that win over all others, as those of SMIL animations do.
-    pub(in crate::svg) fn override_with(&mut self, values: Vec<(&'a str, Cow<'a, str>)>) {
+    pub(in crate::svg) fn override_with(&mut self, values: &[(&'a str, Cow<'a, str>)]) {
         let count = self.entries.len();
-        values.into_iter().for_each(|(name, value)| self.push(name.into(), value, true));
+        values.iter().for_each(|(name, value)| self.push((*name).into(), value.clone(), true));
         let added = self.entries.len() - count;
         self.entries.rotate_right(added);
     }
@@ -184,7 +209,10 @@ impl<'a> Cascade<'a> {
             }
         }
         if !self.sheet.keyframes.is_empty() {
-            let frames = self.held_keyframes(&specified);
+            let held = |animation: Animation<'_>| {
+                Some(&self.sheet.keyframes.get(animation.name)?[animation.held_end()?])
+            };
+            let frames: Vec<_> = specified.animations().filter_map(held).collect();
             let weaker = specified.entries.split_off(below_important);
             for it in frames.into_iter().flatten().rev().map(borrowed) {
                 specified.push(it.name, it.value, false);
@@ -193,28 +221,5 @@ impl<'a> Cascade<'a> {
         }
         hints.into_iter().for_each(|(name, value)| specified.push(name.into(), value, true));
         specified
-    }
-
-    /// The keyframes that stay once an element's animations have ended, and the first of those that never end.
-    fn held_keyframes(&self, specified: &Specified<'_>) -> Vec<&'a [Declaration<'static>]> {
-        /// Real elements have a few.
-        const MAX_ANIMATIONS: usize = 16;
-
-        let list = |name| specified.get(name, Some).unwrap_or("").split(',').map(str::trim);
-        let settings = list("animation-fill-mode")
-            .cycle()
-            .zip(list("animation-direction").cycle())
-            .zip(list("animation-iteration-count").cycle());
-        let last = |(name, ((fill, direction), count)): (&str, ((&str, &str), &str))| {
-            let ends = self.sheet.keyframes.get(name.trim_matches(['"', '\'']))?;
-            if count == "infinite" {
-                return Some(&ends[usize::from(direction.ends_with("reverse"))][..]);
-            }
-            let even = count.parse::<u32>().is_ok_and(|count| count % 2 == 0);
-            let backwards =
-                direction.ends_with("reverse") != (even && direction.starts_with("alternate"));
-            matches!(fill, "forwards" | "both").then(|| &ends[usize::from(!backwards)][..])
-        };
-        list("animation-name").zip(settings).take(MAX_ANIMATIONS).filter_map(last).collect()
     }
 }

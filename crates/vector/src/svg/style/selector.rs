@@ -8,7 +8,10 @@ use cssparser::{ParseError, ToCss};
 use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
 use selectors::matching::{ElementSelectorFlags, MatchingContext};
 use selectors::parser::SelectorParseErrorKind;
+use unicode_bidi::{Direction, get_base_direction_full};
 use usvg::roxmltree::Node;
+
+use crate::svg::markup::HTML_NAMESPACE;
 
 #[derive(Clone, Debug)]
 pub(super) struct Css;
@@ -59,6 +62,7 @@ impl precomputed_hash::PrecomputedHash for Name {
 pub(super) enum State {
     Link,
     Language(String),
+    Direction(String),
     /// Such as `:hover`, which never holds in a picture.
     Interaction,
 }
@@ -145,10 +149,11 @@ impl<'i> selectors::Parser<'i> for Namespaces {
         input: &mut cssparser::Parser<'i>,
         _after_part: bool,
     ) -> Parsed<State> {
-        if !name.eq_ignore_ascii_case("lang") {
-            return unknown();
+        match name.to_ascii_lowercase().as_str() {
+            "lang" => Ok(State::Language(input.expect_ident_or_string()?.to_ascii_lowercase())),
+            "dir" => Ok(State::Direction(input.expect_ident()?.to_ascii_lowercase())),
+            _ => unknown(),
         }
-        Ok(State::Language(input.expect_ident_or_string()?.to_ascii_lowercase()))
     }
 
     fn parse_pseudo_element(&self, name: &str) -> Parsed<Pseudo> {
@@ -181,6 +186,22 @@ impl<'a> Element<'a> {
     fn step(&self, to: Option<Node<'a, 'a>>) -> Option<Self> {
         self.steps.set(self.steps.get().checked_sub(1)?);
         Some(Self { node: to?, ..*self })
+    }
+
+    /// What an HTML element's `dir` attribute says. `:dir()` does not look at the property `direction`.
+    fn direction(&self) -> Option<&'static str> {
+        let is_html = self.node.tag_name().namespace() == Some(HTML_NAMESPACE);
+        let value = self.node.attribute("dir").filter(|_| is_html)?;
+        if !value.eq_ignore_ascii_case("auto") {
+            return ["ltr", "rtl"].into_iter().find(|it| it.eq_ignore_ascii_case(value));
+        }
+        let nodes = self.node.descendants().take_while(|&node| self.step(Some(node)).is_some());
+        let mut texts = nodes.filter(Node::is_text).filter_map(|node| node.text());
+        let strong = texts.find_map(|text| {
+            self.steps.set(self.steps.get().saturating_sub(text.len()));
+            Some(get_base_direction_full(text)).filter(|it| *it != Direction::Mixed)
+        });
+        Some(if strong == Some(Direction::Rtl) { "rtl" } else { "ltr" })
     }
 }
 
@@ -242,6 +263,10 @@ impl selectors::Element for Element<'_> {
                 line.find_map(|element| element.node.attribute("lang")).is_some_and(|language| {
                     format!("{language}-").to_ascii_lowercase().starts_with(&format!("{wanted}-"))
                 })
+            }
+            State::Direction(wanted) => {
+                let mut line = std::iter::successors(Some(*self), Self::parent_element);
+                line.find_map(|element| element.direction()).unwrap_or("ltr") == wanted
             }
             State::Interaction => false,
         }

@@ -87,6 +87,8 @@ fn shorthand(name: &str) -> Option<(&'static [&'static str], Split)> {
                 "animation-fill-mode",
                 "animation-direction",
                 "animation-iteration-count",
+                "animation-play-state",
+                "animation-delay",
             ],
             animation,
         ),
@@ -254,12 +256,18 @@ fn animation(parts: &[Part<'_>]) -> Option<Vec<String>> {
             "normal" | "reverse" | "alternate" | "alternate-reverse" => Some(2),
             "infinite" => Some(3),
             "linear" | "ease" | "ease-in" | "ease-out" | "ease-in-out" | "step-start"
-            | "step-end" | "running" | "paused" => None,
+            | "step-end" => None,
+            "running" | "paused" => Some(4),
             _ => Some(0),
         },
     };
-    let items: Vec<_> = commas(parts).map(|item| sorted(item, 4, place)).collect();
+    let longhands = |item: &[Part<'_>]| {
+        // The first time is the duration.
+        let delay = item.iter().filter(|it| matches!(it.token, Token::Dimension { .. })).nth(1);
+        [sorted(item, 5, place), vec![delay.map_or("", |it| it.text).to_owned()]].concat()
+    };
+    let items: Vec<_> = commas(parts).map(longhands).collect();
     let list =
         |index: usize| items.iter().map(|item| item[index].as_str()).collect::<Vec<_>>().join(",");
-    Some((0..4).map(list).collect())
+    Some((0..6).map(list).collect())
 }
