@@ -4,6 +4,7 @@ mod aliased;
 mod blends;
 mod clip_stack;
 mod coverage;
+mod filtered_layers;
 mod filters;
 #[cfg(feature = "text")]
 mod font;
