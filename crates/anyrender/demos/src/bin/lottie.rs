@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
 use anyrender::{AntiAliasing, ImageRenderer, PaintScene};
-use twinpass_anyrender::{GpuImageRenderer, Painter};
+use twinpass_anyrender::{Error, GpuImageRenderer, Painter};
 use twinpass_anyrender_demos::{fill, save};
 use twinpass_vector::kurbo::{Affine, Rect, Shape, Stroke};
 use twinpass_vector::peniko::{BlendMode, Brush, BrushRef, Color, Fill};
@@ -67,7 +67,13 @@ fn main() -> anyhow::Result<()> {
             player.append(&animation, frame.into(), Affine::IDENTITY, 1.0, &mut Sink(scene));
         };
         renderer.render_to_vec(draw, &mut pixels);
-        renderer.take_error().map_or(Ok(()), Err)?;
+        match renderer.take_error() {
+            // velato passes on some paths that hold NaN. The rest of such a frame is drawn.
+            Some(Error::Vector(error @ twinpass_vector::Error::NotFinite { .. })) => {
+                eprintln!("frame {frame} lacks a shape: {error}");
+            }
+            error => error.map_or(Ok(()), Err)?,
+        }
         save(folder.join(format!("{frame:04}.png")), size, &pixels)?;
     }
     Ok(())
