@@ -77,7 +77,8 @@ impl Texture<'_> {
         rgba!(|i| upper[i].mul_add(weights[0], lower[i] * weights[1]))
     }
 
-    /// Under any transform, for an image of at least 2x2 texels. Two neighbours are fetched in one load.
+    /// Under any transform, for sides from 2 to [`crate::MAX_SIDE`], where every index is exact. Two neighbours are
+    /// fetched in one load.
     #[inline(always)]
     pub(super) fn interpolate<S: Simd>(
         &self,

@@ -9,6 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, u32x16};
 
 use super::texture::Texture;
+use crate::MAX_SIDE;
 use crate::graph::sampler::{Edge, Kernel, Sampler};
 use crate::lanes::{
     Block, LANES, Rgba, clamped, counting, load, load_packed, rgba, store, transposed,
@@ -60,8 +61,9 @@ impl Texture<'_> {
             return dispatch!(level, simd => self.copy(simd, first, out));
         }
         let pads = |axis: usize| {
-            let ((low, high), size) = (ranges[axis], size[axis] as f32);
-            size >= 2.0 && (edges[axis] == Edge::Pad || (low >= 0.5 && high <= size - 0.5))
+            let ((low, high), size) = (ranges[axis], size[axis]);
+            (2..=MAX_SIDE).contains(&size)
+                && (edges[axis] == Edge::Pad || (low >= 0.5 && high <= size as f32 - 0.5))
         };
         if kernels == [Kernel::Tent(1.0); 2] && pads(0) && pads(1) {
             if moved {
