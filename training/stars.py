@@ -20,18 +20,20 @@ COOLED_SHOT = 1.5e-5
 FAINTEST_NOISE = 4e-5
 # The errors in sRGB that count as much as losing all of a colour's light, and as a root that is 1 under the sky's.
 FLUX_COST = 0.2
-DIP_COST = 3.0
+DIP_COST = 8.0
 TINTS = [(1.0, 1.0, 1.0), (0.5, 1.0, 0.8), (0.8, 1.0, 0.4), (0.4, 1.0, 0.5)]
 
 
 class Sky(NamedTuple):
-    """Per cell, [n, rows, columns, site and colour], but for `light`."""
+    """Per cell, [n, rows, columns, site and colour], but for `light` and `speckle`."""
 
     root: Tensor
     # How far the root is over the sky's.
     height: Tensor
     # The stars' light in each colour, [n, 3], raised where noise would swamp it.
     light: Tensor
+    # How far noise alone takes a root under the sky's, [n, 1, 1, 1].
+    speckle: Tensor
 
 
 def places(like: Tensor, side: int, stride: int) -> Tensor:
@@ -86,7 +88,9 @@ def sky(capture: Capture, layout: Layout) -> Sky:
     root = (capture.truth + pedestal).sqrt()
     noise = (capture.shot * capture.truth + capture.read).sum((2, 3)).sqrt()
     light = (capture.truth - dark).sum((2, 3)) + 10 * noise + 1e-3
-    return Sky(layout.by_site(root).flatten(3), layout.by_site(root - (dark + pedestal).sqrt()).flatten(3), light)
+    sky_root, darkest = (dark + pedestal).sqrt(), capture.recorded.amin((2, 3), keepdim=True)
+    speckle = (sky_root - (darkest + pedestal).relu().sqrt()).amin(1, keepdim=True)
+    return Sky(layout.by_site(root).flatten(3), layout.by_site(root - sky_root).flatten(3), light, speckle)
 
 
 def faults(error: Tensor, sky: Sky, layout: Layout) -> tuple[Tensor, Tensor]:
@@ -101,5 +105,6 @@ def faults(error: Tensor, sky: Sky, layout: Layout) -> tuple[Tensor, Tensor]:
 def penalties(error: Tensor, sky: Sky, layout: Layout) -> Tensor:
     """One per picture, to add to its mean squared error."""
     gained, dips = faults(error, sky, layout)
+    dips = (dips - sky.speckle).relu()
     # Fourth powers, since the deepest dips are the ones that show.
     return (FLUX_COST * gained).square().mean(1) + ((DIP_COST * dips).pow(4).mean((1, 2, 3)) + 1e-14).sqrt()

@@ -28,12 +28,12 @@ from stars import Sky
 # Dilated layers give Bayer `best` its coarser scale.
 DILATED = (1, 1, 1, 1, 2, 1, 1, 4, 1, 2, 1, 1, 1)
 NETWORKS = [
-    Network("fast", BAYER, 8, (1, 1), filters=16, learning_rate=3e-3, noisy=5, stars=1),
-    Network("balanced", BAYER, 16, (1,) * 4, filters=32, learning_rate=2.5e-3, noisy=6, stars=3, star_weight=2),
-    Network("best", BAYER, 48, DILATED, filters=48, learning_rate=1e-3, noisy=9, stars=1, star_weight=0.4, pace=4),
-    Network("fast", XTRANS, 16, (1,), filters=32, learning_rate=3e-3, noisy=5, stars=1),
-    Network("balanced", XTRANS, 32, (1,) * 3, filters=48, learning_rate=1.7e-3, noisy=6, stars=3, star_weight=2),
-    Network("best", XTRANS, 48, (1,) * 6, filters=48, learning_rate=1.2e-3, noisy=6, stars=2, star_weight=2),
+    Network("fast", BAYER, 8, (1, 1), 16, learning_rate=3e-3, noisy=6, stars=1, star_weight=0.4, iso_skew=1.5),
+    Network("balanced", BAYER, 16, (1,) * 4, 32, learning_rate=2.5e-3, noisy=7, stars=4, star_weight=1.2, iso_skew=2),
+    Network("best", BAYER, 48, DILATED, 48, learning_rate=8e-4, noisy=7, stars=1, star_weight=0.4, pace=2),
+    Network("fast", XTRANS, 16, (1,), 32, learning_rate=3e-3, noisy=6, stars=1, star_weight=0.4, iso_skew=1.5),
+    Network("balanced", XTRANS, 32, (1,) * 3, 48, learning_rate=1.7e-3, noisy=8, stars=2, star_weight=1.2, iso_skew=2),
+    Network("best", XTRANS, 48, (1,) * 6, 48, learning_rate=8e-4, noisy=6, stars=1),
 ]
 PATCH = 96 + 2 * mosaics.MARGIN
 BATCH = 32

@@ -280,7 +280,7 @@ fn noisy_flat_fields_lose_their_speckle_and_keep_their_level() {
 }
 
 #[test]
-fn sharp_stars_keep_their_light_in_each_colour() {
+fn sharp_stars_keep_their_light_in_each_colour_and_have_no_dark_rim() {
     const SKY: f32 = 0.01;
     const FWHM: f32 = 1.6;
     let noise = [1.5e-5, 2e-9];
@@ -299,6 +299,9 @@ fn sharp_stars_keep_their_light_in_each_colour() {
                 let wanted: f32 = (0..216 * 216).map(|i| light(i % 216, i / 216)[c]).sum();
                 assert!((got / wanted - 1.0).abs() < 0.05, "{method} on {cfa}: {got} for {wanted}");
             }
+            let darkest = pixels.as_flattened().iter().copied().fold(SKY, f32::min);
+            let dip = (SKY - darkest) / (noise[0] * SKY + noise[1]).sqrt();
+            assert!(dip < 5.0, "{method} on {cfa}: a dip of {dip} standard deviations");
         }
     }
 }
