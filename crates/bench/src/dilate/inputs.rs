@@ -60,6 +60,13 @@ impl Frame {
         }))
     }
 
+    /// The motion of a camera that pans and steps sideways: 2 pixels, and up to 16 more for what is nearest.
+    pub(super) fn with_parallax(self) -> Self {
+        let nearest = self.depth.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+        let motion = |depth: &f32| [2.0 + 16.0 * depth / nearest, 0.5].map(f16::from_f32);
+        Self { motion: self.depth.iter().map(motion).collect(), ..self }
+    }
+
     /// Everything moves by `speed` pixels along its longer axis. If things cross, they are discs 160
     /// pixels wide, one in each square of 200, and each has a direction of its own.
     pub(super) fn moving(size: [u32; 2], speed: f32, crosses: bool) -> Self {

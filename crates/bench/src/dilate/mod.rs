@@ -24,7 +24,7 @@ const REPEATS: u32 = 16;
 /// Pixels that one task of the parallel copy moves.
 const COPY_TASK: usize = 1 << 16;
 
-const INPUTS: [&str; 3] = ["no-sky", "rendered", "worst-case"];
+const INPUTS: [&str; 4] = ["no-sky", "rendered", "parallax", "worst-case"];
 
 /// A row's name, its rule, and how its options differ from that rule's preset.
 type Setting = (&'static str, Rule, fn(&mut Options, [u32; 2]));
@@ -85,6 +85,9 @@ pub(crate) fn run(bench: &Bench) -> anyhow::Result<()> {
         let frame = &match input {
             "no-sky" => Frame::no_sky(size),
             "rendered" => Frame::rendered(size, bench.data("depth.pfm").as_deref())?,
+            "parallax" => {
+                Frame::rendered(size, bench.data("depth.pfm").as_deref())?.with_parallax()
+            }
             _ => Frame::worst_case(size),
         };
         let resident = bench.gpu().map(|gpu| Resident::new(bench, gpu, frame)).transpose()?;
@@ -234,6 +237,10 @@ impl<'a> Resident<'a> {
             Some(("copy", *floor)),
         );
         case.check(&download(gpu, out)?)?;
+        // The mask's time depends on how much the motion covers and uncovers.
+        if case.is_headline() || case.name == "dilate/default/parallax" {
+            extras::time(bench, case, self)?;
+        }
         if !case.is_headline() {
             return Ok(());
         }
@@ -251,7 +258,6 @@ impl<'a> Resident<'a> {
         };
         bench.report(&format!("{}/run", case.name), bench.time_host(gpu, run)?, None);
         case.check(&out)?;
-        extras::time(bench, case, self)?;
         textures::time(bench, case)
     }
 }
