@@ -42,7 +42,8 @@ SUMMARY_SIGNS = {
     "support, saturating": "+", "support": "+", "matches": "+", "width": "+", "span": "+", "matches' share": "+",
     "exact matches": "+", "noise": "-", "sideways": "-", "diagonal": "-", "thumb fits": "+", "thumb's distance": "?",
     "thumb's way": "-", "excused": "-", "overlap": "+", "stirred": "-", "changed": "?", "matching rows": "+",
-    "conflicts": "-", "exact for each conflict": "+", "no conflict": "+",
+    "conflicts": "-", "exact for each conflict": "+", "no conflict": "+", "unique votes": "+", "own votes": "+",
+    "own votes' share": "+", "identical": "+", "unequal sizes": "?", "own, log": "+", "whole rows": "+",
 }  # fmt: skip
 REGION_SIGNS = {
     "cells": "+", "weaker print": "+", "stronger print": "+", "balance": "+", "one-sided": "-", "unlike": "+",

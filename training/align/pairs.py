@@ -167,12 +167,13 @@ def cut(dice: Random, page: Grey, group: str, kind: str) -> Pair | None:
     part, tags = page[y : y + dy + height, x : x + dx + width].copy(), [kind, motion]
     shared = range(dy + top, height - bottom)
     if motion == "down" and not is_photo and len(shared) > 80 and dice.random() < 0.3:
-        # The overlap is blank or repeats itself, but for one band.
+        # The overlap is blank or repeats itself, mostly but for one band.
         start, period = dice.choice(shared[:-60]), dice.choice([0, dice.randint(30, 110), dice.randint(30, 110)])
         band, low = part[start : start + dice.randint(25, 60)].copy(), max(dy - height // 6, 0)
         rows = np.arange(low, min(height + height // 6, len(part)))
         part[rows] = part[low + (rows - low) % period] if period else np.median(page[::9, ::9])
-        part[start : start + len(band)] = band
+        if not period or dice.random() < 0.8:
+            part[start : start + len(band)] = band
         tags.append("periodic" if period else "blank")
     frames = [part[:height, :width].copy(), part[dy:, dx:].copy()]
     if motion != "still" and np.count_nonzero(cv2.absdiff(frames[0], frames[1])[top : height - bottom] > 24) < 50:

@@ -9,14 +9,13 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use crate::backend::Backend;
+use crate::contest::VOTERS;
 use crate::features::Features;
 use crate::features::strips::NEUTRAL;
 use crate::geometry::{Point, Rect, Shift, X, Y, add, main_axis, sub};
 use crate::link::{CELL, Hints};
 use crate::{Direction, Error, Placement, pair};
 
-/// The strongest corners of each frame that are indexed. By hand, for speed.
-const INDEXED: usize = 2048;
 /// Each corner is paired with this many others of the same fingerprint, and each frame is tried
 /// with this many of the frames that its corners suggest. By hand, for speed.
 const FAN: usize = 4;
@@ -206,7 +205,7 @@ fn fingerprints(features: &Features) -> impl Iterator<Item = (u64, Point)> {
     let corners = features.corners();
     let mut strongest: Vec<usize> = (0..corners.list.len()).collect();
     strongest.sort_by_key(|&i| Reverse(corners.list[i].strength));
-    strongest.into_iter().take(INDEXED).flat_map(move |i| {
+    strongest.into_iter().take(VOTERS).flat_map(move |i| {
         let patch = corners.patch(i);
         [0, 1].map(|half| {
             let samples = patch.iter().skip(half).step_by(2).flatten();

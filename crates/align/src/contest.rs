@@ -9,6 +9,7 @@ use crate::features::Features;
 use crate::geometry::{Point, X, Y, on_axis};
 use crate::link::{CELL, Hints};
 use crate::model::Hypothesis;
+use crate::model::evidence::ENOUGH;
 use crate::model::explain::Compared;
 use crate::model::scene::Scene;
 use crate::propose::settle::settle;
@@ -20,12 +21,17 @@ pub(crate) const ACCEPT: f32 = 0.85;
 /// The probability at which the first, sparse search is taken as final. By hand.
 const SURE: f32 = 0.995;
 /// Patches that vote in a full search, and twice the corners. By hand, for speed.
-const VOTERS: usize = 2048;
+pub(crate) const VOTERS: usize = 2048;
 /// The sparse search has this many times fewer voters, and explains no shift that has this many
 /// times fewer votes than another. By hand, for speed.
 const SPARSE: usize = 8;
 /// Vertical shifts that a full search explains. Half as many come from corners. By hand.
 const KEEP: usize = 6;
+
+/// The voters of a search, and the vertical shifts that it keeps.
+fn limits(full: bool) -> [usize; 2] {
+    if full { [VOTERS, KEEP] } else { [VOTERS / SPARSE, KEEP / 2] }
+}
 
 /// A pair that is being matched.
 pub(crate) struct Contest<'a> {
@@ -87,14 +93,22 @@ impl<'a> Contest<'a> {
             let still = Hypothesis { score: f32::INFINITY, ..self.still() };
             return Ok(Field { moved: Vec::new(), still: Some(still) });
         }
-        let mut field = Field { moved: self.search(false).await?, still: None };
-        if field.moved.is_empty() || field.best().1 < SURE {
-            let still = self.still();
-            let has_crept = self.has_crept(&still);
-            field.still = Some(still);
-            if has_crept || field.best().1 < SURE {
-                field.moved = self.search(true).await?;
-            }
+        let sparse = self.propose(false).await?;
+        let mut field = Field { moved: Vec::new(), still: None };
+        // Shifts with so few votes are never sure. They only matter if they could upset a duplicate.
+        if sparse.iter().all(|proposal| proposal.weight <= ENOUGH) {
+            field.still = Some(self.still());
+        }
+        if field.still.is_none() || field.best().1 >= SURE {
+            field.moved = self.rank(&sparse, false).await?;
+        }
+        if field.still.is_none() && field.best().1 >= SURE {
+            return Ok(field);
+        }
+        field.still.get_or_insert_with(|| self.still());
+        if field.best().1 < SURE || field.still.as_ref().is_some_and(|still| self.has_crept(still))
+        {
+            field.moved = self.search().await?;
         }
         Ok(field)
     }
@@ -112,44 +126,59 @@ impl<'a> Contest<'a> {
         settle(self.scene.frames, &corners, [0, 0], |shift| self.scene.allows(shift)) != [0, 0]
     }
 
-    /// Proposes shifts and scores them, best first. The sparse search looks only the likeliest way.
-    pub(crate) async fn search(&mut self, full: bool) -> Result<Vec<Hypothesis>, Error> {
+    /// Scores the shifts of a full search, best first.
+    pub(crate) async fn search(&mut self) -> Result<Vec<Hypothesis>, Error> {
+        let proposals = self.propose(true).await?;
+        self.rank(&proposals, true).await
+    }
+
+    /// Whether the strips are searched, and whether the corners are. The sparse search looks only
+    /// the likeliest way.
+    fn ways(&self, full: bool) -> [bool; 2] {
         let scene = &self.scene;
         let allows = |axis: usize| [-1, 1].iter().any(|&by| scene.allows(on_axis(axis, by, 0)));
         let drifts = scene.hints.forecast.is_some_and(|forecast| forecast.offset[X].abs() >= 1.0);
         let vertical = allows(Y) && (full || !drifts);
-        let anywhere = allows(X) && (full || !vertical);
-        let (budget, keep) = if full { (VOTERS, KEEP) } else { (VOTERS / SPARSE, KEEP / 2) };
+        [vertical, allows(X) && (full || !vertical)]
+    }
+
+    async fn propose(&mut self, full: bool) -> Result<Vec<Proposal>, Error> {
+        let [vertical, anywhere] = self.ways(full);
         let mut proposals = Vec::new();
         if vertical {
-            proposals = self.strips(0, [budget, keep]).await?;
+            proposals = self.strips(0, full).await?;
         }
         if anywhere {
-            let kernels = &mut self.kernels;
+            let (kernels, [budget, _]) = (&mut self.kernels, limits(full));
             proposals.extend(corners::propose(&self.scene, kernels, budget / 2, KEEP / 2).await?);
         }
         let mut proposals = distinct(proposals, |proposal| proposal.shift);
         let most = proposals.iter().map(|proposal| proposal.weight).fold(0.0, f32::max);
         proposals.retain(|proposal| full || proposal.weight * SPARSE as f32 >= most);
-        let mut moved = self.weigh(&proposals).await?;
+        Ok(proposals)
+    }
+
+    /// Scores the proposals, best first.
+    async fn rank(&mut self, proposals: &[Proposal], full: bool) -> Result<Vec<Hypothesis>, Error> {
+        let mut moved = self.weigh(proposals).await?;
 
         // Corners are too few to tell a table's rows apart, or to support a short overlap. But they
         // find a sideways drift, at which the strips can do both.
         let agreeing = moved.iter().filter(|h| h.evidence.matches > h.evidence.conflicts);
         let likeliest = agreeing.max_by(|a, b| a.score.total_cmp(&b.score));
         let drift = likeliest.map_or(0, |hypothesis| hypothesis.explanation.shift[X]);
-        if vertical && drift != 0 {
-            let proposals = self.strips(drift, [budget, keep]).await?;
+        if self.ways(full)[0] && drift != 0 {
+            let proposals = self.strips(drift, full).await?;
             moved.extend(self.weigh(&proposals).await?);
         }
         moved.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(distinct(moved, |hypothesis| hypothesis.explanation.shift))
     }
 
-    async fn strips(&mut self, drift: i32, limits: [usize; 2]) -> Result<Vec<Proposal>, Error> {
+    async fn strips(&mut self, drift: i32, full: bool) -> Result<Vec<Proposal>, Error> {
         let Self { scene, kernels, voters } = self;
         let voters = voters.get_or_insert_with(|| strips::voters(scene));
-        strips::propose(scene, kernels, voters, drift, limits).await
+        strips::propose(scene, kernels, voters, drift, limits(full), full).await
     }
 
     async fn weigh(&mut self, proposals: &[Proposal]) -> Result<Vec<Hypothesis>, Error> {

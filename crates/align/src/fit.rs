@@ -21,7 +21,7 @@ pub fn evidence(frames: [Plane<'_, u8>; 2]) -> Result<String, Error> {
     let (frames, hints, backend) = ([&first, &second], Hints::default(), Backend::Cpu);
     backend.block_on(async {
         let mut contest = Contest::new(&backend, frames, &hints).await?;
-        let (still, moved) = (contest.still(), contest.search(true).await?);
+        let (still, moved) = (contest.still(), contest.search().await?);
         let describe = |hypothesis: &Hypothesis| {
             let Hypothesis { explanation, evidence, .. } = hypothesis;
             format!(

@@ -5,9 +5,9 @@ use twinpass_gpu_core::Plane;
 use crate::geometry::{Point, Rect, X, Y};
 use crate::{Error, MAX_FRAME_PIXELS, MAX_FRAME_SIDE, MIN_FRAME_SIDE};
 
-/// The pitch of the rows that show whether a frame has a background: a prime below the height of
-/// a line of text, so that it keeps in step with none.
-const GAP_ROW_STEP: usize = 13;
+/// The pitch of the rows that show whether a frame has a background: a prime, so that it keeps in
+/// step with few lines of text. By hand, for speed.
+const GAP_ROW_STEP: usize = 31;
 
 mod sealed {
     use fearless_simd::{Level, dispatch};

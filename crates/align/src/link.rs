@@ -7,6 +7,12 @@ use crate::{Direction, Error};
 /// The side of a cell in pixels: eight bytes are what one lane of a SAD instruction sums.
 pub(crate) const CELL: i32 = 8;
 
+/// The largest pointer, in cells: 32x48 points at twice the scale, badly aligned.
+pub(crate) const POINTER_CELLS: Point = [9, 13];
+/// The share of its pixels that a video or a floating element surely hides. The rest is its shadow
+/// and its soft rim, and print that changed leaves more of its paper alone. By hand.
+pub(crate) const OPAQUE: f32 = 0.75;
+
 /// What is known before the frames are compared.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Hints<'a> {
@@ -111,6 +117,8 @@ pub(crate) enum Cause {
     Distorted,
     /// The frames nearly fit at this offset, but part of the overlap shows other content.
     Differs(Shift),
+    /// Something moved by this offset, while the rest of `viewport`, which scrolled before, did not.
+    Slid { offset: Shift, viewport: Rect },
 }
 
 /// A pair that was not placed.
@@ -130,7 +138,9 @@ impl Cause {
             Cause::Tie(shifts) => Error::Ambiguous { first, second, shifts },
             Cause::Scale(scale) => Error::OtherScale { first, second, scale },
             Cause::Distorted => Error::Distorted { first, second },
-            Cause::Differs(shift) => Error::ContentDiffers { first, second, shift },
+            Cause::Differs(shift) | Cause::Slid { offset: shift, .. } => {
+                Error::ContentDiffers { first, second, shift }
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::backend::Backend;
 use crate::easel::Easel;
+use crate::geometry::Rect;
 use crate::join::{Experience, Verdict, join};
 use crate::refused::Refused;
 use crate::shot::{Placed, Shot};
@@ -23,6 +24,8 @@ pub struct Stitcher<T = u8> {
     backend: Backend,
     /// Whether the frames are those of a video.
     pub(crate) is_continuous: bool,
+    /// The part of the screen that a panel was sliding over just before the first frame.
+    pub(crate) swept: Rect,
     tracker: Option<Tracker<T>>,
     easel: Easel<T>,
     preview: OnceLock<Page<T>>,
@@ -47,6 +50,7 @@ impl<T: Sample> Stitcher<T> {
             options: *options,
             backend,
             is_continuous: false,
+            swept: Rect::default(),
             tracker: None,
             easel: Easel::new(),
             preview: OnceLock::new(),
@@ -118,7 +122,7 @@ impl<T: Sample> Stitcher<T> {
         let Some(tracker) = &mut self.tracker else {
             let first = Placed { shot, index, place: Placement::new(0, 0) };
             self.easel.check(&first, options)?;
-            self.tracker = Some(Tracker::new(first.clone(), self.is_continuous));
+            self.tracker = Some(Tracker::new(first.clone(), self.is_continuous, self.swept));
             return self.easel.add(&first, None, true, None, options);
         };
         let guess = guess.filter(|guess| Arc::ptr_eq(&guess.previous, &tracker.last.shot));

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::backend::Backend;
 use crate::geometry::{Rect, X, Y, main_axis};
 use crate::join::{Experience, Join, Verdict, join};
-use crate::link::{Forecast, Labels, Refusal};
+use crate::link::{Cause, Forecast, Labels, Refusal};
 use crate::patches::Pictures;
 use crate::patches::follow::{Followed, Search, follow, is_opposed};
 use crate::shot::{Placed, Shot, hints, ignored};
@@ -33,6 +33,7 @@ pub(crate) struct Tracker<T> {
     is_dense: bool,
     /// The part of the screen that has been seen to move.
     viewport: Rect,
+    has_stepped: bool,
     /// The worst misfit of any step so far.
     misfit: Option<f32>,
     /// The most conflicts among the patches of a step that the model was asked about and let stand.
@@ -86,14 +87,16 @@ fn is_short(step: [f64; 2], moving: Rect) -> bool {
 }
 
 impl<T: Sample> Tracker<T> {
-    pub(crate) fn new(first: Placed<T>, is_continuous: bool) -> Self {
+    /// `viewport` must move as a whole in the first step, if that moves at all.
+    pub(crate) fn new(first: Placed<T>, is_continuous: bool, viewport: Rect) -> Self {
         Self {
             key: first.clone(),
             last: first,
             velocity: [0.0; 2],
             is_continuous,
             is_dense: false,
-            viewport: Rect::default(),
+            viewport,
+            has_stepped: false,
             misfit: None,
             conflicts: 0,
             seen: None,
@@ -146,10 +149,13 @@ impl<T: Sample> Tracker<T> {
             verdict = join(backend, pair, options, experience).await?.or(verdict);
         }
         Ok(match (verdict, rough) {
-            (Ok(join), Some(rough))
-                if self.agrees(&join, &rough) || self.opposes(&join, shot, options)? =>
+            (Ok(join), Some(rough)) if self.agrees(&join, &rough) => Ok(rough),
+            (Ok(join), rough)
+                if (rough.is_some() || self.is_continuous)
+                    && self.opposes(&join, shot, options)? =>
             {
-                Ok(rough)
+                let cause = Cause::Slid { offset: join.link.offset, viewport: self.viewport };
+                rough.ok_or_else(|| Box::new(Refusal { cause, best: join.link }))
             }
             (Ok(join), _) => Ok(Sighting::joined(&self.last, join)),
             // A video's frames cannot be far apart, however badly they are compressed.
@@ -216,7 +222,8 @@ impl<T: Sample> Tracker<T> {
         if self.velocity != [0.0; 2] {
             self.is_dense = is_short(self.velocity, sighting.moving);
         }
-        self.viewport = self.viewport.union(sighting.moving);
+        let before = if self.has_stepped { self.viewport } else { Rect::default() };
+        (self.viewport, self.has_stepped) = (before.union(sighting.moving), true);
         self.misfit = self.misfit.into_iter().chain(sighting.misfit).reduce(f32::max);
         self.conflicts = self.conflicts.max(sighting.conflicts);
         if let Some(link) = sighting.join.map(|join| join.link).filter(|link| link.moved) {

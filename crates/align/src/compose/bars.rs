@@ -47,10 +47,10 @@ fn evidence<T: Sample>(
     for column in columns.clone().skip(line.rem_euclid(stride as i32) as usize).step_by(stride) {
         let p = on_axis(axis, line, column);
         match overlay.clash(p) {
-            0 => moved += i32::from(!overlay.is_still(side, p)),
+            0 => moved += i32::from(!overlay.is_nearly_still(side, p)),
             contrast => {
                 clashes += 1;
-                let hides = overlay.is_still(side, p) && !overlay.is_still(1 - side, p);
+                let hides = overlay.is_nearly_still(side, p) && !overlay.is_still(1 - side, p);
                 hidden += i32::from(contrast > EDGE && hides);
             }
         }

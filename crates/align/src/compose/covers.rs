@@ -5,15 +5,10 @@ use rayon::prelude::*;
 use super::overlay::{EDGE, Overlay};
 use crate::Sample;
 use crate::geometry::{Grid, Point, Rect, X, Y, add, on_axis};
-use crate::link::{CELL, Label, Labels};
+use crate::link::{CELL, Label, Labels, OPAQUE, POINTER_CELLS};
 
-/// The largest pointer, in cells: 32x48 points at twice the scale, badly aligned.
-const POINTER_CELLS: Point = [9, 13];
 /// One frame's evidence counts if it is this many times the other's. By hand.
 const CLEARLY: f32 = 1.5;
-/// The share of a floating element that stands still. The rest is its shadow and its soft rim.
-/// By hand.
-const OPAQUE: f32 = 0.75;
 
 /// Sums of contrast over the pixels of some cells in which the frames disagree.
 #[derive(Clone, Copy, Default)]

@@ -73,8 +73,12 @@ impl<T: Sample> Overlay<'_, T> {
             let start = |side| sub([cell.min[X], y], self.position(side));
             let [a, b] = [0, 1].map(|side| self.frames[side].run(start(side), cell.len(X)));
             // A row of a known length is compared without a call.
-            match a.first_chunk::<{ CELL as usize }>().zip(b.first_chunk()) {
-                Some((a, b)) => a == b,
+            match a.first_chunk::<{ CELL as usize }>().zip(b.first_chunk::<{ CELL as usize }>()) {
+                Some((a, b)) => a
+                    .as_flattened()
+                    .iter()
+                    .zip(b.as_flattened())
+                    .fold(true, |all, (a, b)| all & (a == b)),
                 None => a == b,
             }
         })
@@ -145,18 +149,29 @@ impl<T: Sample> Overlay<'_, T> {
     /// lay at `offset`.
     #[inline]
     pub(super) fn recurs(&self, side: usize, p: Point, offset: Shift) -> bool {
+        self.change(side, p, offset).is_some_and(|contrast| !self.is_difference(contrast))
+    }
+
+    /// The contrast that [`Overlay::recurs`] judges by, unless the other frame ends before that place.
+    #[inline]
+    fn change(&self, side: usize, p: Point, offset: Shift) -> Option<u32> {
         let own = sub(p, self.position(side));
         let [a, b] = if side == 0 { [own, sub(own, offset)] } else { [add(own, offset), own] };
         let [first, second] = &self.frames;
-        first.rect.contains(a)
-            && second.rect.contains(b)
-            && !self.is_difference(self.between(first.at(a), second.at(b)))
+        (first.rect.contains(a) && second.rect.contains(b))
+            .then(|| self.between(first.at(a), second.at(b)))
     }
 
     /// Whether the other frame has the same pixel at the same place on the screen.
     #[inline]
     pub(super) fn is_still(&self, side: usize, p: Point) -> bool {
         self.recurs(side, p, self.screen)
+    }
+
+    /// As [`Overlay::is_still`], but the page may show through faintly.
+    #[inline]
+    pub(super) fn is_nearly_still(&self, side: usize, p: Point) -> bool {
+        self.change(side, p, self.screen).is_some_and(|contrast| contrast <= EDGE)
     }
 
     /// The contrast within one frame between two points of the page.

@@ -1,5 +1,7 @@
 //! Plans how a frame joins the one before it.
 
+use rayon::prelude::*;
+
 use super::exposure::Exposure;
 use super::overlay::{Overlay, SAMPLES};
 use super::sidebar::{Screen, Sidebar};
@@ -171,12 +173,21 @@ fn lay<'a, T: Sample>(joint: &Joint<'a, T>) -> Option<(Overlay<'a, T>, Vec<Rect>
     if matches.is_empty() || overlay.offset == overlay.screen {
         return None;
     }
-    let exact: Vec<Rect> = matches.iter().copied().filter(|&cell| overlay.is_same(cell)).collect();
+    let exact: Vec<Rect> = matches
+        .par_iter()
+        .with_min_len(SAMPLES)
+        .copied()
+        .filter(|&cell| overlay.is_same(cell))
+        .collect();
     // Compression and a change of exposure leave hardly a cell exact, while a selection tints only
     // some. Those, and text seen through a translucent bar, are no place for a seam.
     if exact.len() * 4 > matches.len() {
         overlay.is_exact = true;
         return Some((overlay, exact));
+    }
+    // Under another exposure no row of print is the same, so what differs is a video or a coder's work.
+    if exact.len() >= CELL as usize {
+        return Some((overlay, matches));
     }
     let samples = matches.iter().copied().step_by(matches.len().div_ceil(SAMPLES));
     let means: Vec<_> = samples.map(|cell| overlay.means(cell)).collect();

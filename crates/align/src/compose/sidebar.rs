@@ -3,7 +3,10 @@
 //!
 //! The first frame along the page that has one keeps it. In the others their background takes their place.
 
+use std::cmp::Reverse;
 use std::ops::Range;
+
+use rayon::prelude::*;
 
 use super::overlay::{EDGE, Overlay};
 use super::stroke::{Filler, Patch};
@@ -14,8 +17,12 @@ use crate::link::CELL;
 /// A line that changed is part of a sidebar this near to one that did not, in pixels. That is a
 /// highlighted entry of two lines of text.
 const ENTRY: i32 = 6 * CELL;
+/// The most pixels that a screen shows for one of its points, each way.
+const MAX_SCALE: usize = 3;
 /// Lines that a sidebar's background is taken from. By hand, for speed.
 const SAMPLES: i32 = 48;
+/// Lines in one task.
+const TASK_LINES: usize = 128;
 
 /// A band along one side of the screen.
 #[derive(Debug)]
@@ -57,6 +64,21 @@ struct Census {
     stills: [Vec<(i32, usize)>; 2],
 }
 
+impl Census {
+    /// With the census of the lines after its own.
+    fn merge(mut self, later: Self) -> Self {
+        for (sum, edges) in self.edges.iter_mut().zip(later.edges) {
+            sum.scrolled += edges.scrolled;
+            sum.stood += edges.stood;
+            sum.unproven += edges.unproven;
+            sum.changed += edges.changed;
+            sum.clashed += edges.clashed;
+        }
+        self.stills.iter_mut().zip(later.stills).for_each(|(all, more)| all.extend(more));
+        self
+    }
+}
+
 impl Edges {
     /// Positive for a sidebar's column, and negative for the page's.
     fn evidence(self) -> i32 {
@@ -90,12 +112,14 @@ impl<T: Sample> Screen<'_, T> {
             let pairs = columns.windows(2);
             pairs.filter(|pair| overlay.step(later, at(pair[0]), at(pair[1])) > EDGE).count()
         };
-        let lines = self.lines.clone().take(self.lines.len() / 2).step_by(3);
-        let line = lines.max_by_key(|&line| (edges(line), -line))?;
+        let mut busiest: Vec<i32> =
+            self.lines.clone().take(self.lines.len() / 2).step_by(MAX_SCALE).collect();
+        busiest.sort_by_cached_key(|&line| Reverse(edges(line)));
+        busiest.truncate(CELL as usize);
         let (travel, mut best) = (overlay.travel(self.axis), (usize::MAX, None));
         for drift in (0..travel.abs()).map(|by| on_axis(self.axis, by * travel.signum(), 0)) {
-            // Every line, or a screen of doubled pixels would fit two drifts alike.
-            let lines = line..self.lines.end.min(line + CELL);
+            // With the lines between, or a screen of enlarged pixels would fit several drifts alike.
+            let lines = busiest.iter().flat_map(|&line| (line..self.lines.end).take(MAX_SCALE));
             let points =
                 lines.flat_map(|line| columns.iter().map(move |&c| self.point(later, line, c)));
             let misses = points.filter(|&p| !overlay.recurs(later, p, drift)).take(best.0).count();
@@ -108,13 +132,17 @@ impl<T: Sample> Screen<'_, T> {
 
     /// `drift` is the second frame's position as far as the sidebar is concerned.
     fn census(&self, columns: &[i32], drift: Shift) -> Census {
-        let mut edges = vec![Edges::default(); columns.len()];
-        let stills = [0, 1].map(|side| {
-            let lines = self.lines.start..self.lines.end - 1;
-            let count = |line| Some((line, self.count(side, line, columns, drift, &mut edges)?));
-            lines.filter_map(count).collect()
-        });
-        Census { edges, stills }
+        let empty =
+            || Census { edges: vec![Edges::default(); columns.len()], stills: Default::default() };
+        let add_line = |mut census: Census, line: i32| {
+            for side in 0..2 {
+                let still = self.count(side, line, columns, drift, &mut census.edges);
+                census.stills[side].extend(still.map(|index| (line, index)));
+            }
+            census
+        };
+        let lines = (self.lines.start..self.lines.end - 1).into_par_iter().with_min_len(TASK_LINES);
+        lines.fold(empty, add_line).reduce(empty, Census::merge)
     }
 
     fn band(&self, columns: &[i32], census: &Census, drift: Shift) -> Option<Sidebar<T>> {
@@ -173,7 +201,8 @@ impl<T: Sample> Screen<'_, T> {
         let (overlay, frame) = (self.overlay, self.overlay.frames[side]);
         let left = *columns.first()?.min(columns.last()?);
         let row = |line| frame.run([left, line], columns.len() as i32);
-        if self.axis == Y && row(line) == row(line + 1) {
+        let rows = (self.axis == Y).then(|| [row(line), row(line + 1)]);
+        if rows.is_some_and(|[above, below]| above == below) {
             return None;
         }
         let on_page = line + overlay.position(side)[self.axis];
@@ -183,6 +212,10 @@ impl<T: Sample> Screen<'_, T> {
         let drifts = [0, -slack, slack].map(|by| add(drift, on_axis(self.axis, by, 0)));
         let mut outermost = None;
         for (index, (&column, edges)) in columns.iter().zip(edges).enumerate() {
+            let at = (column - left) as usize;
+            if rows.is_some_and(|[above, below]| above[at] == below[at]) {
+                continue;
+            }
             let ends = [line, line + 1].map(|line| self.point(side, line, column));
             // Sidebars have faint rules and pale highlights.
             if overlay.step(side, ends[0], ends[1]) <= EDGE / 2 {

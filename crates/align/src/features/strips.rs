@@ -48,6 +48,22 @@ impl Strips {
         Self { lines, count: count as i32, height: height as u32, span: window_rows - 1 }
     }
 
+    /// One strip whose lines are hashes of the lines of these strips.
+    pub(crate) fn digest(&self, strips: &[i32]) -> Vec<Line> {
+        /// Knuth's multiplier: 2^64 over the golden ratio.
+        const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
+        let height = self.height as usize;
+        let mut hashes = vec![0u64; height + SPARE_LINES];
+        for &strip in strips {
+            for (hash, line) in
+                hashes.iter_mut().zip(&self.lines[strip as usize * height..][..height])
+            {
+                *hash = (*hash ^ u64::from_le_bytes(*line)).wrapping_mul(MIXER).swap_bytes();
+            }
+        }
+        hashes.into_iter().map(u64::to_le_bytes).collect()
+    }
+
     /// The patch at every row of a strip.
     pub(crate) fn candidates(&self, strip: i32) -> Candidates {
         let count = self.height.saturating_sub(self.span);

@@ -45,11 +45,6 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the files were fine, but their frames do not join.
-    pub fn is_refusal(&self) -> bool {
-        matches!(self, Self::Refused(_))
-    }
-
     /// Gives the frames that an error counts their names.
     pub(super) fn named(self, name: &dyn Fn(usize) -> FrameName, is_unordered: bool) -> Self {
         let Self::Stitch(cause) = self else { return self };

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use crate::backend::Backend;
 use crate::features::Features;
-use crate::geometry::{X, Y};
+use crate::geometry::{Rect, X, Y};
+use crate::link::Cause;
 use crate::refused::Refused;
 use crate::shot::Shot;
 use crate::stitcher::Guess;
@@ -122,7 +123,7 @@ impl<'a, T: Sample> Pieces<'a, T> {
         let mut order: Vec<usize> = (0..self.open.len()).rev().collect();
         order.retain(|&i| i == current || self.open[i].0.looks[1].is_like(&look));
         order.sort_by_key(|&i| i == current && self.open[i].0.frames.len() < FLICKER);
-        let mut refusal = None;
+        let (mut refusal, mut swept) = (None, Rect::default());
         for i in order {
             let (piece, stitcher) = &mut self.open[i];
             match stitcher.push_shot(shot, index, guess.take_if(|_| i == current)) {
@@ -139,6 +140,11 @@ impl<'a, T: Sample> Pieces<'a, T> {
                 }
                 Err(error) if error.refused_pair().is_some() => {
                     let refused = stitcher.refused.take();
+                    if let Some(Cause::Slid { viewport, .. }) =
+                        refused.as_ref().map(|r| r.refusal.cause)
+                    {
+                        swept = swept.union(viewport);
+                    }
                     refusal =
                         refusal.filter(|_| !is_named || i != current).or(Some((error, refused)));
                 }
@@ -147,6 +153,7 @@ impl<'a, T: Sample> Pieces<'a, T> {
         }
 
         let mut stitcher = self.stitcher()?;
+        stitcher.swept = swept;
         stitcher.push_shot(shot, index, None)?;
         if self.open.len() == OPEN {
             let worth =
@@ -196,15 +203,12 @@ impl<'a, T: Sample> Pieces<'a, T> {
         else {
             return Ok(pieces);
         };
-        // In a video, a panel that slides in moves too, but by less than a screen.
-        let is_scroll = |piece: &Piece<T>| piece.travel > if self.is_video { 1.0 } else { 0.0 };
+        // In a video, a panel that slides in moves too, but by less than a screen. Beside a page
+        // that scrolled no further, it may be the page.
+        let least = if self.is_video && travel > 1.0 { 1.0 } else { 0.0 };
         pieces.retain(|(piece, _)| {
             let is_alike = piece.looks.iter().any(|own| looks.iter().any(|look| own.is_like(look)));
-
-            piece.is_named
-                || piece.travel == travel
-                || is_scroll(piece)
-                || (is_alike && !piece.is_interlude)
+            piece.is_named || piece.travel > least || (is_alike && !piece.is_interlude)
         });
         Ok(pieces)
     }

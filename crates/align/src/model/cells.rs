@@ -17,6 +17,8 @@ pub(crate) const LOOSE: f32 = 0.25;
 /// Cells whose means differ by more levels are not alike: more than a change of exposure or a
 /// highlight gives. By hand.
 pub(crate) const LEVEL: f32 = 48.0;
+/// The faintest edge of legible print or of a control, in levels.
+pub(crate) const FAINT: u8 = (LEVEL / 2.0) as u8;
 
 const AREA: f32 = (CELL * CELL) as f32;
 
@@ -62,6 +64,15 @@ impl Moments {
     pub(crate) fn sharpness(&self) -> f32 {
         sharpness(self.variance(0).min(self.variance(1)))
     }
+}
+
+/// Each two values of a cell that touch, across and down.
+pub(crate) fn neighbours<T: Copy, const N: usize>(
+    rows: &[[T; N]; N],
+) -> impl Iterator<Item = (T, T)> {
+    let across = rows.iter().flat_map(|row| row.iter().zip(&row[1..]));
+    let down = rows.as_flattened().iter().zip(rows[1..].as_flattened());
+    across.chain(down).map(|(&a, &b)| (a, b))
 }
 
 pub(crate) fn sharpness(variance: f32) -> f32 {

@@ -8,9 +8,21 @@ use crate::features::{FLAT, quantile, sample};
 use crate::geometry::{Point, Rect, X, Y, main_axis};
 use crate::link::CELL;
 
-pub(crate) const SUMMARY_INPUTS: usize = 21;
+pub(crate) const SUMMARY_INPUTS: usize = 28;
 /// The support that counts as half of all that is needed: a word or two that occur once. By hand.
-const ENOUGH: f32 = 4.0;
+pub(crate) const ENOUGH: f32 = 4.0;
+
+/// A cell of the second frame whose patch proposed a shift.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Voter {
+    pub(crate) cell: Point,
+    /// 1 for a patch that occurs once, and less for one with copies.
+    pub(crate) weight: f32,
+    /// Whether the patch is a whole row of cells.
+    pub(crate) is_wide: bool,
+    /// Whether it does not also fit at the shift's *echo*: the other shift that most of its voters fit.
+    pub(crate) is_own: bool,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Evidence {
@@ -28,23 +40,28 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
-    /// `votes` has the second frame's cells that proposed this shift, and how rare each is.
     pub(crate) fn new(
         scene: &Scene<'_>,
         compared: Compared<'_>,
         explanation: &Explanation,
-        votes: &[(Point, f32)],
+        votes: &[Voter],
     ) -> Self {
         let Explanation { shift, noise, ref fits, ref rests, viewport } = *explanation;
         let (along, across) = (main_axis(shift), 1 - main_axis(shift));
-        let supporting = votes.iter().filter(|&&(cell, _)| fits.get(cell) == Fit::Match);
-        let support: f32 = supporting.map(|&(_, weight)| weight).sum();
+        let supporting = votes.iter().filter(|vote| fits.get(vote.cell) == Fit::Match);
+        let whole_rows: f32 = supporting.clone().filter(|v| v.is_wide).map(|v| v.weight).sum();
+        let support: f32 = supporting.clone().map(|vote| vote.weight).sum();
+        let unique = supporting.clone().filter(|vote| vote.weight == 1.0).count() as f32;
+        let own = supporting.clone().filter(|vote| vote.is_own).count() as f32;
+        let mut inexact = 0f32;
 
         let shared = viewport.intersect(viewport.moved(shift.map(|v| -v / CELL)));
         let shared = shared.intersect(fits.rect);
         let (mut matches, mut exact, mut conflicts, mut excused) = (0f32, 0f32, 0f32, 0f32);
         let mut span = Rect { min: [i32::MAX; 2], max: [i32::MIN; 2] };
         for ((at, fit), cell) in rows(fits).zip(&compared.shifted.values) {
+            let differs = (cell.scatters[2] != 0) | (cell.sums[0] != cell.sums[1]);
+            inexact += f32::from(differs & matches!(fit, Fit::Match | Fit::Agrees));
             match fit {
                 Fit::Match => {
                     matches += 1.0;
@@ -92,6 +109,13 @@ impl Evidence {
             f32::ln_1p(conflicts),
             f32::ln_1p(exact / (1.0 + conflicts)),
             f32::from(conflicts == 0.0),
+            unique / (unique + ENOUGH),
+            own / (own + ENOUGH),
+            ratio(own, supporting.count() as f32),
+            1.0 / (1.0 + inexact + conflicts),
+            f32::from(scene.sizes()[0] != scene.sizes()[1]),
+            own.ln_1p(),
+            whole_rows / (whole_rows + ENOUGH),
         ];
         let context = Context { span, shared, support, matches };
         let regions = regions::describe(scene, compared, explanation, &context);

@@ -3,17 +3,16 @@
 //! The second frame is tiled from its corner, and the first so that the shift lays cell on cell.
 //! One index then names a place on the page in both.
 
-use super::cells::Tolerance;
+use super::cells::{LEVEL, Tolerance};
 use super::scene::Scene;
 use crate::cpu::compare::{Moments, Overlap, whole_cells};
 use crate::features::{FLAT, quantile, sample};
 use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, main_axis, on_axis, sub};
 use crate::link::{CELL, Label, Labels};
 
-/// The pair's noise is this quantile of that of its alike cells. By hand.
-const NOISE_QUANTILE: f32 = 0.85;
-/// The share of a bar's columns that may change, as under a clock. By hand.
-pub(super) const STRAY: f32 = 0.15;
+/// The share of a sample that may be outliers: a bar's columns under a clock, or cells that are alike
+/// by chance. By hand.
+pub(crate) const STRAY: f32 = 0.15;
 
 /// What the unshifted frames say of one frame's cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,7 +22,7 @@ pub(super) enum Rest {
     Changed,
     /// It is blank in both frames.
     Blank,
-    /// It lies in a bar or a side column, or at the rim of one.
+    /// It lies in a bar or a side column, at the rim of one, or inside something pinned.
     Margin,
     /// It has the same detail in both frames.
     Pinned,
@@ -88,7 +87,7 @@ impl Compared<'_> {
             };
             cell.is_alike() && is_better(at())
         });
-        quantile(samples.map(|(_, cell)| cell.noise()), NOISE_QUANTILE)
+        quantile(samples.map(|(_, cell)| cell.noise()), 1.0 - STRAY)
     }
 }
 
@@ -132,6 +131,7 @@ impl Explanation {
         if is_moved {
             let [_, bars] = rests.each_mut().map(|rests| mark_margins(rests, shift));
             viewport = Rect { min: add(viewport.min, bars[0]), max: sub(viewport.max, bars[1]) };
+            rests.iter_mut().for_each(|rests| mark_insides(rests, shifted));
             for ((at, _), fit) in rows(shifted).zip(&mut fits.values) {
                 if *fit == Fit::Conflict
                     && (0..2)
@@ -237,6 +237,22 @@ fn is_fixed(
     let centre = add(add(corner, scene.frames[side].rect.min), [CELL / 2; 2]);
     rests[side].get(cell) >= Rest::Margin
         || scene.hints.fixed.is_some_and(|earlier| earlier.at(centre) == Label::Fixed)
+}
+
+/// Marks the blank inside of what is pinned, such as a button: it adjoins the rim, and has another
+/// level than the page that the other frame shows there.
+fn mark_insides(rests: &mut Grid<Rest>, shifted: &Grid<Moments>) {
+    let is_hidden = |at: Point| shifted.get(at).step().abs() > LEVEL;
+    let rim = rows(rests).filter(|&(at, &rest)| rest == Rest::Pinned && is_hidden(at));
+    let mut open: Vec<Point> = rim.map(|(at, _)| at).collect();
+    while let Some(cell) = open.pop() {
+        for at in Rect::new(cell, [1, 1]).grown(1).points() {
+            if rests.get(at) == Rest::Blank && is_hidden(at) {
+                rests[at] = Rest::Margin;
+                open.push(at);
+            }
+        }
+    }
 }
 
 /// Marks the lines along the shift that did not change, and each other line's unchanged run from

@@ -11,10 +11,10 @@ mod thumb;
 #[rustfmt::skip]
 mod weights;
 
-use self::evidence::Evidence;
+use self::evidence::{Evidence, Voter};
 use self::explain::{Compared, Explanation};
 use self::scene::Scene;
-use crate::geometry::{Point, X, Y};
+use crate::geometry::{X, Y};
 use crate::link::Forecast;
 
 /// The odds of a step like the last one against another. Alone they fall short of an answer, so they
@@ -30,7 +30,7 @@ pub(crate) struct Hypothesis {
 }
 
 impl Hypothesis {
-    pub(crate) fn new(scene: &Scene<'_>, compared: Compared<'_>, votes: &[(Point, f32)]) -> Self {
+    pub(crate) fn new(scene: &Scene<'_>, compared: Compared<'_>, votes: &[Voter]) -> Self {
         let _span = tracing::info_span!("explain").entered();
         let explanation = Explanation::new(scene, compared);
         let evidence = Evidence::new(scene, compared, &explanation, votes);

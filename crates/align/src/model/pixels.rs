@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use super::cells::{GRAIN, LEVEL, SLACK};
+use super::cells::{FAINT, GRAIN, LEVEL, SLACK, neighbours};
 use super::explain::Compared;
 use super::scene::Scene;
 use crate::geometry::{Point, Rect, X, Y, add};
@@ -120,7 +120,7 @@ impl<'a> Pixels<'a> {
             });
             let differs = |difference: i16| difference.abs() > limit;
             let covered = differences.as_flattened().iter().filter(|&&d| differs(d)).count();
-            let strokes = excess(&differences, |a, b| (a - b).abs() > (LEVEL / 2.0) as i16 + limit);
+            let strokes = excess(&differences, |a, b| (a - b).abs() > i16::from(FAINT) + limit);
             let ragged = excess(&differences, |a, b| differs(a) != differs(b));
             texture.covered += weight * covered as f32 / (SIDE * SIDE) as f32;
             texture.strokes += weight * strokes;
@@ -136,8 +136,6 @@ fn widen((low, high): (u8, u8), (a, b): (u8, u8)) -> (u8, u8) {
 
 /// The length of the edges between a cell's neighbouring values, in sides of a cell, less one side.
 fn excess(rows: &[[i16; SIDE]; SIDE], is_edge: impl Fn(i16, i16) -> bool) -> f32 {
-    let across = rows.iter().flat_map(|row| row.iter().zip(&row[1..]));
-    let down = rows.as_flattened().iter().zip(rows[1..].as_flattened());
-    let edges = across.chain(down).filter(|&(&a, &b)| is_edge(a, b)).count();
+    let edges = neighbours(rows).filter(|&(a, b)| is_edge(a, b)).count();
     edges.saturating_sub(SIDE) as f32 / SIDE as f32
 }

@@ -3,20 +3,23 @@
 //! Nothing here decides what a group is. The fitted score learns from these numbers that a video, a
 //! pointer or a bar that hid says little against a shift, and that other print says much.
 
+use rayon::prelude::*;
+
 use super::cells::{LEVEL, sharpness};
 use super::explain::{Compared, Explanation, Fit, Rest, rows};
 use super::pixels::Pixels;
 use super::scene::Scene;
 use crate::features::FLAT;
 use crate::geometry::{Grid, Point, Rect, X, Y, add, main_axis};
-use crate::link::CELL;
+use crate::link::{CELL, POINTER_CELLS};
 
 pub(crate) const REGION_INPUTS: usize = 36;
 /// Cells along the side of a block. Conflicts in blocks that touch are one region.
 const BLOCK: i32 = 2;
-/// Regions of up to this many cells are also read pixel by pixel: a pointer or a number, at a scale
-/// of 3. By hand.
-const SMALL: i64 = 96;
+/// Blocks in one task. The sums of floats keep their order whatever the threads.
+const TASK_BLOCKS: usize = 512;
+/// Regions of up to this many cells are also read for their outline.
+const SMALL: i64 = (POINTER_CELLS[X] * POINTER_CELLS[Y]) as i64;
 
 /// What regions are described against.
 pub(super) struct Context {
@@ -63,17 +66,41 @@ pub(super) fn describe(
     for (cell, _) in rows(fits).filter(|(_, fit)| **fit == Fit::Conflict) {
         blocks[cell.map(|v| v.div_euclid(BLOCK))] = true;
     }
-    let describe = |blocks: Vec<Point>| {
+    let sum = |blocks: &[Point]| {
         let mut sums = Sums::default();
-        for block in blocks {
-            sums.add_block(compared, explanation, context, block);
-        }
+        blocks.iter().for_each(|&block| sums.add_block(compared, explanation, context, block));
+        sums
+    };
+    let describe = |blocks: Vec<Point>| {
+        let parts: Vec<Sums> = blocks.par_chunks(TASK_BLOCKS).map(sum).collect();
+        let sums = parts.into_iter().reduce(Sums::merge).unwrap_or_default();
         sums.inputs(scene, compared, explanation, context)
     };
     blocks.components(1, |conflict| conflict).into_iter().map(describe).collect()
 }
 
 impl Sums {
+    fn merge(mut self, other: Self) -> Self {
+        let both = |a: [f32; 2], b: [f32; 2]| [a[0] + b[0], a[1] + b[1]];
+        self.cells.extend(other.cells);
+        Self {
+            cells: self.cells,
+            sharpness: both(self.sharpness, other.sharpness),
+            deviations: both(self.deviations, other.deviations),
+            gain: self.gain + other.gain,
+            residual: self.residual + other.residual,
+            detail: self.detail + other.detail,
+            step: self.step + other.step,
+            step_size: self.step_size + other.step_size,
+            outside: both(self.outside, other.outside),
+            misprints: self.misprints + other.misprints,
+            near_pinned: self.near_pinned + other.near_pinned,
+            on_blank: self.on_blank + other.on_blank,
+            likeness_at_rest: self.likeness_at_rest + other.likeness_at_rest,
+            matches: self.matches + other.matches,
+        }
+    }
+
     fn add_block(
         &mut self,
         compared: Compared<'_>,

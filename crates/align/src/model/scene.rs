@@ -1,6 +1,6 @@
 //! What is known of a pair before any shift is tried.
 
-use super::cells::{LEVEL, Tolerance};
+use super::cells::{FAINT, Tolerance};
 use super::thumb::Thumb;
 use crate::cpu::compare::Moments;
 use crate::features::Features;
@@ -15,7 +15,7 @@ pub(crate) struct Scene<'a> {
     /// The frames compared without a shift.
     pub(crate) unshifted: Grid<Moments>,
     /// The end of the columns that clearly changed, in pixels.
-    pub(super) right: i32,
+    pub(crate) right: i32,
     thumb: Option<Thumb>,
     /// Whether [`Scene::mask`] is anything but `None` anywhere.
     pub(super) is_masked: bool,
@@ -28,7 +28,7 @@ impl<'a> Scene<'a> {
         unshifted: Grid<Moments>,
     ) -> Self {
         let differs =
-            |cell: &Moments| !Tolerance::LOOSEST.accepts(cell) || cell.step().abs() > LEVEL / 2.0;
+            |cell: &Moments| !Tolerance::LOOSEST.accepts(cell) || cell.step().abs() > FAINT.into();
         let rows = unshifted.values.chunks(unshifted.rect.len(X).max(1) as usize);
         let end = rows
             .fold(0, |end, row| end + row[end..].iter().rposition(differs).map_or(0, |x| x + 1));

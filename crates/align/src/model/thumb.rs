@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use super::cells::LEVEL;
+use super::cells::FAINT;
 use crate::geometry::{Rect, X, Y};
 use crate::link::CELL;
 use crate::packed::Packed;
 
-/// A thumb stands out from its track by more levels than this.
-const CONTRAST: u8 = (LEVEL / 2.0) as u8;
 /// A thumb is narrower than this, in pixels: 15 points at a scale of 2. By hand.
 const WIDEST: i32 = 4 * CELL;
 
@@ -42,7 +40,7 @@ fn in_column(frames: [&Packed; 2], x: i32) -> Option<Thumb> {
     let height = frames[0].size[Y].min(frames[1].size[Y]);
     let change = |x: i32, y: i32| {
         let [a, b] = frames.map(|frame| frame.at([x, y]));
-        if a.abs_diff(b) > CONTRAST { b.cmp(&a) as i8 } else { 0 }
+        if a.abs_diff(b) > FAINT { b.cmp(&a) as i8 } else { 0 }
     };
     let changes: Vec<i8> = (0..height).map(|y| change(x, y)).collect();
     let (mut longest, mut start) = ([0..0, 0..0], 0);
@@ -69,7 +67,7 @@ fn in_column(frames: [&Packed; 2], x: i32) -> Option<Thumb> {
     // The thumb has the colour that is rarer outside the two runs.
     let colours = frames.map(|frame| frame.at([x, upper.start.midpoint(upper.end)]));
     let like = |rows: Range<i32>, colour: u8| {
-        rows.filter(|&y| frames[0].at([x, y]).abs_diff(colour) <= CONTRAST / 2).count()
+        rows.filter(|&y| frames[0].at([x, y]).abs_diff(colour) <= FAINT / 2).count()
     };
     let [first, second] =
         colours.map(|colour| like(0..upper.start, colour) + like(lower.end..height, colour));
@@ -82,7 +80,11 @@ fn in_column(frames: [&Packed; 2], x: i32) -> Option<Thumb> {
     let is_flat = [(upper.clone(), colours[0]), (lower.clone(), colours[1])]
         .into_iter()
         .all(|(run, colour)| like(run.clone(), colour) + CELL as usize / 2 > run.len());
+    // The stem of a line's last letter is as long as a short thumb, but has print beside it.
+    let has_neighbours =
+        || moved().any(|y| ((left - 2 * CELL).max(0)..left - 1).any(|x| change(x, y) != 0));
     if !is_flat
+        || (length <= WIDEST && has_neighbours())
         || first.max(second) <= 2 * first.min(second)
         || length <= 2 * CELL
         || right - left <= 2

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Proposal, Tally, cast, query};
+use super::{Proposal, Source, Tally, cast, query};
 use crate::Error;
 use crate::backend::Kernels;
 use crate::features::corners::{BLOCK, Corners};
@@ -52,10 +52,11 @@ pub(crate) async fn propose(
     let queries: Vec<_> = voters.iter().map(ask).collect();
     let found = kernels.search(both.map(|corners| &corners.lines[..]), &queries).await?;
     let mut votes = Vec::new();
-    for (found, &i) in found.iter().zip(&voters) {
+    for (index, (found, &i)) in found.iter().zip(&voters).enumerate() {
         let centre = second.list[i].centre;
         let shift = |place: u32| sub(first.list[place as usize].centre, centre);
-        cast(scene, found, centre.map(|v| v / CELL), shift, &mut votes);
+        let source = Source { index, cell: centre.map(|v| v / CELL), is_wide: false };
+        cast(scene, found, source, shift, &mut votes);
     }
     let mut proposals = Tally::new(votes).proposals(scene, keep);
     // Every corner fits somewhere. It takes two to suggest a shift.

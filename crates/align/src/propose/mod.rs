@@ -7,10 +7,11 @@ pub(crate) mod strips;
 
 use rayon::prelude::*;
 
-use crate::cpu::search::{Candidates, Found, Patch, Query};
-use crate::geometry::{Point, Rect, Shift, add};
+use crate::cpu::search::{Candidates, Found, PLACES, Patch, Query};
+use crate::geometry::{Point, Rect, Shift, add, is_near};
 use crate::link::CELL;
 use crate::model::cells::{LOOSE, SLACK};
+use crate::model::evidence::Voter;
 use crate::model::scene::Scene;
 
 /// A patch's place may lie this share of the patch's contrast further from it than the nearest,
@@ -21,16 +22,25 @@ const PLACE_SLACK: f32 = 1.0 / 16.0;
 #[derive(Clone, Debug)]
 pub(crate) struct Proposal {
     pub(crate) shift: Shift,
-    /// The second frame's cells that voted for it, and the weight of each.
-    pub(crate) votes: Vec<(Point, f32)>,
-    /// The sum of those weights.
+    pub(crate) votes: Vec<Voter>,
+    /// The sum of their weights.
     pub(crate) weight: f32,
+}
+
+/// A patch that was searched for.
+#[derive(Clone, Copy)]
+struct Source {
+    /// Its index among the patches of one tally.
+    index: usize,
+    /// The cell of the second frame that stands for it.
+    cell: Point,
+    is_wide: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Vote {
     shift: Shift,
-    cell: Point,
+    source: Source,
     weight: f32,
 }
 
@@ -55,7 +65,7 @@ fn query(patch: Patch, [searched, own]: [Candidates; 2], sliding: bool) -> Query
 fn cast(
     scene: &Scene<'_>,
     found: &Found,
-    cell: Point,
+    source: Source,
     shift: impl Fn(u32) -> Shift,
     votes: &mut Vec<Vote>,
 ) {
@@ -64,7 +74,7 @@ fn cast(
     if shifts().all(|shift| shift != [0, 0]) {
         votes.extend(shifts().filter(|&s| scene.allows(s)).map(|shift| Vote {
             shift,
-            cell,
+            source,
             weight,
         }));
     }
@@ -95,7 +105,7 @@ fn neighbours(shift: Shift) -> impl Iterator<Item = Shift> {
 
 impl Tally {
     fn new(mut votes: Vec<Vote>) -> Self {
-        votes.sort_by_key(|vote| vote.shift);
+        votes.par_sort_by_key(|vote| vote.shift);
         let totals: Vec<(Shift, f32)> = votes
             .chunk_by(|a, b| a.shift == b.shift)
             .map(|votes| (votes[0].shift, votes.iter().map(|vote| vote.weight).sum()))
@@ -132,6 +142,34 @@ impl Tally {
         ranked.into_iter().map(|(_, shift)| shift).collect()
     }
 
+    /// The voters for a peak and its neighbours.
+    fn voters(&self, peak: Shift) -> Vec<Voter> {
+        let at = |shift: Shift| {
+            let votes = &self.votes[self.votes.partition_point(|vote| vote.shift < shift)..];
+            votes.iter().take_while(move |vote| vote.shift == shift)
+        };
+        let votes: Vec<&Vote> = neighbours(peak).flat_map(at).collect();
+        // A patch with more copies than a search reports may fit at any other shift.
+        let is_common = |vote: &Vote| vote.weight < (PLACES as f32).powi(-2);
+        let count = votes.iter().map(|vote| vote.source.index + 1).max().unwrap_or(0);
+        let mut is_own = vec![false; count];
+        votes.iter().for_each(|vote| is_own[vote.source.index] = !is_common(vote));
+        let is_shared = |vote: &&Vote| is_own.get(vote.source.index) == Some(&true);
+        let others = self.votes.chunk_by(|a, b| a.shift == b.shift);
+        let others = others.filter(|votes| !is_near(votes[0].shift, peak));
+        let echo = others.max_by_key(|votes| votes.iter().filter(is_shared).count());
+        for vote in echo.into_iter().flatten().filter(|vote| vote.source.index < count) {
+            is_own[vote.source.index] = false;
+        }
+        let voter = |&Vote { source: Source { index, cell, is_wide }, weight, .. }| Voter {
+            cell,
+            weight,
+            is_wide,
+            is_own: is_own[index],
+        };
+        votes.into_iter().map(voter).collect()
+    }
+
     /// The best `keep` peaks, settled to the pixel. The first half have the most votes, and the
     /// rest the most for the size of their overlap, since a small overlap has few voters.
     fn proposals(&self, scene: &Scene<'_>, keep: usize) -> Vec<Proposal> {
@@ -145,14 +183,10 @@ impl Tally {
             }
         }
         let propose = |peak: Shift| {
-            let at = |shift: Shift| {
-                let votes = &self.votes[self.votes.partition_point(|vote| vote.shift < shift)..];
-                votes.iter().take_while(move |vote| vote.shift == shift)
-            };
-            let votes: Vec<_> = neighbours(peak).flat_map(at).map(|v| (v.cell, v.weight)).collect();
-            let corners: Vec<_> = votes.iter().map(|(cell, _)| cell.map(|v| v * CELL)).collect();
+            let votes = self.voters(peak);
+            let corners: Vec<_> = votes.iter().map(|vote| vote.cell.map(|v| v * CELL)).collect();
             let shift = settle::settle(scene.frames, &corners, peak, |shift| scene.allows(shift));
-            Proposal { shift, weight: votes.iter().map(|&(_, weight)| weight).sum(), votes }
+            Proposal { shift, weight: votes.iter().map(|vote| vote.weight).sum(), votes }
         };
         peaks.into_par_iter().map(propose).collect()
     }

@@ -20,13 +20,15 @@ pub(super) async fn place_between(
     field: &Field,
 ) -> Result<Option<(Shift, f32)>, Error> {
     let Some(rows) = changed_rows(scene) else { return Ok(None) };
-    let cut = scene.frames.map(|frame| frame.of_rows(rows.clone()));
     let hints = Hints { direction: Direction::Vertical, ..*scene.hints };
     // Cells start at the top of the lower frame, which may be either.
-    for (sign, frames) in [(1, [&cut[0], &cut[1]]), (-1, [&cut[1], &cut[0]])] {
-        if !scene.allows([0, sign]) {
+    for (sign, sides) in [(1, [0, 1]), (-1, [1, 0])] {
+        let whole = sides.map(|side| scene.frames[side]);
+        if !scene.allows([0, sign]) || !may_be_exact(whole, &rows) {
             continue;
         }
+        let cut = whole.map(|frame| frame.of_rows(rows.clone()));
+        let frames = cut.each_ref();
         let mut contest = Contest::new(&Backend::Cpu, frames, &hints).await?;
         let second = contest.play().await?;
         let (best, confidence) = second.best();
@@ -35,7 +37,12 @@ pub(super) async fn place_between(
         let has_rival = field.moved.iter().any(|h| h.score > 0.0 && h.explanation.shift != shift);
         let lost_thumb =
             scene.thumb_rects(shift).is_some() && contest.scene().thumb_rects(found).is_none();
-        if confidence >= ACCEPT && !has_rival && !lost_thumb && is_exact(frames, found) {
+        if confidence >= ACCEPT
+            && !has_rival
+            && !lost_thumb
+            && found[X] == 0
+            && is_exact(whole, &rows, found[Y])
+        {
             return Ok(Some((shift, confidence)));
         }
     }
@@ -53,10 +60,19 @@ fn changed_rows(scene: &Scene<'_>) -> Option<Range<i32>> {
     (rows != all && rows.end - rows.start >= 4 * CELL).then_some(rows)
 }
 
-/// Whether the second frame lies straight below the first, and every pixel that they share agrees.
-fn is_exact(frames: [&Features; 2], shift: Shift) -> bool {
+/// Whether any step is exact, and has detail in its overlap. That is far less work than a search.
+fn may_be_exact(frames: [&Features; 2], rows: &Range<i32>) -> bool {
     let [upper, lower] = frames.map(|frame| &frame.luma);
-    shift[X] == 0
-        && shift[Y] > 0
-        && (shift[Y]..upper.size[Y]).all(|y| upper.row(y) == lower.row(y - shift[Y]))
+    let Some(edge) = rows.clone().skip(1).find(|&y| lower.row(y) != lower.row(y - 1)) else {
+        return false;
+    };
+    let longest = (rows.end - edge).min(rows.len() as i32 - CELL + 1);
+    (1..longest)
+        .any(|step| upper.row(edge + step) == lower.row(edge) && is_exact(frames, rows, step))
+}
+
+/// Whether the second frame lies `step` below the first, and all that they share of `rows` agrees.
+fn is_exact(frames: [&Features; 2], rows: &Range<i32>, step: i32) -> bool {
+    let [upper, lower] = frames.map(|frame| &frame.luma);
+    step > 0 && (rows.start + step..rows.end).all(|y| upper.row(y) == lower.row(y - step))
 }

@@ -3,22 +3,21 @@
 //! None has print that could speak against a shift. But the cells at their rims hold a sharp
 //! edge or a part of the text beside them, and so look like misprints.
 
+use rayon::prelude::*;
+
 use crate::Error;
 use crate::backend::Backend;
 use crate::contest::{ACCEPT, Contest, Field};
 use crate::cpu::compare::Overlap;
 use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add};
-use crate::link::{CELL, Hints};
+use crate::link::{CELL, Hints, OPAQUE};
 use crate::model::Hypothesis;
+use crate::model::cells::{FAINT, neighbours};
 use crate::model::scene::Scene;
 use crate::packed::Packed;
 
-/// The most that neighbouring pixels of a soft picture differ, in levels. The faintest legible
-/// print has twice that. By hand.
-const SOFT_STEP: u8 = 12;
-/// The share of a cell's pixels that differ under a video or a button. Print that changed leaves
-/// more of its paper alone. By hand.
-const MOST_PIXELS: f32 = 0.75;
+/// The most that neighbouring pixels of a soft picture differ: half of the faintest edge.
+const SOFT_STEP: u8 = FAINT / 2;
 /// The fewest cells of a video or a button. By hand.
 const SMALLEST: usize = 4;
 /// The most that are left out. More are a gallery, whose captions repeat. By hand.
@@ -62,14 +61,16 @@ fn is_exact(Hypothesis { evidence, .. }: &Hypothesis) -> bool {
 fn differing(
     scene: &Scene<'_>,
     overlap: &Overlap,
-    test: impl Fn([Point; 2], [&Pixels; 2]) -> bool,
+    test: impl Fn([Point; 2], [&Pixels; 2]) -> bool + Sync,
 ) -> Grid<bool> {
     let is_marked = |cell: Point| {
         let corners = overlap.corners(cell);
         let [a, b] = [0, 1].map(|side| pixels(&scene.frames[side].luma, corners[side]));
         is_most(count_differences(&a, &b)) && test(corners, [&a, &b])
     };
-    Grid { rect: overlap.cells, values: overlap.cells.points().map(is_marked).collect() }
+    let (rect, is_marked) = (overlap.cells, &is_marked);
+    let row = |y| rect.range(X).map(move |x| is_marked([x, y]));
+    Grid { rect, values: rect.range(Y).into_par_iter().flat_map_iter(row).collect() }
 }
 
 /// The soft pictures that changed.
@@ -122,24 +123,22 @@ fn boxes(marked: &Grid<bool>) -> Vec<Rect> {
 }
 
 fn count_differences(a: &Pixels, b: &Pixels) -> usize {
-    a.as_flattened().iter().zip(b.as_flattened()).filter(|(a, b)| a != b).count()
+    a.as_flattened().iter().zip(b.as_flattened()).map(|(a, b)| u8::from(a != b)).sum::<u8>().into()
 }
 
 fn is_most(count: usize) -> bool {
-    count as f32 >= MOST_PIXELS * AREA as f32
+    count as f32 >= OPAQUE * AREA as f32
 }
 
 type Pixels = [[u8; CELL as usize]; CELL as usize];
 
 fn pixels(luma: &Packed, corner: Point) -> Pixels {
-    use std::array::from_fn;
-    from_fn(|y| from_fn(|x| luma.at([corner[X] + x as i32, corner[Y] + y as i32])))
+    let start = |y: usize| luma.position([corner[X], corner[Y] + y as i32]);
+    std::array::from_fn(|y| *luma.bytes[start(y)..].first_chunk().expect("the luma has slack"))
 }
 
 /// Whether a cell is shaded: neither flat, as paper and bars are, nor crossed by an edge.
 fn is_soft(rows: &Pixels) -> bool {
-    let across = rows.iter().flat_map(|row| row.iter().zip(&row[1..]));
-    let down = rows.as_flattened().iter().zip(rows[1..].as_flattened());
-    let steepest = across.chain(down).map(|(a, &b)| a.abs_diff(b)).fold(0, u8::max);
+    let steepest = neighbours(rows).map(|(a, b)| a.abs_diff(b)).fold(0, u8::max);
     (1..=SOFT_STEP).contains(&steepest)
 }

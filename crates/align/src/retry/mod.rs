@@ -5,6 +5,7 @@
 
 mod bars;
 mod covers;
+mod toolbars;
 
 use crate::Error;
 use crate::contest::Field;
@@ -17,9 +18,12 @@ pub(crate) async fn place(scene: &Scene<'_>, field: &Field) -> Result<Option<(Sh
     if scene.hints.forecast.is_some() {
         return Ok(None);
     }
-    let found = match covers::place_around(scene, field).await? {
-        None => bars::place_between(scene, field).await?,
-        found => found,
-    };
+    let mut found = covers::place_around(scene, field).await?;
+    if found.is_none() {
+        found = bars::place_between(scene, field).await?;
+    }
+    if found.is_none() {
+        found = toolbars::place_without(scene, field).await?;
+    }
     Ok(found.map(|(shift, confidence)| (scene.offset(shift), confidence)))
 }

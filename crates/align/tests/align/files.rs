@@ -227,3 +227,31 @@ fn a_video_s_pixels_are_made_square() {
     let page = stitched(&[Input::bytes("narrow.mkv", video)]);
     assert_eq!([page.width(), page.height()], [WIDTH as u32, HEIGHT as u32 + 90]);
 }
+
+/// A dark panel, pulled down by `depth` rows over the page at `top`.
+fn under_a_panel([top, depth]: [i32; 2]) -> Capture {
+    let panel = |x, y| if text(x, y + 9000) == PAPER { [30, 30, 40, 255] } else { PAPER };
+    Capture::of(text, [0, top]).with(|x, y| (y < depth).then(|| panel(x, y - depth)))
+}
+
+#[test]
+fn a_panel_that_slides_over_a_recording_is_no_scroll() {
+    let opening = [6, 20, 45, 80, 125, 175, 225, 275, 320, 355, 380, 394, 400, 400, 400];
+    let open = |top: i32| opening.map(|depth| [top, depth]).to_vec();
+    let close = |top: i32| open(top).into_iter().rev().chain([[top, 0]; 2]).collect::<Vec<_>>();
+    let scroll = |from: i32| (0..=8).chain([8]).map(|i| [from + 60 * i, 0]).collect::<Vec<_>>();
+    for (steps, travel) in [
+        ([scroll(0), open(480)].concat(), 480),
+        ([close(0), scroll(0)].concat(), 480),
+        ([scroll(0), open(480), close(480), scroll(480)].concat(), 960),
+        ([vec![[0, 0]; 2], open(0), close(0), scroll(0)].concat(), 480),
+    ] {
+        let frames: Vec<_> = steps.iter().copied().map(under_a_panel).collect();
+        let video = ffmpeg(&frames, "-c:v png -f mov -movflags frag_keyframe+empty_moov");
+        let page = stitched(&[Input::bytes("scroll.mov", video)]);
+        for (found, [top, depth]) in tops(&page).into_iter().zip(&steps) {
+            assert!(found == Some(*top) || (found.is_none() && *depth > 0), "{:?}", tops(&page));
+        }
+        assert_page(eight(&page), [WIDTH, HEIGHT + travel], |x, y| Some(text(x, y)));
+    }
+}

@@ -35,6 +35,9 @@ fn bars_that_collapse_do_not_lead() {
         })
     };
     assert_eq!(shift(&shot(0, 100, 110), &shot(170, 60, 50)), Ok([0, 210]));
+    for step in [100, 170, 230] {
+        assert_eq!(shift(&shot(0, 120, 170), &shot(step, 80, 80)), Ok([0, step + 40]));
+    }
 }
 
 #[test]

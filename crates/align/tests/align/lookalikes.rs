@@ -159,3 +159,34 @@ fn a_thin_window_border_does_not_count_against_a_short_overlap() {
         assert_eq!(shift(&shot(0), &shot(HEIGHT - overlap)), Ok([0, HEIGHT - overlap]));
     }
 }
+
+#[test]
+fn a_band_that_comes_once_settles_rows_that_fit_flawlessly_at_a_longer_step() {
+    let page = |x, y: i32| {
+        text(x, if (200..240).contains(&y) || !(100..480).contains(&y) { y } else { 6000 + y % 80 })
+    };
+    assert_eq!(shift(&Capture::of(page, [0, 0]), &Capture::of(page, [0, 170])), Ok([0, 170]));
+}
+
+#[test]
+fn a_drifting_table_without_a_rare_entry_is_placed_by_its_whole_rows() {
+    let sheet = |x: i32, y: i32| {
+        let entry = hash(y / 20 * 16 + x / 60) % 2;
+        if x % 60 < 40 { text(x, y % 20 + 20 * entry as i32) } else { PAPER }
+    };
+    let first = Capture::new([600, 700], sheet);
+    let second = Capture::new([560, 640], |x, y| sheet(x + 12, y + 513));
+    assert_eq!(shift(&first, &second), Ok([12, 513]));
+}
+
+#[test]
+fn the_last_letters_of_two_lines_are_no_scrollbar() {
+    // Two long lines, one in each frame, end in a stem that seems to move up the screen.
+    let page = |x: i32, y: i32| match (x, y) {
+        (230..234, 140..160 | 460..480) => [20, 24, 40, 255],
+        (..228, 140..160 | 460..480) | (..180, _) => text(x, y),
+        _ => PAPER,
+    };
+    let shots = [0, 361].map(|top| Capture::of(page, [0, top]));
+    assert_page(&stitch(&shots), [WIDTH, HEIGHT + 361], |x, y| Some(page(x, y)));
+}

@@ -111,3 +111,19 @@ fn print_on_a_transparent_background_is_placed_and_stays_so() {
         assert_page(&page, [WIDTH, HEIGHT + 390], |x, y| Some(cutout(x, line(y, 0))));
     }
 }
+
+#[test]
+fn the_page_does_not_keep_what_shows_through_a_translucent_header() {
+    let page = |x, y| if (200..400).contains(&x) { text(x, y) } else { PAPER };
+    let shot = |top: i32| {
+        Capture::new([600, HEIGHT], |x, y| match page(x, y + top) {
+            colour if y < 63 && colour != PAPER => [228, 228, 228, 255],
+            colour => colour,
+        })
+    };
+    for tops in [[0, 178, 420], [420, 178, 0]] {
+        assert_page(&stitch(&tops.map(shot)), [600, HEIGHT + 420], |x, y| {
+            (y >= 63).then(|| page(x, y))
+        });
+    }
+}
