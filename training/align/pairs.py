@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 import screens
-from pages import KINDS, Grey, Pen, words
+from pages import KINDS, Grey, Pen, wash, words
 from screens import Pair
 
 Effect = Callable[[Random, Pair], None]
@@ -33,6 +33,8 @@ CODINGS: list[tuple[Effect, float]] = [
     (screens.compress, 0.2),
     (screens.predict, 0.07),
 ]
+# The share of the downward scrolls that are over a gradient.
+SOFT = 0.05
 
 
 def apply(dice: Random, pair: Pair, effects: list[tuple[Effect, float]]) -> None:
@@ -175,6 +177,10 @@ def cut(dice: Random, page: Grey, group: str, kind: str) -> Pair | None:
         if not period or dice.random() < 0.8:
             part[start : start + len(band)] = band
         tags.append("periodic" if period else "blank")
+    if motion == "down" and dice.random() < SOFT:
+        # Nothing fixes the shift, but the frames are no duplicates.
+        part = wash(dice, part.shape[1], len(part), dice.uniform(100, 600))
+        tags.append("soft")
     frames = [part[:height, :width].copy(), part[dy:, dx:].copy()]
     if motion != "still" and np.count_nonzero(cv2.absdiff(frames[0], frames[1])[top : height - bottom] > 24) < 50:
         return None

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use crate::backend::Backend;
 use crate::features::Features;
 use crate::geometry::{Rect, X, Y};
-use crate::link::Cause;
+use crate::link::{Cause, Hints};
+use crate::patches::Pictures;
 use crate::refused::Refused;
 use crate::shot::Shot;
 use crate::stitcher::Guess;
@@ -60,6 +61,8 @@ pub(super) struct Piece<T> {
     rank: usize,
     /// Of its first frame and its last.
     looks: [Look; 2],
+    /// Whether most of its first frame is another stretch's last, as when a panel starts to slide in.
+    starts_on_another: bool,
     /// How far the page has grown, as a share of a frame.
     travel: f32,
     is_named: bool,
@@ -162,8 +165,21 @@ impl<'a, T: Sample> Pieces<'a, T> {
         }
         let (frames, rank, looks) = (vec![index], self.begun, [look; 2]);
         self.begun += 1;
-        let piece =
-            Piece { frames, refusal, rank, looks, travel: 0.0, is_named, is_interlude: false };
+        let refused = refusal.as_ref().and_then(|(_, refused)| refused.as_ref());
+        let starts_on_another = refused.is_some_and(|Refused { pair, .. }| {
+            let pictures = Pictures::new(pair.each_ref().map(|shot| &shot.features));
+            self.is_video && pictures.survey(&Hints::default()).is_mostly_still()
+        });
+        let piece = Piece {
+            frames,
+            refusal,
+            rank,
+            looks,
+            starts_on_another,
+            travel: 0.0,
+            is_named,
+            is_interlude: false,
+        };
         self.open.push((piece, stitcher));
         Ok(())
     }
@@ -207,7 +223,8 @@ impl<'a, T: Sample> Pieces<'a, T> {
         // that scrolled no further, it may be the page.
         let least = if self.is_video && travel > 1.0 { 1.0 } else { 0.0 };
         pieces.retain(|(piece, _)| {
-            let is_alike = piece.looks.iter().any(|own| looks.iter().any(|look| own.is_like(look)));
+            let own = &piece.looks[usize::from(piece.starts_on_another)..];
+            let is_alike = own.iter().any(|own| looks.iter().any(|look| own.is_like(look)));
             piece.is_named || piece.travel > least || (is_alike && !piece.is_interlude)
         });
         Ok(pieces)

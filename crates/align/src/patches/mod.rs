@@ -64,7 +64,7 @@ impl Survey {
     }
 
     /// As a page at rest is, around a video or under a pointer.
-    fn is_mostly_still(&self) -> bool {
+    pub(crate) fn is_mostly_still(&self) -> bool {
         self.changed.len() <= self.still.len()
     }
 

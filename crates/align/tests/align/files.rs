@@ -223,7 +223,7 @@ fn a_compressed_table_is_tracked_by_the_few_cells_that_differ() {
 #[test]
 fn a_video_s_pixels_are_made_square() {
     let frames = [0, 30, 90].map(|top| screen(text, top));
-    let video = ffmpeg(&frames, "-vf scale=iw/2:ih -c:v mpeg4 -q:v 2 -f matroska");
+    let video = ffmpeg(&frames, "-vf scale=iw/2:ih,setsar=2 -c:v mpeg4 -q:v 2 -f matroska");
     let page = stitched(&[Input::bytes("narrow.mkv", video)]);
     assert_eq!([page.width(), page.height()], [WIDTH as u32, HEIGHT as u32 + 90]);
 }
