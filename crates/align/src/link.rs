@@ -118,7 +118,8 @@ pub(crate) enum Cause {
     /// The frames nearly fit at this offset, but part of the overlap shows other content.
     Differs(Shift),
     /// Something moved by this offset, while the rest of `viewport`, which scrolled before, did not.
-    Slid { offset: Shift, viewport: Rect },
+    /// If it `goes_on` from the step before, the tracker has been following it.
+    Slid { offset: Shift, viewport: Rect, goes_on: bool },
 }
 
 /// A pair that was not placed.

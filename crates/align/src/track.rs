@@ -154,7 +154,10 @@ impl<T: Sample> Tracker<T> {
                 if (rough.is_some() || self.is_continuous)
                     && self.opposes(&join, shot, options)? =>
             {
-                let cause = Cause::Slid { offset: join.link.offset, viewport: self.viewport };
+                let goes_on =
+                    self.velocity[X] * join.offset[X] + self.velocity[Y] * join.offset[Y] > 1.0;
+                let cause =
+                    Cause::Slid { offset: join.link.offset, viewport: self.viewport, goes_on };
                 rough.ok_or_else(|| Box::new(Refusal { cause, best: join.link }))
             }
             (Ok(join), _) => Ok(Sighting::joined(&self.last, join)),

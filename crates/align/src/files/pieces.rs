@@ -66,6 +66,8 @@ pub(super) struct Piece<T> {
     /// How far the page has grown, as a share of a frame.
     travel: f32,
     is_named: bool,
+    /// Whether it followed something that slid over the page. No more frames join it.
+    is_panel: bool,
     /// Whether an earlier stretch went on after it.
     is_interlude: bool,
 }
@@ -125,6 +127,7 @@ impl<'a, T: Sample> Pieces<'a, T> {
         let current = self.open.len().saturating_sub(1);
         let mut order: Vec<usize> = (0..self.open.len()).rev().collect();
         order.retain(|&i| i == current || self.open[i].0.looks[1].is_like(&look));
+        order.retain(|&i| !self.open[i].0.is_panel);
         order.sort_by_key(|&i| i == current && self.open[i].0.frames.len() < FLICKER);
         let (mut refusal, mut swept) = (None, Rect::default());
         for i in order {
@@ -143,10 +146,11 @@ impl<'a, T: Sample> Pieces<'a, T> {
                 }
                 Err(error) if error.refused_pair().is_some() => {
                     let refused = stitcher.refused.take();
-                    if let Some(Cause::Slid { viewport, .. }) =
+                    if let Some(Cause::Slid { viewport, goes_on, .. }) =
                         refused.as_ref().map(|r| r.refusal.cause)
                     {
                         swept = swept.union(viewport);
+                        piece.is_panel |= goes_on && piece.travel <= 1.0;
                     }
                     refusal =
                         refusal.filter(|_| !is_named || i != current).or(Some((error, refused)));
@@ -178,6 +182,7 @@ impl<'a, T: Sample> Pieces<'a, T> {
             starts_on_another,
             travel: 0.0,
             is_named,
+            is_panel: false,
             is_interlude: false,
         };
         self.open.push((piece, stitcher));

@@ -49,9 +49,15 @@ impl<'a> Scene<'a> {
         add(shift, sub(self.frames[0].rect.min, self.frames[1].rect.min))
     }
 
-    /// The thumb, unless it moved as the page does under this shift: then it is part of the page.
+    /// The thumb, unless it is part of the page under this shift: it moved as the page does, or it
+    /// went the wrong way in a column that scrolls, as the gaps in a border of boxes may.
     pub(super) fn thumb(&self, shift: Shift) -> Option<Thumb> {
-        self.thumb.filter(|thumb| shift[Y] == 0 || (thumb.travel() + shift[Y]).abs() > 1)
+        let lumas = self.frames.map(|frame| &frame.luma);
+        let is_page = |thumb: &Thumb| {
+            (thumb.travel() + shift[Y]).abs() <= 1
+                || (thumb.travel().signum() != shift[Y].signum() && thumb.is_on_page(lumas, shift))
+        };
+        self.thumb.filter(|thumb| shift[Y] == 0 || !is_page(thumb))
     }
 
     /// Where the thumb is in each whole frame.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cells::FAINT;
-use crate::geometry::{Rect, X, Y};
+use crate::geometry::{Rect, Shift, X, Y, add};
 use crate::link::CELL;
 use crate::packed::Packed;
 
@@ -27,6 +27,19 @@ impl Thumb {
     /// How far it moved down, in pixels.
     pub(super) fn travel(&self) -> i32 {
         self.rects[1].min[Y] - self.rects[0].min[Y]
+    }
+
+    /// Whether an edge across its track moved by this shift.
+    pub(super) fn is_on_page(&self, [first, second]: [&Packed; 2], shift: Shift) -> bool {
+        let shared = Rect::of_size(first.size)
+            .moved(shift.map(|v| -v))
+            .intersect(Rect::of_size(second.size));
+        let track = shared.intersect(self.rects[1].with_range(Y, shared.min[Y]..shared.max[Y] - 1));
+        track.points().any(|above| {
+            let ends = [above, add(above, [0, 1])];
+            let levels = ends.map(|p| second.at(p));
+            levels[0].abs_diff(levels[1]) > FAINT && levels == ends.map(|p| first.at(add(p, shift)))
+        })
     }
 
     /// The scroll in viewports: a thumb is to its track as the viewport is to the page.

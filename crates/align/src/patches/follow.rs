@@ -92,7 +92,16 @@ fn measure(
     agreement: f32,
 ) -> Option<Followed> {
     let conflicts = audit(pictures, survey, shift)?;
-    let refined = refine(pictures, shift, corners)?;
+    let mut refined = refine(pictures, shift, corners)?;
+    // What changed on a page at rest has crept only if the move explains more than it leaves.
+    let crept = refined.fraction[X].hypot(refined.fraction[Y]);
+    if shift == [0, 0]
+        && !survey.changed.is_empty()
+        && survey.is_mostly_still()
+        && refined.misfit > crept
+    {
+        refined.fraction = [0.0; 2];
+    }
     let areas = corners.iter().filter(|_| shift != [0, 0]).map(|&corner| Rect::new(corner, SIZE));
     Some(Followed {
         offset: [X, Y].map(|axis| f64::from(shift[axis]) + f64::from(refined.fraction[axis])),

@@ -240,15 +240,20 @@ fn a_panel_that_slides_over_a_recording_is_no_scroll() {
     let open = |top: i32| opening.map(|depth| [top, depth]).to_vec();
     let close = |top: i32| open(top).into_iter().rev().chain([[top, 0]; 2]).collect::<Vec<_>>();
     let scroll = |from: i32| (0..=8).chain([8]).map(|i| [from + 60 * i, 0]).collect::<Vec<_>>();
-    for (steps, travel) in [
-        ([scroll(0), open(480)].concat(), 480),
-        ([close(0), scroll(0)].concat(), 480),
-        ([scroll(0), open(480), close(480), scroll(480)].concat(), 960),
-        ([vec![[0, 0]; 2], open(0), close(0), scroll(0)].concat(), 480),
+    // A panel that comes and goes may leave the page in two pieces.
+    for (steps, travel, may_refuse) in [
+        ([scroll(0), open(480)].concat(), 480, false),
+        ([close(0), scroll(0)].concat(), 480, false),
+        ([scroll(0), open(480), close(480), scroll(480)].concat(), 960, true),
+        ([vec![[0, 0]; 2], open(0), close(0), scroll(0)].concat(), 480, true),
     ] {
         let frames: Vec<_> = steps.iter().copied().map(under_a_panel).collect();
         let video = ffmpeg(&frames, "-c:v png -f mov -movflags frag_keyframe+empty_moov");
-        let page = stitched(&[Input::bytes("scroll.mov", video)]);
+        let page = match files::stitch(&[Input::bytes("scroll.mov", video)], &Settings::default()) {
+            Ok(page) => page,
+            Err(Error::Refused(_)) if may_refuse => continue,
+            Err(error) => panic!("{error}"),
+        };
         for (found, [top, depth]) in tops(&page).into_iter().zip(&steps) {
             assert!(found == Some(*top) || (found.is_none() && *depth > 0), "{:?}", tops(&page));
         }

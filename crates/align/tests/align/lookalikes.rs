@@ -190,3 +190,13 @@ fn the_last_letters_of_two_lines_are_no_scrollbar() {
     let shots = [0, 361].map(|top| Capture::of(page, [0, top]));
     assert_page(&stitch(&shots), [WIDTH, HEIGHT + 361], |x, y| Some(page(x, y)));
 }
+
+#[test]
+fn the_gaps_in_a_border_are_no_scrollbar() {
+    let page = |x: i32, y: i32| match (x, y) {
+        (250..256, 150..180 | 320..330 | 420..450) | (..250 | 256.., _) if x >= 220 => PAPER,
+        (250..256, _) => [170, 170, 170, 255],
+        _ => text(x, y),
+    };
+    assert_eq!(shift(&Capture::of(page, [0, 0]), &Capture::of(page, [0, 310])), Ok([0, 310]));
+}
