@@ -24,11 +24,11 @@ MOVED_UNITS, STILL_UNITS = (12, 20), (4, 8)
 # The precision of a normal prior on each weight, for inputs of unit variance.
 DECAY = 0.5
 # A pair counts again with this weight as one that does not overlap, without its true shift.
-DECOY = 0.03
+DECOY = 0.05
 # A captured pair counts as this many generated ones.
 CAPTURED = 12.0
 # A passage that repeats but for a glyph is drawn often, to learn its look, and is rare.
-REPEAT = 0.2
+REPEAT = 0.3
 # A true shift that the thumb bears out counts again with this weight as a false one that it opposes: a page that
 # repeats itself also fits backwards.
 BACKWARDS = 0.03

@@ -228,7 +228,9 @@ impl<'a, T: Sample> Pieces<'a, T> {
         // that scrolled no further, it may be the page.
         let least = if self.is_video && travel > 1.0 { 1.0 } else { 0.0 };
         pieces.retain(|(piece, _)| {
-            let own = &piece.looks[usize::from(piece.starts_on_another)..];
+            // The frames in which a panel starts or ends its slide show mostly the page.
+            let own =
+                &piece.looks[usize::from(piece.starts_on_another)..2 - usize::from(piece.is_panel)];
             let is_alike = own.iter().any(|own| looks.iter().any(|look| own.is_like(look)));
             piece.is_named || piece.travel > least || (is_alike && !piece.is_interlude)
         });
