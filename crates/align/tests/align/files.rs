@@ -240,7 +240,7 @@ fn a_panel_that_slides_over_a_recording_is_no_scroll() {
     let open = |top: i32| opening.map(|depth| [top, depth]).to_vec();
     let close = |top: i32| open(top).into_iter().rev().chain([[top, 0]; 2]).collect::<Vec<_>>();
     let scroll = |from: i32| (0..=8).chain([8]).map(|i| [from + 60 * i, 0]).collect::<Vec<_>>();
-    // A panel that comes and goes may leave the page in two pieces.
+    // A panel that comes and goes may leave the page in two pieces, or a piece of two frames.
     for (steps, travel, may_refuse) in [
         ([scroll(0), open(480)].concat(), 480, false),
         ([close(0), scroll(0)].concat(), 480, false),
@@ -255,7 +255,8 @@ fn a_panel_that_slides_over_a_recording_is_no_scroll() {
             Err(error) => panic!("{error}"),
         };
         for (found, [top, depth]) in tops(&page).into_iter().zip(&steps) {
-            assert!(found == Some(*top) || (found.is_none() && *depth > 0), "{:?}", tops(&page));
+            let may_be_left_out = *depth > 0 || may_refuse;
+            assert!(found.map_or(may_be_left_out, |y| y == *top), "{:?}", tops(&page));
         }
         assert_page(eight(&page), [WIDTH, HEIGHT + travel], |x, y| Some(text(x, y)));
     }
