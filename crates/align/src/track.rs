@@ -13,7 +13,7 @@ use crate::link::{Cause, Forecast, Labels, Refusal};
 use crate::patches::Pictures;
 use crate::patches::follow::{Followed, Search, follow, is_opposed};
 use crate::shot::{Placed, Shot, hints, ignored};
-use crate::{Error, Options, Placement, Sample};
+use crate::{Direction, Error, Options, Placement, Sample};
 
 /// A step is short, and a key frame still near, up to this share of what both frames show. That is
 /// a quarter of the viewport. By hand.
@@ -148,6 +148,11 @@ impl<T: Sample> Tracker<T> {
         if verdict.is_err() && !self.is_following() && fixed.is_some() {
             verdict = join(backend, pair, options, experience).await?.or(verdict);
         }
+        if let Ok(back) = &verdict
+            && let Some(tie) = self.doubt_turn(backend, pair, options, back).await?
+        {
+            return Ok(Err(tie));
+        }
         Ok(match (verdict, rough) {
             (Ok(join), Some(rough)) if self.agrees(&join, &rough) => Ok(rough),
             (Ok(join), rough)
@@ -165,6 +170,28 @@ impl<T: Sample> Tracker<T> {
             (Err(_), Some(rough)) if self.is_continuous => Ok(rough),
             (Err(refusal), _) => Err(refusal),
         })
+    }
+
+    /// Screenshots seldom turn back. Where a page repeats itself, a step onwards looks like a shorter
+    /// one back, whose larger overlap wins. So a turn stands only if no step onwards would.
+    async fn doubt_turn(
+        &self,
+        backend: &Backend,
+        pair: [&Arc<Shot<T>>; 2],
+        options: &Options,
+        back: &Join<T>,
+    ) -> Result<Option<Box<Refusal>>, Error> {
+        let is_vertical = main_axis(back.link.offset) == Y;
+        if self.is_continuous || !is_vertical || self.velocity[Y] * back.offset[Y] >= 0.0 {
+            return Ok(None);
+        }
+        let direction = if self.velocity[Y] > 0.0 { Direction::Down } else { Direction::Up };
+        let options = Options { direction, ..options.clone() };
+        let onwards = join(backend, pair, &options, Experience::default()).await?;
+        Ok(onwards.ok().filter(|onwards| onwards.link.moved).map(|onwards| {
+            let cause = Cause::Tie([onwards.link.offset, back.link.offset]);
+            Box::new(Refusal { cause, best: onwards.link })
+        }))
     }
 
     /// Whether the model puts a frame where the patches do, which keeps the key frame.

@@ -1,7 +1,7 @@
 //! Short overlaps and alike rows, where little tells the true shift from another.
 
 use proptest::prelude::*;
-use twinpass_align::Error;
+use twinpass_align::{Error, Options, Stitcher};
 use twinpass_gpu_core::testing;
 
 use crate::captures::*;
@@ -199,4 +199,19 @@ fn the_gaps_in_a_border_are_no_scrollbar() {
         _ => text(x, y),
     };
     assert_eq!(shift(&Capture::of(page, [0, 0]), &Capture::of(page, [0, 310])), Ok([0, 310]));
+}
+
+#[test]
+fn a_step_over_identical_cards_is_not_taken_for_a_turn() {
+    let page = |x, y: i32| match y {
+        ..300 => text(x, y),
+        300..340 => PAPER,
+        _ if (y - 340) % 280 >= 255 => PAPER,
+        _ => text(x, 5000 + (y - 340) % 280),
+    };
+    let mut stitcher = Stitcher::new(&Options::default()).unwrap();
+    let mut push = |top| stitcher.push(Capture::of(page, [0, top]).frame()).map(|place| place.y);
+    assert_eq!([push(100), push(300)], [Ok(0), Ok(200)]);
+    let tie = Error::Ambiguous { first: 1, second: 2, shifts: [[0, 230], [0, -50]] };
+    assert_eq!(push(530), Err(tie));
 }
