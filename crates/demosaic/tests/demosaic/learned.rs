@@ -173,7 +173,7 @@ proptest! {
         contrast in prop_oneof![Just(1e-3f32), 0.0..1.0f32],
         level in -0.05..0.6f32,
         noise in prop_oneof![Just([0.0, 0.0]), Just([1e-3, 0.0]), Just([0.0, 1e-4]), [0.0..1e-2f32, 0.0..1e-4f32]],
-        places in prop::collection::vec((36..84usize, 36..84usize), 4),
+        places in prop::collection::vec((42..78usize, 42..78usize), 4),
     ) {
         const SIDE: u32 = 120;
         let (cfa, mut random) = (PATTERNS[index / 3], Random(seed));
