@@ -34,6 +34,9 @@ pub(crate) struct Tracker<T> {
     /// The part of the screen that has been seen to move.
     viewport: Rect,
     has_stepped: bool,
+    /// Whether the frames have gone further than a screen, which no panel does. A step that carries
+    /// such a scroll on is the page's, even if a sidebar has come to its end and stopped.
+    has_scrolled_far: bool,
     /// The worst misfit of any step so far.
     misfit: Option<f32>,
     /// The most conflicts among the patches of a step that the model was asked about and let stand.
@@ -97,6 +100,7 @@ impl<T: Sample> Tracker<T> {
             is_dense: false,
             viewport,
             has_stepped: false,
+            has_scrolled_far: false,
             misfit: None,
             conflicts: 0,
             seen: None,
@@ -157,10 +161,10 @@ impl<T: Sample> Tracker<T> {
             (Ok(join), Some(rough)) if self.agrees(&join, &rough) => Ok(rough),
             (Ok(join), rough)
                 if (rough.is_some() || self.is_continuous)
+                    && !(self.has_scrolled_far && self.goes_on(&join))
                     && self.opposes(&join, shot, options)? =>
             {
-                let goes_on =
-                    self.velocity[X] * join.offset[X] + self.velocity[Y] * join.offset[Y] > 1.0;
+                let goes_on = self.goes_on(&join);
                 let cause =
                     Cause::Slid { offset: join.link.offset, viewport: self.viewport, goes_on };
                 rough.ok_or_else(|| Box::new(Refusal { cause, best: join.link }))
@@ -198,6 +202,11 @@ impl<T: Sample> Tracker<T> {
     fn agrees(&self, join: &Join<T>, sighting: &Sighting<T>) -> bool {
         let offset = self.last.offset_to(&sighting.place);
         [X, Y].into_iter().all(|axis| (offset[axis] - join.offset[axis]).abs() <= 1.0)
+    }
+
+    /// Whether a step leads the way of the one before it.
+    fn goes_on(&self, join: &Join<T>) -> bool {
+        self.velocity[X] * join.offset[X] + self.velocity[Y] * join.offset[Y] > 1.0
     }
 
     /// Whether the model has followed something that moves within a page at rest.
@@ -254,6 +263,8 @@ impl<T: Sample> Tracker<T> {
         }
         let before = if self.has_stepped { self.viewport } else { Rect::default() };
         (self.viewport, self.has_stepped) = (before.union(sighting.moving), true);
+        let is_far = |axis: usize| new.place.corner()[axis].abs() > new.shot.shown.len(axis);
+        self.has_scrolled_far |= is_far(X) || is_far(Y);
         self.misfit = self.misfit.into_iter().chain(sighting.misfit).reduce(f32::max);
         self.conflicts = self.conflicts.max(sighting.conflicts);
         if let Some(link) = sighting.join.map(|join| join.link).filter(|link| link.moved) {
