@@ -190,7 +190,7 @@ impl<T: Sample> Tracker<T> {
             return Ok(None);
         }
         let direction = if self.velocity[Y] > 0.0 { Direction::Down } else { Direction::Up };
-        let options = Options { direction, ..options.clone() };
+        let options = Options { direction, ..*options };
         let onwards = join(backend, pair, &options, Experience::default()).await?;
         Ok(onwards.ok().filter(|onwards| onwards.link.moved).map(|onwards| {
             let cause = Cause::Tie([onwards.link.offset, back.link.offset]);
