@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use twinpass::Backend;
-use twinpass_picture::{Channels, Colour, Encoding, Format, Rows, Sample, Tags};
+use twinpass_picture::{Channels, Colour, Content, Encoding, Format, Rows, Sample, Tags};
 
 use crate::arrays::{Array, Dtype, View};
 use crate::engine::call;
@@ -30,13 +30,17 @@ pub(crate) fn encode<'py>(
     let channels = Channels::from_count(image.channels)
         .ok_or_else(|| invalid("image", "it has too many channels"))?;
     let tags = icc_profile.map_or_else(Tags::srgb, |profile| Colour::from_icc(profile).into());
+    // The command packs what `vector` draws so, and that is the job that gives RGBA bytes.
+    let is_drawn = channels == Channels::Rgba && matches!(image.dtype, Dtype::U8);
+    let content = if is_drawn { Content::Drawing } else { Content::Tones };
+    let encoding = Encoding { quality, content, ..tags.into() };
     let file = call(py, Backend::Cpu, |_| {
         let rows = match image.dtype {
             Dtype::U8 => rows::<u8>(image, channels),
             _ => rows::<u16>(image, channels),
         };
         let mut file = Vec::new();
-        twinpass_picture::write(&mut file, format, &rows, &Encoding { quality, ..tags.into() })?;
+        twinpass_picture::write(&mut file, format, &rows, &encoding)?;
         Ok(file)
     })?;
     Ok(PyBytes::new(py, &file))
