@@ -1,5 +1,6 @@
 //! The learned tiers. Features are kept in a plane for each channel, with a vector lane to a cell.
 
+mod convolution;
 mod head;
 mod product;
 mod window;
@@ -9,6 +10,7 @@ use std::sync::OnceLock;
 use fearless_simd::{Simd, dispatch};
 use twinpass_shaders::demosaic::learned::{NETWORKS, Network};
 
+use self::convolution::Convolution;
 use self::head::Head;
 use self::product::{BLOCK, Panels};
 use self::window::{Grid, Roots};
@@ -31,7 +33,7 @@ const BLOCK_STARTS: [u32; Head::MEMORY] = {
 struct Weights {
     network: &'static Network,
     front: Panels,
-    hidden: Vec<Panels>,
+    hidden: Vec<Convolution>,
     bank: Panels,
     gates: Panels,
     mix: Panels,
@@ -44,7 +46,10 @@ impl Weights {
         WEIGHTS[index].get_or_init(|| Self {
             network,
             front: Panels::new(&network.front),
-            hidden: network.hidden.iter().map(Panels::new).collect(),
+            hidden: network
+                .layers()
+                .map(|(layer, step, _)| Convolution::new(layer, step))
+                .collect(),
             bank: Panels::new(&network.bank),
             gates: Panels::new(&network.gates),
             mix: Panels::new(&network.mix),
@@ -57,17 +62,22 @@ pub(crate) fn twin(method: Method, layout: Layout) -> Twin {
     let network = &NETWORKS[index];
     // A narrow network's planes stay in L2. A wide one is bound by arithmetic, and its deep halo
     // wastes less on a larger tile.
-    let cells = match network.spread() {
+    let [across, down] = match network.spread() {
         _ if network.is_narrow() => [3 * BLOCK, 40],
         ..8 => [3 * BLOCK, 96],
         _ => [6 * BLOCK, 128],
     };
     Twin {
         halo: network.halo(),
-        tile: cells.map(|count| count * network.cell),
+        tile: [across - overhang(network), down].map(|count| count * network.cell),
         step: [layout.period(); 2],
         run: [run::<0>, run::<1>, run::<2>, run::<3>, run::<4>, run::<5>][index],
     }
+}
+
+/// The cells by which the first 3x3 layer's rows are longer than the tile's.
+fn overhang(network: &Network) -> usize {
+    network.layers().next().map_or(0, |(_, _, left)| 2 * left)
 }
 
 fn run<const INDEX: usize>(tile: &Tile<'_>, scratch: &mut Vec<f32>, rgb: &mut Rgb<'_>) {
@@ -93,7 +103,8 @@ fn layers<S: Simd, const CELL: usize>(
 ) {
     let (channels, depth) = (weights.network.channels(), weights.network.spread());
     let (columns, rows) = (tile.width / CELL, tile.height / CELL);
-    let pitch = columns + 2 * (depth + 1);
+    let blocks = (columns + overhang(weights.network)).next_multiple_of(BLOCK);
+    let pitch = blocks.max(columns + 2 * (depth + 1));
     let grid = Grid {
         layout: if CELL == 2 { Layout::Bayer } else { Layout::XTrans },
         cell: CELL,
@@ -103,7 +114,10 @@ fn layers<S: Simd, const CELL: usize>(
         plane: (pitch * (rows + 2 * (depth + 1)) + BLOCK).next_multiple_of(32) + 16,
     };
     let (root_planes, block_floats) = (2 * CELL * CELL + 1, Head::MEMORY * BLOCK);
-    let memory = aligned(scratch, block_floats + (root_planes + 2 * channels) * grid.plane);
+    let row_floats = Convolution::scratch_len(channels, grid);
+    let planes = (root_planes + 2 * channels) * grid.plane;
+    let (mixed, memory) =
+        aligned(scratch, row_floats + block_floats + planes).split_at_mut(row_floats);
     let (block, memory) = memory.split_at_mut(block_floats);
     let (roots, memory) = memory.split_at_mut(root_planes * grid.plane);
     let (mut features, mut next) = memory.split_at_mut(channels * grid.plane);
@@ -116,16 +130,8 @@ fn layers<S: Simd, const CELL: usize>(
         weights.front.apply(simd, inputs, 0.0, (&mut features[first..], grid.plane));
     }
 
-    let mut starts = vec![0; 9 * channels];
-    for (layer, (_, dilation, left)) in weights.hidden.iter().zip(weights.network.layers()) {
-        for (tap, starts) in starts.chunks_exact_mut(channels).enumerate() {
-            for (channel, start) in starts.iter_mut().enumerate() {
-                *start = (channel * grid.plane + dilation * (tap / 3 * pitch + tap % 3)) as u32;
-            }
-        }
-        for first in (0..(rows + 2 * left) * pitch).step_by(BLOCK) {
-            layer.apply(simd, (&features[first..], &starts), 0.0, (&mut next[first..], grid.plane));
-        }
+    for (layer, (_, _, left)) in weights.hidden.iter().zip(weights.network.layers()) {
+        layer.apply(simd, (features, next), grid, [columns, rows].map(|n| n + 2 * left), mixed);
         std::mem::swap(&mut features, &mut next);
     }
 

@@ -4,7 +4,7 @@
 use fearless_simd::prelude::*;
 use twinpass_shaders::demosaic::learned::{EXTRAS, LEASH};
 
-use super::product::{BLOCK, Lanes};
+use super::product::{BLOCK, Lanes, vector};
 use super::window::{Grid, Roots, Windows};
 use super::{BLOCK_STARTS, Weights};
 use crate::cpu::tile::Rgb;
@@ -135,11 +135,6 @@ impl<'a> Head<'a> {
             }
         }
     }
-}
-
-#[inline(always)]
-fn vector<S: Simd>(simd: S, values: &[f32], lane: usize) -> S::f32s {
-    S::f32s::from_slice(simd, &values[lane..lane + S::f32s::LEN])
 }
 
 #[inline(always)]

@@ -11,6 +11,12 @@ pub(super) const PANEL: usize = 8;
 /// One value for each cell of a block.
 pub(super) type Lanes = [f32; BLOCK];
 
+/// The vector that starts at `lane`.
+#[inline(always)]
+pub(super) fn vector<S: Simd>(simd: S, values: &[f32], lane: usize) -> S::f32s {
+    S::f32s::from_slice(simd, &values[lane..lane + S::f32s::LEN])
+}
+
 /// A matrix in the order in which it is used: for each eight outputs, each input's eight weights.
 pub(super) struct Panels {
     inputs: usize,
