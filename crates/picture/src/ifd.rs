@@ -60,7 +60,7 @@ pub(crate) mod kind {
 }
 
 /// A TIFF stream.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Stream<'a> {
     pub(crate) bytes: &'a [u8],
     pub(crate) big_endian: bool,

@@ -43,3 +43,6 @@ pub use read::{Frames, frames, header, read};
 pub use samples::{Channels, MAX_PIXELS, Sample, Samples};
 pub use tags::{Density, Orientation, Tags};
 pub use write::{Content, Encoding, Rows, write};
+// For the DNG and EXIF writers of `twinpass-demosaic`.
+#[doc(hidden)]
+pub use write::{TiffBuilder, TiffFields};

@@ -1,8 +1,9 @@
 //! Writes a linear DNG: camera RGB that is demosaiced and denoised, for an editor to develop.
 
 use flashraw::low_level::core::tiff::tags;
+use twinpass_picture::TiffBuilder;
 
-use super::directory::{self, Directory};
+use super::directory::Directory;
 use super::dng::{BACKWARD_VERSION, CALIBRATIONS, LINEAR_RAW};
 use super::lossless_jpeg::{self, TILE};
 use super::profile::Profile;
@@ -51,7 +52,7 @@ impl RawFile {
                 if name == " " { "Sensor".to_owned() } else { name },
             )
         });
-        let mut file = directory::start();
+        let mut file = TiffBuilder::new(false);
         let samples = samples(pixels, &mut file)?.append(&mut file);
         let mut first = metadata.describe(&mut file, false);
         first
@@ -62,9 +63,8 @@ impl RawFile {
             .signed_ratios(
                 tags::BASELINE_EXPOSURE,
                 [f64::from(development.exposure).log2().max(-16.0)],
-            )
-            .finish(&mut file);
-        Ok(file)
+            );
+        Ok(first.finish(file))
     }
 }
 
@@ -89,21 +89,20 @@ fn image(
 }
 
 /// Appends the tiles, and gives their directory.
-fn samples(pixels: Plane<'_, [u16; 3]>, file: &mut Vec<u8>) -> Result<Directory, Error> {
+fn samples(pixels: Plane<'_, [u16; 3]>, file: &mut TiffBuilder) -> Result<Directory, Error> {
     let tiles = lossless_jpeg::tiles(pixels);
-    let length: usize = tiles.iter().map(|tile| tile.len() + 1).sum();
+    let length: usize = tiles.iter().map(|tile| tile.len().next_multiple_of(4)).sum();
     if length > MAX_SAMPLE_BYTES {
         return Err(Error::unsupported(format!(
             "a DNG holds 4 GB, and this picture needs {length} bytes"
         )));
     }
-    file.reserve(length);
     let mut fields = image(0, pixels.size(), 16, LINEAR_RAW, LOSSLESS_JPEG);
     fields
         .longs(tags::TILE_WIDTH, [TILE as u32])
         .longs(tags::TILE_LENGTH, [TILE as u32])
         .longs(tags::TILE_BYTE_COUNTS, tiles.iter().map(|tile| tile.len() as u32))
-        .longs(tags::TILE_OFFSETS, tiles.into_iter().map(|tile| directory::append(file, &tile)))
+        .longs(tags::TILE_OFFSETS, tiles.into_iter().map(|tile| file.append_data(&tile) as u32))
         .shorts(tags::WHITE_LEVEL, [u16::MAX.into(); 3]);
     Ok(fields)
 }
@@ -113,7 +112,7 @@ fn preview(
     pixels: Plane<'_, [u16; 3]>,
     development: &Development,
     profile: &Profile,
-    file: &mut Vec<u8>,
+    file: &mut TiffBuilder,
 ) -> Result<Directory, Error> {
     let step = (pixels.width().max(pixels.height()) as usize).div_ceil(PREVIEW_SIDE);
     let size @ [width, height] = pixels.size().map(|length| length.div_ceil(step as u32));
@@ -138,7 +137,7 @@ fn preview(
     )?;
     let mut fields = image(1, size, 8, RGB, UNCOMPRESSED);
     fields
-        .longs(tags::STRIP_OFFSETS, [directory::append(file, codes.as_flattened())])
+        .longs(tags::STRIP_OFFSETS, [file.append_data(codes.as_flattened()) as u32])
         .longs(tags::ROWS_PER_STRIP, [height])
         .longs(tags::STRIP_BYTE_COUNTS, [3 * width * height]);
     Ok(fields)

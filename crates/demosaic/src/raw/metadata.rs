@@ -2,8 +2,9 @@
 
 use flashraw::FlashRaw;
 use flashraw::low_level::core::tiff::{Tiff, tags};
+use twinpass_picture::TiffBuilder;
 
-use super::directory::{self, Directory};
+use super::directory::Directory;
 
 const EXIF_VERSION: u16 = 0x9000;
 const COLOUR_SPACE: u16 = 0xA001;
@@ -88,13 +89,12 @@ impl Metadata {
     /// The EXIF of an upright picture, as the TIFF stream that PNG and JPEG files hold. `is_srgb`
     /// says whether the picture has sRGB's primaries and curve.
     pub fn to_exif(&self, is_srgb: bool) -> Vec<u8> {
-        let mut file = directory::start();
-        self.describe(&mut file, is_srgb).finish(&mut file);
-        file
+        let mut file = TiffBuilder::new(false);
+        self.describe(&mut file, is_srgb).finish(file)
     }
 
     /// Appends the EXIF directory to `file`, and gives the fields of the picture's own directory.
-    pub(super) fn describe(&self, file: &mut Vec<u8>, is_srgb: bool) -> Directory {
+    pub(super) fn describe(&self, file: &mut TiffBuilder, is_srgb: bool) -> Directory {
         let after_time = self.capture_time.as_ref().and_then(|time| time.get(19..));
         let zone = after_time.and_then(|rest| Some(&rest[rest.find(['+', '-'])?..]));
         let (time, mut exif, mut own) =

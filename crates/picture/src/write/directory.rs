@@ -11,24 +11,39 @@ const BIG_ENDIAN: bool = cfg!(target_endian = "big");
 const DPI_STEPS: u32 = 100;
 
 /// Each field's type and value, by its tag.
-#[derive(Default)]
-pub(super) struct Fields(BTreeMap<u16, (u16, Vec<u8>)>);
+#[derive(Clone, Debug, Default)]
+pub struct Fields(BTreeMap<u16, (u16, Vec<u8>)>);
 
 impl Fields {
     /// The fields of `directory` that `wanted` picks.
     pub(super) fn copy(directory: &Directory<'_>, wanted: impl Fn(u16) -> bool) -> Self {
-        let fields = directory.entries().filter(|entry| wanted(entry.tag)).filter_map(|entry| {
-            let mut value = entry.value?.to_vec();
-            if directory.stream.big_endian != BIG_ENDIAN {
-                value.chunks_mut(kind::layout(entry.kind)?.0).for_each(<[u8]>::reverse);
+        let mut fields = Self::default();
+        for entry in directory.entries().filter(|entry| wanted(entry.tag)) {
+            if let Some(value) = entry.value {
+                fields.set_stored(entry.tag, entry.kind, value, directory.stream.big_endian);
             }
-            Some((entry.tag, (entry.kind, value)))
-        });
-        Self(fields.collect())
+        }
+        fields
     }
 
-    pub(super) fn set<T: bytemuck::Pod>(&mut self, tag: u16, kind: u16, numbers: &[T]) {
-        self.0.insert(tag, (kind, bytemuck::cast_slice(numbers).to_vec()));
+    /// Sets a field from its bytes in another stream. One of an unknown type is left out.
+    pub fn set_stored(&mut self, tag: u16, kind: u16, bytes: &[u8], is_big_endian: bool) {
+        let Some((size, _)) = kind::layout(kind) else { return };
+        let mut value = bytes.to_vec();
+        if is_big_endian != BIG_ENDIAN {
+            value.chunks_mut(size).for_each(<[u8]>::reverse);
+        }
+        self.0.insert(tag, (kind, value));
+    }
+
+    /// Sets a field of one of TIFF's types.
+    pub fn set<T: bytemuck::Pod>(&mut self, tag: u16, kind: u16, numbers: &[T]) {
+        self.set_stored(tag, kind, bytemuck::cast_slice(numbers), BIG_ENDIAN);
+    }
+
+    /// Sets every field that `other` has.
+    pub fn merge(&mut self, other: &Self) {
+        self.0.extend(other.0.clone());
     }
 
     pub(super) fn set_density(&mut self, tags: &Tags) {
@@ -45,13 +60,15 @@ impl Fields {
 }
 
 /// The start of a TIFF stream.
-pub(super) struct Builder {
+#[derive(Debug)]
+pub struct Builder {
     bytes: Vec<u8>,
     layout: Stream<'static>,
 }
 
 impl Builder {
-    pub(super) fn new(is_big_tiff: bool) -> Self {
+    /// A stream that has only its header.
+    pub fn new(is_big_tiff: bool) -> Self {
         let layout =
             Stream { bytes: &[], big_endian: BIG_ENDIAN, word: if is_big_tiff { 8 } else { 4 } };
         let mut bytes = if BIG_ENDIAN { b"MM" } else { b"II" }.to_vec();
@@ -61,10 +78,17 @@ impl Builder {
         Self { bytes, layout }
     }
 
+    /// Appends pixels that a field will point to, and gives their offset.
+    pub fn append_data(&mut self, data: &[u8]) -> u64 {
+        let offset = self.bytes.len() as u64;
+        self.bytes.extend_from_slice(data);
+        self.bytes.resize(self.bytes.len().next_multiple_of(self.layout.word), 0);
+        offset
+    }
+
     /// Appends a directory, and gives its offset.
-    pub(super) fn append(&mut self, fields: &Fields) -> u64 {
-        let Self { bytes, layout } = self;
-        let word = layout.word;
+    pub fn append(&mut self, fields: &Fields) -> u64 {
+        let (layout, word) = (self.layout, self.layout.word);
         let mut directory = layout.encode(fields.0.len() as u64, if word == 8 { 8 } else { 2 });
         for (&tag, (kind, value)) in &fields.0 {
             let (size, numbers) = kind::layout(*kind).expect("fields have known types");
@@ -73,20 +97,16 @@ impl Builder {
             if value.len() <= word {
                 directory.extend(value.iter().chain(&[0; 8]).take(word));
             } else {
-                directory.extend(layout.encode(bytes.len() as u64, word));
-                bytes.extend(value);
-                bytes.resize(bytes.len().next_multiple_of(word), 0);
+                directory.extend(layout.encode(self.append_data(value), word));
             }
         }
-        let offset = bytes.len() as u64;
-        bytes.extend(directory);
         // No directory follows.
-        bytes.resize((bytes.len() + word).next_multiple_of(word), 0);
-        offset
+        directory.extend(layout.encode(0, word));
+        self.append_data(&directory)
     }
 
     /// Appends the first picture's directory, and gives the stream.
-    pub(super) fn finish(mut self, fields: &Fields) -> Vec<u8> {
+    pub fn finish(mut self, fields: &Fields) -> Vec<u8> {
         let (offset, word) = (self.append(fields), self.layout.word);
         self.bytes[word..2 * word].copy_from_slice(&self.layout.encode(offset, word));
         self.bytes

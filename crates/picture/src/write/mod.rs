@@ -12,6 +12,7 @@ mod webp;
 
 use std::io::Write;
 
+pub use self::directory::{Builder as TiffBuilder, Fields as TiffFields};
 pub use self::encoding::{Content, Encoding};
 pub use self::rows::Rows;
 use crate::samples::Depth;
