@@ -2,23 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Error, Options, Rule};
-
-/// What depth values mean. Under the default rule, a pixel with *invalid* depth keeps its motion
-/// and gives it to no other. NaN is always invalid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DepthKind {
-    /// A depth buffer with 0 at the near plane. 1 is sky. Values outside 0 to 1 are
-    /// invalid.
-    Standard,
-    /// A depth buffer with 1 at the near plane, and a far plane that may be infinite.
-    /// 0 is sky, as are subnormals. Values outside 0 to 1 are invalid.
-    Reversed,
-    /// Distance from the camera, in any unit. From 1e9 to infinity is sky. Zero, subnormal and
-    /// negative values are invalid.
-    Linear,
-}
+use crate::{DepthKind, Error, Options, Rule};
 
 /// Where linear depth becomes sky by default. Blender writes 1e10.
 const LINEAR_SKY: f32 = 1e9;

@@ -54,7 +54,6 @@ mod travel;
 
 pub use blur::{BlurOptions, Colour, MAX_SMEAR, motion_blur};
 pub use cpu::{dilate, dilate_with};
-pub use depth::DepthKind;
 pub use error::Error;
 pub use export::wgsl;
 pub use extras::Extras;
@@ -62,7 +61,7 @@ pub use extras::Extras;
 pub use gpu::{Blurrer, BufferExtras, Dilator, TextureExtras, ViewExtras};
 pub use half::f16;
 pub use motion::{Motion, MotionEncoding, MotionUnits};
-pub use options::{MAX_RADIUS, MAX_SIDE, Options, Rule, SkyFill};
+pub use options::{DepthKind, MAX_RADIUS, MAX_SIDE, Options, Rule, SkyFill};
 pub use sky_motion::Camera;
 #[cfg(feature = "gpu")]
 pub use twinpass_gpu_core::{Buffer, Gpu, Image, Source, Target, wgpu};

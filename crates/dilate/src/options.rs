@@ -1,10 +1,26 @@
-use crate::{Camera, DepthKind, MotionEncoding, Rect};
+use crate::{Camera, MotionEncoding, Rect};
 
 /// The greatest [`Options::radius`].
 pub const MAX_RADIUS: u32 = 8;
 
 /// The greatest width and height of the image that is dilated. An offset then fits an `i16`.
 pub const MAX_SIDE: u32 = 32_768;
+
+/// What depth values mean. Under the default rule, a pixel with *invalid* depth keeps its motion
+/// and gives it to no other. NaN is always invalid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DepthKind {
+    /// A depth buffer with 0 at the near plane. 1 is sky. Values outside 0 to 1 are
+    /// invalid.
+    Standard,
+    /// A depth buffer with 1 at the near plane, and a far plane that may be infinite.
+    /// 0 is sky, as are subnormals. Values outside 0 to 1 are invalid.
+    Reversed,
+    /// Distance from the camera, in any unit. From 1e9 to infinity is sky. Zero, subnormal and
+    /// negative values are invalid.
+    Linear,
+}
 
 /// How a pixel picks the source of its motion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
