@@ -34,20 +34,46 @@ fn paint_pair(at: u32) -> vec2f {
     return vec2f(paint_float(at), paint_float(at + 1u));
 }
 
+// A record, as one pixel sees it.
+struct PaintRecord {
+    kind: u32,
+    flags: u32,
+    first: u32,
+    count: u32,
+    // The pixel's centre in the paint's space, and the step from there to the next pixel's.
+    p: vec2f,
+    along: vec2f,
+    parameters: vec3f,
+    kernels: vec2f,
+}
+
+fn paint_record(shader: u32, centre: vec2f) -> PaintRecord {
+    let at = shader * PAINT_RECORD_WORDS;
+    let along = paint_pair(at + 4u);
+    return PaintRecord(
+        paint_data[at],
+        paint_data[at + 1u],
+        paint_data[at + 2u],
+        paint_data[at + 3u],
+        along * centre.x + paint_pair(at + 6u) * centre.y + paint_pair(at + 8u),
+        along,
+        vec3f(paint_pair(at + 10u), paint_float(at + 12u)),
+        paint_pair(at + 13u),
+    );
+}
+
 fn paint_at(shader: u32, centre: vec2f) -> vec4f {
-    let record = shader * PAINT_RECORD_WORDS;
-    let kind = paint_data[record];
-    let flags = paint_data[record + 1u];
-    let first = paint_data[record + 2u];
-    let count = paint_data[record + 3u];
-    let p = paint_pair(record + 4u) * centre.x + paint_pair(record + 6u) * centre.y + paint_pair(record + 8u);
-    let parameters = vec3f(paint_pair(record + 10u), paint_float(record + 12u));
+    let record = paint_record(shader, centre);
+    let kind = record.kind;
+    let flags = record.flags;
+    let p = record.p;
+    let parameters = record.parameters;
     if kind == PAINT_NOTHING {
         return vec4f();
     } else if kind == PAINT_IMAGE {
-        return paint_image(p, first, count, parameters.xy, paint_pair(record + 13u), flags) * parameters.z;
+        return paint_image(p, record.first, record.count, parameters.xy, record.kernels, flags) * parameters.z;
     } else if kind == PAINT_SHADOW {
-        return paint_shadow(p, first, parameters.xy, flags);
+        return paint_shadow(p, record.first, parameters.xy, flags);
     }
     // The position on the ramp, and whether there is one.
     var position = vec2f(p.x, 1.0);
@@ -56,30 +82,26 @@ fn paint_at(shader: u32, centre: vec2f) -> vec4f {
     } else if kind == PAINT_SWEEP {
         position.x = (paint_turns(p) - parameters.x) * parameters.y;
     }
-    return paint_ramp(position.x, first, count, flags) * position.y;
+    return paint_ramp(position.x, record.first, record.count, flags) * position.y;
 }
 
 // Whether a shader is a resident image with peniko's default sampler: bilinear, and padded at its edges.
 fn paint_is_sprite(shader: u32) -> bool {
-    let record = shader * PAINT_RECORD_WORDS;
-    let flags = paint_data[record + 1u] & ~(PAINT_STRAIGHT | PAINT_BLUE_FIRST);
-    return (flags == PAINT_RESIDENT) & all(paint_pair(record + 13u) == vec2f(1.0));
+    let record = paint_record(shader, vec2f());
+    let flags = record.flags & ~(PAINT_STRAIGHT | PAINT_BLUE_FIRST);
+    return (flags == PAINT_RESIDENT) & all(record.kernels == vec2f(1.0));
 }
 
 // `paint_at` for such a shader and four pixels of a row. The record is read once, and all the texels are asked for
 // before the first is needed.
 fn paint_sprite(shader: u32, centre: vec2f) -> mat4x4f {
-    let record = shader * PAINT_RECORD_WORDS;
-    let flags = paint_data[record + 1u] | PAINT_RESIDENT;
-    let first = paint_data[record + 2u];
-    let stride = paint_data[record + 3u];
-    let along = paint_pair(record + 4u);
-    let p = along * centre.x + paint_pair(record + 6u) * centre.y + paint_pair(record + 8u);
-    let size = paint_pair(record + 10u);
-    return paint_float(record + 12u) * mat4x4f(
-        paint_bilinear(p, first, stride, size, flags),
-        paint_bilinear(p + along, first, stride, size, flags),
-        paint_bilinear(p + 2.0 * along, first, stride, size, flags),
-        paint_bilinear(p + 3.0 * along, first, stride, size, flags),
+    let record = paint_record(shader, centre);
+    let flags = record.flags | PAINT_RESIDENT;
+    let size = record.parameters.xy;
+    return record.parameters.z * mat4x4f(
+        paint_bilinear(record.p, record.first, record.count, size, flags),
+        paint_bilinear(record.p + record.along, record.first, record.count, size, flags),
+        paint_bilinear(record.p + 2.0 * record.along, record.first, record.count, size, flags),
+        paint_bilinear(record.p + 3.0 * record.along, record.first, record.count, size, flags),
     );
 }
