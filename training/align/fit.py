@@ -8,7 +8,10 @@ import argparse
 import json
 import zlib
 from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,14 +24,20 @@ Vector = NDArray[np.float64]
 
 # Hidden units of the credit and of the cost.
 MOVED_UNITS, STILL_UNITS = (12, 20), (4, 8)
+# Fits from other random starts, whose scores are averaged. Each is loose in other places where pairs are few.
+MEMBERS = 4
 # The precision of a normal prior on each weight, for inputs of unit variance.
-DECAY = 0.5
+DECAY = 0.25
 # A pair counts again with this weight as one that does not overlap, without its true shift.
-DECOY = 0.05
+DECOY = 0.03
 # A captured pair counts as this many generated ones.
 CAPTURED = 12.0
+# Frames that do not overlap are drawn often too, and users seldom bring them.
+APART = 0.45
 # A passage that repeats but for a glyph is drawn often, to learn its look, and is rare.
-REPEAT = 0.3
+REPEAT = 0.25
+# Where the end of one frame repeats the start of the other exactly, nothing could tell that they do not overlap.
+UNKNOWABLE = 0.1
 # A true shift that the thumb bears out counts again with this weight as a false one that it opposes: a page that
 # repeats itself also fits backwards.
 BACKWARDS = 0.03
@@ -52,6 +61,7 @@ REGION_SIGNS = {
     "among matches": "+", "noise": "-", "support": "-", "matches": "-", "small": "?", "rows alike": "+",
     "other tones": "-", "box width": "?", "box height": "?", "box filled": "+", "print": "+", "misprints": "+",
     "between lines": "-", "covered": "-", "strokes": "+", "all strokes": "+", "ragged print": "+",
+    "slant": "-",
 }  # fmt: skip
 THUMB_FITS, THUMB_OPPOSES = (list(SUMMARY_SIGNS).index(name) for name in ("thumb fits", "thumb's way"))
 
@@ -79,8 +89,9 @@ class Example:
 
     @property
     def weight(self) -> float:
-        if "repeat" in self.tags:
-            return REPEAT
+        if "repeat" in self.tags or "apart" in self.tags:
+            is_unknowable = any(h.is_flawless for h in self.moved) and not any(h.is_true for h in self.moved)
+            return (REPEAT if "repeat" in self.tags else APART) * (UNKNOWABLE if is_unknowable else 1)
         return CAPTURED if self.tags[0] in ("neighbours", "video") else 1.0
 
 
@@ -140,7 +151,7 @@ class Network:
     def rust(self, weights: Vector) -> str:
         def unit(row: Floats) -> str:
             scaled = row[:-1] / self.scale
-            return f"Unit([{', '.join(f'{w:.4f}' for w in scaled)}], {row[-1] - scaled @ self.mean:.4f})"
+            return f"Unit([{', '.join(f'{w:.4f}' if w else '0.' for w in scaled)}], {row[-1] - scaled @ self.mean:.4f})"
 
         rows, out = self.split(weights)
         # The prior switches off the units that the data does not need.
@@ -152,11 +163,11 @@ class Network:
 class Score:
     """credit - weight * ln(1 + sum of the regions' costs)"""
 
-    def __init__(self, hypotheses: list[Hypothesis], units: tuple[int, int]) -> None:
+    def __init__(self, hypotheses: list[Hypothesis], units: tuple[int, int], seed: int) -> None:
         self.credit = Network(np.array([h.summary for h in hypotheses]), units[0])
         self.cost = Network(np.vstack([h.regions[:REGIONS] for h in hypotheses]), units[1])
         self.bounds = np.array([*self.credit.bounds(SUMMARY_SIGNS), *self.cost.bounds(REGION_SIGNS), (1, np.inf)])
-        start = np.random.default_rng(0).normal(0, 0.1, len(self.bounds))
+        start = np.random.default_rng(seed).normal(0, 0.1, len(self.bounds))
         start = np.where((self.bounds[:, 0] <= start) & (start <= self.bounds[:, 1]), start, -start)
         self.weights: Vector = np.r_[start[:-1], 1.5]
 
@@ -221,10 +232,10 @@ class Score:
             loss, self.weights, jac=True, method="L-BFGS-B", bounds=self.bounds, options={"maxiter": rounds}
         ).x
 
-    def rust(self, name: str) -> str:
+    def rust(self) -> str:
         credit, cost, weight = self.parts(self.weights)
         fields = f"    credit: {self.credit.rust(credit)},\n    cost: {self.cost.rust(cost)},\n    weight: {weight[0]:.4f},\n"
-        return f"pub(super) static {name}: Score = Score {{\n{fields}}};\n"
+        return f"Score {{\n{fields}}}"
 
 
 def backwards(true: Hypothesis) -> Hypothesis:
@@ -233,33 +244,39 @@ def backwards(true: Hypothesis) -> Hypothesis:
     return Hypothesis(true.shift, summary, true.regions, False, False)
 
 
-def by_example(score: Score, examples: list[Example]) -> list[Vector]:
-    return np.split(score([h for e in examples for h in e.moved]), np.cumsum([len(e.moved) for e in examples])[:-1])
+def by_example(members: Sequence[Score], examples: list[Example]) -> list[Vector]:
+    scores = np.mean([score([h for e in examples for h in e.moved]) for score in members], 0)
+    return np.split(scores, np.cumsum([len(e.moved) for e in examples])[:-1])
 
 
-def fit(examples: list[Example]) -> tuple[Score, Score]:
+def fit_member(examples: list[Example], seed: int) -> tuple[Score, Score]:
     # A shift of under a pixel may pass for none, or for one.
     examples = [e for e in examples if not 0.5 < max(map(abs, e.shift)) < 1]
-    moved = Score([h for e in examples for h in e.moved], MOVED_UNITS)
+    moved = Score([h for e in examples for h in e.moved], MOVED_UNITS, seed)
     # Most wrong shifts are hopeless. Each round leaves out those that the last one found so.
     for rounds, least in ((60, -np.inf), (200, -14), (200, -14), (160, -12)):
         contests = []
-        for e, scores in zip(examples, by_example(moved, examples)):
+        for e, scores in zip(examples, by_example([moved], examples)):
             found = [h for h, score in zip(e.moved, scores) if h.is_true or score > least]
-            # Where a page repeats itself exactly, nothing could tell a pair that does not overlap.
             is_fair = any(h.is_true for h in found) and not any(h.is_flawless and not h.is_true for h in found)
             contests.append((found, e.weight, DECOY * e.weight * is_fair))
             contests += [([backwards(h)], BACKWARDS, 0) for h in found if h.is_true and h.summary[THUMB_FITS]]
         moved.fit(contests, rounds)
-    still = Score([e.still for e in examples], STILL_UNITS)
+    still = Score([e.still for e in examples], STILL_UNITS, seed)
     still.fit([([e.still], e.weight, 0) for e in examples if e.still.is_true or max(map(abs, e.shift)) > 2], 250)
     return moved, still
 
 
-def answers(scores: tuple[Score, Score], examples: list[Example]) -> list[tuple[Hypothesis, float]]:
+def fit(examples: list[Example]) -> list[Sequence[Score]]:
+    """The members for a shift, and those for no shift."""
+    with ProcessPoolExecutor() as pool:
+        return list(zip(*pool.map(partial(fit_member, examples), range(MEMBERS))))
+
+
+def answers(members: list[Sequence[Score]], examples: list[Example]) -> list[tuple[Hypothesis, float]]:
     """Each pair's best hypothesis and its probability, as contest.rs finds them."""
-    found = []
-    for e, moved, still in zip(examples, by_example(scores[0], examples), scores[1]([e.still for e in examples])):
+    found, stills = [], np.mean([score([e.still for e in examples]) for score in members[1]], 0)
+    for e, moved, still in zip(examples, by_example(members[0], examples), stills):
         shares = np.exp(np.r_[0, moved] - np.logaddexp.reduce(np.r_[0, moved]))
         shares[0] *= np.exp(-np.logaddexp(0, -still))
         best = [e.still, *e.moved][int(shares.argmax())]
@@ -300,11 +317,14 @@ def main() -> None:
         found = [answer for fold, rest in zip(folds, others) for answer in answers(fit(rest), fold)]
         report([e for fold in folds for e in fold], found, args.verbose)
     if args.out:
-        moved, still = fit(examples)
-        head = f"//! Written by `training/align/fit.py`, from {len(examples):,} pairs.\n\n#![allow(clippy::approx_constant)]\n\n"
-        args.out.write_text(
-            f"{head}use super::score::{{Network, Score, Unit}};\n\n{moved.rust('MOVED')}\n{still.rust('STILL')}"
-        )
+        parts = [
+            f"//! Written by `training/align/fit.py`, from {len(examples):,} pairs.",
+            "#![allow(clippy::approx_constant)]",
+            "use super::score::{Network, Score, Unit};",
+        ]
+        for name, members in zip(("MOVED", "STILL"), fit(examples)):
+            parts.append(f"pub(super) static {name}: &[Score] = &[{', '.join(score.rust() for score in members)}];")
+        args.out.write_text("\n\n".join(parts) + "\n")
 
 
 if __name__ == "__main__":

@@ -115,11 +115,13 @@ def cards(dice: Random) -> Grey:
 def chat(dice: Random) -> Grey:
     pen = Pen(dice)
     page, y = np.full((HEIGHT, WIDTH), pen.paper, np.uint8), 8
+    has_times = dice.random() < 0.6
     while y < HEIGHT:
         short = dice.random() < 0.35
         lines = (
             [dice.choice(WORDS[:3])] if short else [words(dice, dice.randint(5, 22)) for _ in range(dice.randint(1, 3))]
         )
+        lines += [f"14:{y // 60:02}"] * has_times
         x, width = dice.choice([10, 10, 180]), int(max(map(len, lines)) * pen.size * 0.62) + 20
         page[y : y + len(lines) * pen.line + 12, x : x + width] = shade(pen.paper, 20 if x == 10 else 45)
         for i, line in enumerate(lines):
@@ -179,7 +181,7 @@ KINDS: dict[str, tuple[Callable[[Random], Grey], int]] = {
     "prose": (prose, 22),
     "table": (table, 26),
     "cards": (cards, 6),
-    "chat": (chat, 6),
+    "chat": (chat, 10),
     "feed": (feed, 6),
     "picture": (picture, 12),
     "slide": (slide, 3),

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 import screens
-from pages import KINDS, Grey, Pen, wash, words
+from pages import KINDS, Grey, Pen, paste, wash, words
 from screens import Pair
 
 Effect = Callable[[Random, Pair], None]
@@ -117,7 +117,7 @@ def row_pitch(page: Grey) -> int:
 
 
 def misprint(dice: Random, copies: list[Grey], rows: range) -> bool:
-    """Makes two copies of a passage differ in a digit, a word or a few glyphs within `rows`."""
+    """Makes two copies of a passage differ in a digit, a word or the end of a line within `rows`."""
     width = copies[0].shape[1]
     for _ in range(12 if dice.random() < 0.5 else 0):
         x, y, w = dice.randrange(width - 120), dice.choice(rows), dice.choice([8, 10, 16, 24, 50])
@@ -127,14 +127,20 @@ def misprint(dice: Random, copies: list[Grey], rows: range) -> bool:
         if 6 < end - top < 50 and top in rows and end in rows and min(old.std(), new.std()) > 20:
             copies[1][top:end, x : x + w] = new
             return int(cv2.absdiff(old, new).max()) > 60
-    pen = Pen(dice, int(np.median(copies[0][::5, ::5])))
+    pen = Pen(dice, int(np.median(copies[0][::5, ::5])), None if len(rows) > 90 else dice.randint(11, 18))
     if len(rows) <= 2 * pen.size:
         return False
     x, y, number = dice.randrange(width * 2 // 3), dice.choice(rows[: -2 * pen.size]), dice.randint(1, 9000)
     label, by = words(dice, 3)[:5], dice.choice([1, 1, 1, 3, 17])
-    for i, copy in enumerate(copies):
-        copy[y : y + pen.line, max(x - 8, 0) : x + 7 * pen.size] = pen.paper
-        pen.write(copy, x, y, f"{label} {number + i * by}")
+    texts, end = [f"{label} {number + i * by}" for i in range(2)], x + 7 * pen.size
+    if dice.random() < 0.4:
+        # One line goes on for longer, and the frame's edge may cut it.
+        start, end, y = words(dice, dice.randint(3, 30)), width, dice.choice([y, rows.start - 8 - pen.size // 3])
+        texts = dice.sample([f"{start} {words(dice, length)}" for length in (1, dice.randint(4, 24))], 2)
+    for copy, text in zip(copies, texts):
+        line = np.full((pen.line, width), pen.paper, np.uint8)
+        pen.write(line, x, 0, text)
+        paste(copy, line[:, max(x - 8, 0) : end], max(x - 8, 0), y)
     return not np.array_equal(copies[0], copies[1])
 
 
@@ -148,7 +154,7 @@ def cut(dice: Random, page: Grey, group: str, kind: str) -> Pair | None:
     top, bottom = (int(height * dice.uniform(0.04, deepest)) * (dice.random() < share) for share in (0.5, 0.35))
     top, bottom = (0, 0) if is_photo else (top, bottom)
     view = height - top - bottom
-    shares = {"down": 46, "short": 12, "creep": 7, "apart": 15, "still": 9, "repeat": 0 if is_photo else 10}
+    shares = {"down": 46, "short": 12, "creep": 7, "apart": 15, "still": 9, "repeat": 0 if is_photo else 15}
     shares |= {"sideways": 25, "diagonal": 45} if is_photo else {"sideways": 5, "diagonal": 10}
     motion = dice.choices(list(shares), list(shares.values()))[0]
     dx, dy = 0, int(view * dice.uniform(0.05, 0.85))
@@ -158,11 +164,12 @@ def cut(dice: Random, page: Grey, group: str, kind: str) -> Pair | None:
         dy = 0 if motion == "sideways" else dice.choice([dice.randint(1, 20), dy * (width - dx) // width])
         top, bottom = (top, bottom) if motion == "diagonal" else (top * dice.randrange(2), 0)
     steps = {"short": view - dice.randint(14, max(view // 7, 30)), "creep": dice.randint(1, dice.choice([3, 25]))}
+    steps["repeat"] = dice.choice([dy, dy, view - dice.randint(42, 100)])
     dy = (steps | {"apart": int(view * dice.choice([1, dice.uniform(1, 1.5)])), "still": 0}).get(motion, dy)
     if kind == "table" and motion in ("down", "short", "apart") and dice.random() < 0.55:
         pitch = row_pitch(page)
         dy = max(dy // pitch + (motion == "apart"), 1) * pitch
-    if dx + width > page.shape[1] or dy + height > len(page):
+    if dy < 0 or dx + width > page.shape[1] or dy + height > len(page):
         return None
     x = dice.randint(0, page.shape[1] - width - dx) * (dx > 0 or (kind != "table" and dice.random() < 0.4))
     y = dice.randint(0, len(page) - height - dy)

@@ -118,17 +118,24 @@ def notice(dice: Random, pair: Pair) -> None:
         paste(frame, box, x, y)
 
 
+# The outlines of two arrows and a hand, in points.
+POINTERS = [
+    [(0, 0), (0, 18), (5, 14), (12, 13)],
+    [(0, 0), (0, 16), (4, 12), (7, 19), (9, 18), (7, 12), (12, 12)],
+    [(5, 0), (8, 0), (8, 6), (16, 8), (16, 16), (14, 21), (6, 21), (0, 11), (2, 9), (5, 12)],
+]
+
+
 def pointer(dice: Random, pair: Pair) -> None:
-    """An arrow that rests or moves, in the overlap as often as not."""
+    """A pointer that rests or moves, in the overlap as often as not."""
     (width, height), scale = pair.size, dice.choice([0.8, 1, 1, 1.3, 1.3, 2])
-    arrow = np.array(dice.choice([[(0, 0), (0, 18), (5, 14), (12, 13)],
-                                  [(0, 0), (0, 16), (4, 12), (7, 19), (9, 18), (7, 12), (12, 12)]])) * scale  # fmt: skip
+    shape = np.array(dice.choices(POINTERS, [2, 2, 1])[0]) * scale
     fill, rests, smooth = dice.choice([255, 255, 0]), dice.random() < 0.3, dice.choice([cv2.LINE_8, cv2.LINE_AA])
     at = pair.spot(dice)[dice.randrange(2)]
     for i, frame in enumerate(pair.frames):
         if not rests:
             at = dice.choice([pair.spot(dice)[i], (dice.randrange(width), dice.randrange(height))])
-        outline = [(arrow + at).round().astype(np.int32)]
+        outline = [(shape + at).round().astype(np.int32)]
         cv2.fillPoly(frame, outline, (fill,), smooth)
         cv2.polylines(frame, outline, True, (255 - fill,), 1, smooth)
 

@@ -9,16 +9,12 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use crate::backend::Backend;
-use crate::contest::VOTERS;
 use crate::features::Features;
 use crate::features::strips::NEUTRAL;
 use crate::geometry::{Point, Rect, Shift, X, Y, add, main_axis, sub};
 use crate::link::{CELL, Hints};
+use crate::tuning::{FAN, LEVEL, VOTERS};
 use crate::{Direction, Error, Placement, pair};
-
-/// Each corner is paired with this many others of the same fingerprint, and each frame is tried
-/// with this many of the frames that its corners suggest. By hand, for speed.
-const FAN: usize = 4;
 
 /// The frames' places relative to one of them.
 pub(crate) fn arrange(
@@ -26,7 +22,6 @@ pub(crate) fn arrange(
     features: &[Features],
     hints: &Hints<'_>,
 ) -> Result<Vec<Placement>, Error> {
-    // Either frame of a pair may be the earlier one.
     let both_ways =
         |shift: Shift| [shift, sub([0, 0], shift)].iter().any(|&s| hints.direction.allows(s));
     let direction = match [[1, 0], [0, 1]].map(both_ways) {
@@ -34,7 +29,7 @@ pub(crate) fn arrange(
         [_, false] => Direction::Horizontal,
         _ => Direction::Auto,
     };
-    let hints = &Hints { direction, ..*hints };
+    let hints = &Hints { direction, is_unordered: true, ..*hints };
     let mut groups = Groups::new(features.len());
     let mut tried = HashSet::new();
     let mut attempt = |groups: &mut Groups, mut pairs: Vec<[usize; 2]>| {
@@ -199,18 +194,23 @@ fn suggest(features: &[Features]) -> Vec<[usize; 2]> {
     pairs
 }
 
-/// Two fingerprints for each strong corner: which samples are bright, in the even and in the odd
-/// lines of its patch. Noise that flips a sample leaves the other one whole.
+/// Three fingerprints for each strong corner. Two say which samples are bright, in the even and in
+/// the odd lines of its patch: noise that flips a sample leaves the other one whole. A patch shows a
+/// letter or two, which a long text repeats, so the third also says where its row has edges.
 fn fingerprints(features: &Features) -> impl Iterator<Item = (u64, Point)> {
-    let corners = features.corners();
+    let (corners, luma) = (features.corners(), &features.luma);
     let mut strongest: Vec<usize> = (0..corners.list.len()).collect();
     strongest.sort_by_key(|&i| Reverse(corners.list[i].strength));
-    strongest.into_iter().take(VOTERS).flat_map(move |i| {
-        let patch = corners.patch(i);
-        [0, 1].map(|half| {
+    let append = |key: u64, bit: bool| key << 1 | u64::from(bit);
+    strongest.into_iter().take(VOTERS / 2).flat_map(move |i| {
+        let (patch, centre @ [x, y]) = (corners.patch(i), corners.list[i].centre);
+        let [even, odd] = [0, 1].map(|half| {
             let samples = patch.iter().skip(half).step_by(2).flatten();
-            let key = samples.fold(half as u64, |key, &v| key << 1 | u64::from(v > NEUTRAL));
-            (key, corners.list[i].centre)
-        })
+            samples.map(|&v| v > NEUTRAL).fold(half as u64, append)
+        });
+        let level = |step: i32| luma.at([(x + step * CELL).clamp(0, luma.size[X] - 1), y]);
+        let is_edge = |step| f32::from(level(step).abs_diff(level(step + 1))) > LEVEL;
+        let reach = u32::BITS as i32 / 2;
+        [even, odd, (-reach..reach).map(is_edge).fold(even, append)].map(|key| (key, centre))
     })
 }

@@ -9,24 +9,11 @@ use crate::features::Features;
 use crate::geometry::{Point, X, Y, on_axis};
 use crate::link::{CELL, Hints};
 use crate::model::Hypothesis;
-use crate::model::evidence::ENOUGH;
 use crate::model::explain::Compared;
 use crate::model::scene::Scene;
 use crate::propose::settle::settle;
 use crate::propose::{Proposal, corners, distinct, strips};
-
-/// The least probability that is an answer. `training/align/fit.py` prints what each choice costs
-/// in refusals and saves in errors, on sites that the score was not fitted on.
-pub(crate) const ACCEPT: f32 = 0.85;
-/// The probability at which the first, sparse search is taken as final. By hand.
-const SURE: f32 = 0.995;
-/// Patches that vote in a full search, and twice the corners. By hand, for speed.
-pub(crate) const VOTERS: usize = 2048;
-/// The sparse search has this many times fewer voters, and explains no shift that has this many
-/// times fewer votes than another. By hand, for speed.
-const SPARSE: usize = 8;
-/// Vertical shifts that a full search explains. Half as many come from corners. By hand.
-const KEEP: usize = 6;
+use crate::tuning::{ACCEPT, ENOUGH, KEEP, SPARSE, SURE, VOTERS};
 
 /// The voters of a search, and the vertical shifts that it keeps.
 fn limits(full: bool) -> [usize; 2] {
@@ -64,6 +51,17 @@ impl Field {
         let best = still.into_iter().chain(moved).max_by(|a, b| a.1.total_cmp(&b.1));
         best.expect("a field without a shift has the still hypothesis")
     }
+
+    /// Where a page repeats itself, a step also fits as a shorter one or as one back, and those have
+    /// the larger overlap. So a step unlike the last is in doubt if one more like it would do alone.
+    pub(crate) fn is_contested(&self, scene: &Scene<'_>) -> bool {
+        let offset = |hypothesis: &Hypothesis| scene.offset(hypothesis.explanation.shift);
+        let best = offset(self.best().0);
+        scene.hints.stride.filter(|stride| !stride.holds(best)).is_some_and(|stride| {
+            let mut good = self.moved.iter().filter(|h| 1.0 / (1.0 + (-h.score).exp()) >= ACCEPT);
+            good.any(|rival| stride.miss(offset(rival)) < stride.miss(best))
+        })
+    }
 }
 
 impl<'a> Contest<'a> {
@@ -93,10 +91,14 @@ impl<'a> Contest<'a> {
             let still = Hypothesis { score: f32::INFINITY, ..self.still() };
             return Ok(Field { moved: Vec::new(), still: Some(still) });
         }
+        // A stride is given for a second opinion, which needs the rivals.
+        if self.scene.hints.stride.is_some() {
+            return Ok(Field { moved: self.search().await?, still: Some(self.still()) });
+        }
         let sparse = self.propose(false).await?;
         let mut field = Field { moved: Vec::new(), still: None };
         // Shifts with so few votes are never sure. They only matter if they could upset a duplicate.
-        if sparse.iter().all(|proposal| proposal.weight <= ENOUGH) {
+        if sparse.iter().all(|proposal| proposal.weight <= ENOUGH as f32) {
             field.still = Some(self.still());
         }
         if field.still.is_none() || field.best().1 >= SURE {

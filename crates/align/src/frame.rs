@@ -3,11 +3,8 @@ use std::ops::Range;
 use twinpass_gpu_core::Plane;
 
 use crate::geometry::{Point, Rect, X, Y};
+use crate::tuning::{FEW, STRAY};
 use crate::{Error, MAX_FRAME_PIXELS, MAX_FRAME_SIDE, MIN_FRAME_SIDE};
-
-/// The pitch of the rows that show whether a frame has a background: a prime, so that it keeps in
-/// step with few lines of text. By hand, for speed.
-const GAP_ROW_STEP: usize = 31;
 
 mod sealed {
     use fearless_simd::{Level, dispatch};
@@ -207,7 +204,11 @@ impl<'a, T: Sample> View<'a, T> {
 
     /// Whether the average row has more than one transparent run between its other pixels.
     fn has_gaps(&self) -> bool {
-        let rows = self.rect.range(Y).step_by(GAP_ROW_STEP).filter(|_| !self.rect.is_empty());
+        let rows = self
+            .rect
+            .range(Y)
+            .step_by((self.rect.len(Y) as usize / FEW) | 1)
+            .filter(|_| !self.rect.is_empty());
         let is_inner =
             |run: &Range<i32>| self.rect.min[X] < run.start && run.end < self.rect.max[X];
         rows.clone().flat_map(|y| self.holes(y)).filter(is_inner).count() > rows.count()
@@ -226,7 +227,7 @@ impl<'a, T: Sample> View<'a, T> {
         Self { depth, ..self }
     }
 
-    /// The bits that the picture uses. The brightest tenth of its rows is left out, so that a hot
+    /// The bits that the picture uses. Its brightest rows are left out, so that a hot
     /// pixel does not count.
     pub(crate) fn used_depth(&self) -> u32 {
         if size_of::<T>() == 1 || self.rect.is_empty() {
@@ -235,7 +236,7 @@ impl<'a, T: Sample> View<'a, T> {
         let visible = |y| self.row(y).iter().filter(|pixel| pixel[3] != T::default());
         let brightest = |y| visible(y).fold(0, |max, p| p[0].max(p[1]).max(p[2]).to_u32().max(max));
         let mut rows: Vec<u32> = self.rect.range(Y).step_by(4).map(brightest).collect();
-        let rank = rows.len() * 9 / 10;
+        let rank = (rows.len() as f32 * (1.0 - STRAY)) as usize;
         (u32::BITS - rows.select_nth_unstable(rank).1.leading_zeros()).max(8)
     }
 

@@ -7,8 +7,9 @@ use crate::compose::seam::{Joint, Seam};
 use crate::geometry::{Point, Rect, X, Y, add, sub};
 use crate::link::{CELL, Forecast, Label, Labels, Link, Refusal};
 use crate::patches::fraction::refine;
-use crate::patches::{COUNT, Pictures, SIZE, spread};
+use crate::patches::{Pictures, SIZE, spread};
 use crate::shot::{Shot, hints, ignored};
+use crate::tuning::FEW;
 use crate::{Error, Options, Sample, pair};
 
 /// What earlier pairs have shown.
@@ -54,7 +55,7 @@ pub(crate) async fn join<T: Sample>(
     let moved: Vec<Point> = moved.map(|(cell, _)| labels.pixels(cell).min).collect();
     let centred = |&cell: &Point| sub(add(cell, [CELL / 2; 2]), SIZE.map(|side| side / 2));
     let patches = match link.moved {
-        true => spread(&moved, COUNT).map(|group| centred(&group[group.len() / 2])).collect(),
+        true => spread(&moved, FEW).map(|group| centred(&group[group.len() / 2])).collect(),
         false => pictures.survey(&hints).anchors(),
     };
     let refined = refine(&pictures, link.offset, &patches);

@@ -60,11 +60,13 @@ impl Layout {
                 )
             };
             let seams: Vec<_> = frames.par_iter().enumerate().map(seam).collect();
-            for (new, seam) in frames.into_iter().zip(seams) {
-                easel.check(&new, options)?;
-                easel.add(&new, None, true, seam.transpose()?, options)?;
-                last = Some(new);
+            for (new, seam) in frames.iter().zip(seams) {
+                easel.check(new, options)?;
+                easel.add(new, None, true, seam.transpose()?, options)?;
             }
+            last = frames.last().cloned();
+            // Giving a frame's memory back takes a millisecond.
+            frames.into_par_iter().for_each(drop);
         }
         let mut page = easel.finish(options)?;
         let mut painted: Vec<_> = order.iter().zip(page.placements).collect();

@@ -73,6 +73,7 @@ mod shot;
 mod stitcher;
 pub mod strip;
 mod track;
+mod tuning;
 mod unordered;
 
 pub use error::Error;

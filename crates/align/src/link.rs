@@ -7,23 +7,19 @@ use crate::{Direction, Error};
 /// The side of a cell in pixels: eight bytes are what one lane of a SAD instruction sums.
 pub(crate) const CELL: i32 = 8;
 
-/// The largest pointer, in cells: 32x48 points at twice the scale, badly aligned.
-pub(crate) const POINTER_CELLS: Point = [9, 13];
-/// The share of its pixels that a video or a floating element surely hides. The rest is its shadow
-/// and its soft rim, and print that changed leaves more of its paper alone. By hand.
-pub(crate) const OPAQUE: f32 = 0.75;
-
 /// What is known before the frames are compared.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Hints<'a> {
     pub(crate) direction: Direction,
+    /// Whether either frame may be the earlier one.
+    pub(crate) is_unordered: bool,
     /// The part of the screen that scrolls. Everything else is [`Label::Fixed`].
     pub(crate) region: Option<Rect>,
     /// Parts of the screen that say nothing about the shift. They are [`Label::Ignored`].
     pub(crate) ignored: &'a [Rect],
     /// Where a tracker expects the second frame.
     pub(crate) forecast: Option<Forecast>,
-    /// The steps that are like the last one between screenshots. It only counts against the others.
+    /// The steps that are like the last one between screenshots.
     pub(crate) stride: Option<Forecast>,
     /// Cells that earlier pairs found [`Label::Fixed`]. They excuse conflicts.
     pub(crate) fixed: Option<&'a Labels>,
@@ -36,6 +32,18 @@ pub(crate) struct Hints<'a> {
 pub(crate) struct Forecast {
     pub(crate) offset: [f32; 2],
     pub(crate) radius: f32,
+}
+
+impl Forecast {
+    /// How far an offset lies from the expected one, along the axis where that is more.
+    pub(crate) fn miss(&self, offset: Shift) -> f32 {
+        let [x, y] = [X, Y].map(|axis| (offset[axis] as f32 - self.offset[axis]).abs());
+        x.max(y)
+    }
+
+    pub(crate) fn holds(&self, offset: Shift) -> bool {
+        self.miss(offset) <= self.radius + 0.5
+    }
 }
 
 /// How one shift explains a cell of a frame.
@@ -74,6 +82,12 @@ impl Labels {
     pub(crate) fn at(&self, pixel: Point) -> Label {
         let (cell, rect) = (sub(pixel, self.origin).map(|v| v.div_euclid(CELL)), self.cells.rect);
         self.cells.get([X, Y].map(|axis| cell[axis].min(rect.max[axis] - 1).max(rect.min[axis])))
+    }
+
+    /// Whether no cell that touches an area is fixed or differs from the other frame.
+    pub(crate) fn is_page(&self, area: Rect) -> bool {
+        let mut cells = area.moved(self.origin.map(|v| -v)).squares(CELL).points();
+        !cells.any(|at| matches!(self.cells.get(at), Label::Fixed | Label::Changed))
     }
 
     /// The pixels of a cell.

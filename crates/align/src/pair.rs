@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use twinpass_gpu_core::Plane;
 
 use crate::backend::Backend;
-use crate::contest::{ACCEPT, Contest, Field};
+use crate::contest::{Contest, Field};
 use crate::features::Features;
 use crate::frame::View;
 use crate::geometry::{Shift, X, Y, sub};
@@ -14,6 +14,7 @@ use crate::model::explain::{Compared, Explanation};
 use crate::model::scene::Scene;
 use crate::propose::settle::{fraction, settle};
 use crate::shot::hints;
+use crate::tuning::ACCEPT;
 use crate::{Error, Options, Sample, propose, refusal, retry};
 
 /// Where the second frame of a pair lies.
@@ -40,7 +41,8 @@ pub fn match_pair<T: Sample>(
     second: Plane<'_, [T; 4]>,
     options: &Options,
 ) -> Result<Match, Error> {
-    Backend::Cpu.block_on(match_planes(&Backend::Cpu, first, second, options))
+    // From within the pool, a stage starts without waking the caller and a thread in turn.
+    rayon::scope(|_| Backend::Cpu.block_on(match_planes(&Backend::Cpu, first, second, options)))
 }
 
 pub(crate) async fn match_planes<T: Sample>(
@@ -92,7 +94,7 @@ pub(crate) async fn link(
 
 fn is_answer(scene: &Scene<'_>, field: &Field) -> bool {
     let (best, confidence) = field.best();
-    confidence >= ACCEPT && !is_strained(scene, best)
+    confidence >= ACCEPT && !field.is_contested(scene) && !is_strained(scene, best)
 }
 
 /// Why the best hypothesis is no answer.

@@ -1,20 +1,16 @@
 //! Names the cause of a refusal. Nothing here affects whether a pair is placed.
 
-use crate::features::FLAT;
 use crate::geometry::{X, Y};
 use crate::link::{CELL, Cause};
 use crate::model::Hypothesis;
 use crate::model::scene::Scene;
-
-/// A shift nearly fits if it has this many matching cells for each conflict, and for no conflict.
-/// An end of a frame is blank if this many rows of cells are. By hand.
-const PLENTY: f32 = 8.0;
+use crate::tuning::{FLAT, PLENTY};
 
 /// `moved` has the shifts that were scored, the best first.
 pub(crate) fn cause(scene: &Scene<'_>, moved: &[Hypothesis]) -> Cause {
     let offset = |hypothesis: &Hypothesis| scene.offset(hypothesis.explanation.shift);
     let nearly_fits = |h: &&Hypothesis| {
-        h.score > 0.0 || h.evidence.matches >= PLENTY * (h.evidence.conflicts + 1.0)
+        h.score > 0.0 || h.evidence.matches >= PLENTY as f32 * (h.evidence.conflicts + 1.0)
     };
     let near: Vec<&Hypothesis> = moved.iter().filter(nearly_fits).collect();
     let mut fitting = near.iter().filter(|h| h.score > 0.0 || h.evidence.conflicts == 0.0);
@@ -44,6 +40,6 @@ fn has_blank_ends(scene: &Scene<'_>) -> bool {
         let (first, last) = (inked.clone().next(), inked.next_back());
         [first.unwrap_or(*bottom) - top, bottom - last.unwrap_or(*top)].map(|rows| rows * CELL)
     });
-    let is_blank = |depth: i32| depth as f32 >= PLENTY * CELL as f32;
+    let is_blank = |depth: i32| depth as f32 >= PLENTY as f32 * CELL as f32;
     [0, 1].into_iter().any(|upper| is_blank(margins[upper][1]) && is_blank(margins[1 - upper][0]))
 }

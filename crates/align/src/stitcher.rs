@@ -151,6 +151,12 @@ impl<T: Sample> Stitcher<T> {
         Ok(place)
     }
 
+    /// As [`Tracker::travel`].
+    #[cfg(feature = "files")]
+    pub(crate) fn travel(&self) -> f32 {
+        self.tracker.as_ref().map_or(0.0, Tracker::travel)
+    }
+
     /// The page so far, for a preview. It is empty before the first frame.
     pub fn page(&self) -> &Page<T> {
         if self.easel.is_current() {

@@ -13,13 +13,8 @@ use crate::link::{Cause, Forecast, Labels, Refusal};
 use crate::patches::Pictures;
 use crate::patches::follow::{Followed, Search, follow, is_opposed};
 use crate::shot::{Placed, Shot, hints, ignored};
-use crate::{Direction, Error, Options, Placement, Sample};
-
-/// A step is short, and a key frame still near, up to this share of what both frames show. That is
-/// a quarter of the viewport. By hand.
-const SHORT: f64 = 1.0 / 3.0;
-/// A misfit that resampling alone leaves, in pixels. By hand.
-const RESAMPLED: f32 = 0.1;
+use crate::tuning::{FAR_WORSE, RESAMPLED, SHORT};
+use crate::{Error, Options, Placement, Sample};
 
 #[derive(Debug)]
 pub(crate) struct Tracker<T> {
@@ -34,9 +29,8 @@ pub(crate) struct Tracker<T> {
     /// The part of the screen that has been seen to move.
     viewport: Rect,
     has_stepped: bool,
-    /// Whether the frames have gone further than a screen, which no panel does. A step that carries
-    /// such a scroll on is the page's, even if a sidebar has come to its end and stopped.
-    has_scrolled_far: bool,
+    /// Around the corners of all frames so far.
+    path: Rect,
     /// The worst misfit of any step so far.
     misfit: Option<f32>,
     /// The most conflicts among the patches of a step that the model was asked about and let stand.
@@ -100,7 +94,7 @@ impl<T: Sample> Tracker<T> {
             is_dense: false,
             viewport,
             has_stepped: false,
-            has_scrolled_far: false,
+            path: Rect::new([0, 0], [1, 1]),
             misfit: None,
             conflicts: 0,
             seen: None,
@@ -110,6 +104,12 @@ impl<T: Sample> Tracker<T> {
     /// Whether the patches are tried before the model.
     pub(crate) fn is_following(&self) -> bool {
         self.is_dense || self.is_continuous
+    }
+
+    /// How far apart the furthest frames lie, in screens.
+    pub(crate) fn travel(&self) -> f32 {
+        let along = |axis| (self.path.len(axis) - 1) as f32 / self.last.shot.shown.len(axis) as f32;
+        along(X).max(along(Y))
     }
 
     /// Finds a frame, and changes nothing. `verdict` is the model's on the last frame and this one,
@@ -123,12 +123,15 @@ impl<T: Sample> Tracker<T> {
     ) -> Result<Result<Sighting<T>, Box<Refusal>>, Error> {
         // Patches that fit much worse than ever before, or leave much more unexplained, may be other
         // content that looks alike.
-        let (limit, mut rough) = (2.0 * self.misfit.unwrap_or(0.0) + RESAMPLED, None);
+        let (limit, mut rough) = (FAR_WORSE * self.misfit.unwrap_or(0.0) + RESAMPLED, None);
         let references = [&self.key, &self.last];
         let count = if self.key.index == self.last.index { 1 } else { 2 };
         for reference in references.into_iter().take(count).filter(|_| self.is_following()) {
             match self.follow(reference, shot, options)? {
-                Some(found) if found.misfit <= limit && found.conflicts <= 2 * self.conflicts => {
+                Some(found)
+                    if found.misfit <= limit
+                        && found.conflicts <= FAR_WORSE as usize * self.conflicts =>
+                {
                     return Ok(Ok(Sighting::followed(reference, found)));
                 }
                 Some(found) => {
@@ -149,19 +152,26 @@ impl<T: Sample> Tracker<T> {
             (false, Some(verdict)) => verdict,
             (false, None) => join(backend, pair, options, Experience::default()).await?,
         };
-        if verdict.is_err() && !self.is_following() && fixed.is_some() {
-            verdict = join(backend, pair, options, experience).await?.or(verdict);
-        }
-        if let Ok(back) = &verdict
-            && let Some(tie) = self.doubt_turn(backend, pair, options, back).await?
-        {
-            return Ok(Err(tie));
+        // Screenshots are matched without experience, so that all pairs can be matched at once. It
+        // gives a second opinion on a refusal, and on a step unlike the last.
+        let stride = experience.stride;
+        match &verdict {
+            Err(_) if !self.is_following() && fixed.is_some() => {
+                verdict = join(backend, pair, options, experience).await?.or(verdict);
+            }
+            Ok(found)
+                if found.link.moved && stride.is_some_and(|s| !s.holds(found.link.offset)) =>
+            {
+                let habit = Experience { stride, ..Experience::default() };
+                verdict = join(backend, pair, options, habit).await?;
+            }
+            _ => {}
         }
         Ok(match (verdict, rough) {
             (Ok(join), Some(rough)) if self.agrees(&join, &rough) => Ok(rough),
             (Ok(join), rough)
                 if (rough.is_some() || self.is_continuous)
-                    && !(self.has_scrolled_far && self.goes_on(&join))
+                    && !self.carries_on(&join)
                     && self.opposes(&join, shot, options)? =>
             {
                 let goes_on = self.goes_on(&join);
@@ -176,28 +186,6 @@ impl<T: Sample> Tracker<T> {
         })
     }
 
-    /// Screenshots seldom turn back. Where a page repeats itself, a step onwards looks like a shorter
-    /// one back, whose larger overlap wins. So a turn stands only if no step onwards would.
-    async fn doubt_turn(
-        &self,
-        backend: &Backend,
-        pair: [&Arc<Shot<T>>; 2],
-        options: &Options,
-        back: &Join<T>,
-    ) -> Result<Option<Box<Refusal>>, Error> {
-        let is_vertical = main_axis(back.link.offset) == Y;
-        if self.is_continuous || !is_vertical || self.velocity[Y] * back.offset[Y] >= 0.0 {
-            return Ok(None);
-        }
-        let direction = if self.velocity[Y] > 0.0 { Direction::Down } else { Direction::Up };
-        let options = Options { direction, ..*options };
-        let onwards = join(backend, pair, &options, Experience::default()).await?;
-        Ok(onwards.ok().filter(|onwards| onwards.link.moved).map(|onwards| {
-            let cause = Cause::Tie([onwards.link.offset, back.link.offset]);
-            Box::new(Refusal { cause, best: onwards.link })
-        }))
-    }
-
     /// Whether the model puts a frame where the patches do, which keeps the key frame.
     fn agrees(&self, join: &Join<T>, sighting: &Sighting<T>) -> bool {
         let offset = self.last.offset_to(&sighting.place);
@@ -207,6 +195,12 @@ impl<T: Sample> Tracker<T> {
     /// Whether a step leads the way of the one before it.
     fn goes_on(&self, join: &Join<T>) -> bool {
         self.velocity[X] * join.offset[X] + self.velocity[Y] * join.offset[Y] > 1.0
+    }
+
+    /// Whether a step carries on a scroll of more than a screen, which no panel does. It is then the
+    /// page's, even if a sidebar has come to its end and stopped.
+    fn carries_on(&self, join: &Join<T>) -> bool {
+        self.travel() > 1.0 && self.goes_on(join)
     }
 
     /// Whether the model has followed something that moves within a page at rest.
@@ -263,8 +257,7 @@ impl<T: Sample> Tracker<T> {
         }
         let before = if self.has_stepped { self.viewport } else { Rect::default() };
         (self.viewport, self.has_stepped) = (before.union(sighting.moving), true);
-        let is_far = |axis: usize| new.place.corner()[axis].abs() > new.shot.shown.len(axis);
-        self.has_scrolled_far |= is_far(X) || is_far(Y);
+        self.path = self.path.union(Rect::new(new.place.corner(), [1, 1]));
         self.misfit = self.misfit.into_iter().chain(sighting.misfit).reduce(f32::max);
         self.conflicts = self.conflicts.max(sighting.conflicts);
         if let Some(link) = sighting.join.map(|join| join.link).filter(|link| link.moved) {

@@ -59,7 +59,7 @@ pub(crate) fn stitch<T: Sample, E: From<Error> + Send>(
     let (features, shown): (Vec<_>, Vec<_>) =
         summaries.into_iter().map(|summary| (summary.features, summary.shown)).unzip();
     let placements = arrange(backend, &features, &hints(options, &ignored))?;
-    drop(features);
+    features.into_par_iter().for_each(drop);
     let areas = shown.iter().zip(&placements).map(|(shown, place)| shown.moved(place.corner()));
     options.check_page(areas.fold(Rect::default(), Rect::union))?;
     Layout::from_iter(placements).paint(load, options)

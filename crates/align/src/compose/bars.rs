@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::overlay::{EDGE, Overlay, SAMPLES};
+use super::overlay::Overlay;
 use crate::Sample;
 use crate::geometry::{Rect, on_axis};
+use crate::tuning::{EDGE, MANY};
 
 /// The lines of the overlap that neither frame covers with a bar.
 ///
@@ -41,7 +42,7 @@ fn evidence<T: Sample>(
     line: i32,
     columns: Range<i32>,
 ) -> i32 {
-    let stride = (columns.len() / SAMPLES).max(1);
+    let stride = (columns.len() / MANY).max(1);
     let (mut moved, mut clashes, mut hidden) = (0, 0, 0);
     // Each line starts at another column, so that a thin stroke is not missed in all of them.
     for column in columns.clone().skip(line.rem_euclid(stride as i32) as usize).step_by(stride) {

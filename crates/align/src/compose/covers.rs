@@ -2,13 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::overlay::{EDGE, Overlay};
+use super::overlay::Overlay;
 use crate::Sample;
 use crate::geometry::{Grid, Point, Rect, X, Y, add, on_axis};
-use crate::link::{CELL, Label, Labels, OPAQUE, POINTER_CELLS};
-
-/// One frame's evidence counts if it is this many times the other's. By hand.
-const CLEARLY: f32 = 1.5;
+use crate::link::{CELL, Label, Labels};
+use crate::tuning::{CLEARLY, EDGE, OPAQUE, POINTER_CELLS};
 
 /// Sums of contrast over the pixels of some cells in which the frames disagree.
 #[derive(Clone, Copy, Default)]
@@ -67,7 +65,8 @@ pub(super) fn disputes<T: Sample>(
         for (x, clash) in rect.range(X).zip(clashes) {
             let cell = [x, rect.min[Y] + row as i32];
             // The model knows the noise of lossy frames better than a pixel's tolerance does.
-            if overlay.is_exact || labels.cells.get(cell) != Label::Moved {
+            let is_noise = !overlay.is_exact && labels.cells.get(cell) == Label::Moved;
+            if !overlay.same.get(cell) && !is_noise {
                 *clash = measure(overlay, labels.pixels(cell).intersect(area), area);
             }
         }
@@ -108,12 +107,10 @@ pub(super) fn disputes<T: Sample>(
 
 fn measure<T: Sample>(overlay: &Overlay<'_, T>, cell: Rect, area: Rect) -> Clash {
     let mut clash = Clash::default();
-    if !overlay.is_same(cell) {
-        for p in cell.points() {
-            match overlay.clash(p) {
-                0 => {}
-                contrast => count(overlay, p, contrast as f32, area, &mut clash),
-            }
+    for p in cell.points() {
+        match overlay.clash(p) {
+            0 => {}
+            contrast => count(overlay, p, contrast as f32, area, &mut clash),
         }
     }
     clash

@@ -1,11 +1,7 @@
 //! Exposure compensation: a gain and a bias for each channel.
 
 use crate::Sample;
-use crate::features::FLAT;
-
-/// A fit must take this many 8-bit levels off the difference between the means of matching cells.
-/// Compression and resampling move the means at random, which no fit takes off.
-const LEAST_GAIN_IN_FIT: f32 = 1.0;
+use crate::tuning::FLAT;
 
 /// Maps a colour to `gain * colour + bias`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +35,8 @@ impl Exposure {
             let [before, after] = [Self::UNCHANGED, fit].map(|Self { gain, bias }| {
                 average(&|[a, b]| (gain[c] * b[c] + bias[c] - a[c]).abs())
             });
-            is_better |= before - after > LEAST_GAIN_IN_FIT * level;
+            // Compression and resampling move the means at random, which no fit takes off.
+            is_better |= before - after > level;
         }
         if is_better { fit } else { Self::UNCHANGED }
     }

@@ -1,17 +1,13 @@
 //! Two matched frames, laid on one another pixel by pixel.
 
+use rayon::prelude::*;
+
 use super::exposure::Exposure;
 use crate::Sample;
 use crate::frame::View;
-use crate::geometry::{Point, Rect, Shift, X, Y, add, sub};
-use crate::link::CELL;
-
-/// 8-bit levels that make an edge, and by which one colour may differ between lossy frames, in
-/// which text rings. By hand.
-pub(super) const EDGE: u32 = 28;
-
-/// Pixels of a line, or cells of an overlap, that stand for all of them. By hand, for speed.
-pub(super) const SAMPLES: usize = 256;
+use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, sub};
+use crate::link::{CELL, Labels};
+use crate::tuning::EDGE;
 
 /// A side is 0 for the first frame and 1 for the second. Points of the page are in the first
 /// frame's coordinates.
@@ -23,6 +19,8 @@ pub(super) struct Overlay<'a, T> {
     pub(super) screen: Shift,
     /// Brings the second frame to the first one's exposure.
     pub(super) exposure: Exposure,
+    /// As [`Overlay::same_cells`].
+    pub(super) same: Grid<bool>,
     /// Whether the page has the very same pixels in both frames.
     pub(super) is_exact: bool,
     /// A step along each axis on which the frames lie a fraction of a pixel apart.
@@ -66,22 +64,32 @@ impl<T: Sample> Overlay<'_, T> {
         })
     }
 
-    /// Whether the frames have the very same pixels in a cell of the overlap, or in part of one.
-    #[inline]
-    pub(super) fn is_same(&self, cell: Rect) -> bool {
-        cell.range(Y).all(|y| {
-            let start = |side| sub([cell.min[X], y], self.position(side));
-            let [a, b] = [0, 1].map(|side| self.frames[side].run(start(side), cell.len(X)));
-            // A row of a known length is compared without a call.
-            match a.first_chunk::<{ CELL as usize }>().zip(b.first_chunk::<{ CELL as usize }>()) {
-                Some((a, b)) => a
-                    .as_flattened()
-                    .iter()
-                    .zip(b.as_flattened())
-                    .fold(true, |all, (a, b)| all & (a == b)),
-                None => a == b,
+    /// Which of the first frame's cells have the very same pixels in both frames, as far as they
+    /// lie in the overlap.
+    pub(super) fn same_cells(&self, labels: &Labels) -> Grid<bool> {
+        let overlap = self.overlap();
+        let rect = overlap.moved(labels.origin.map(|v| -v)).squares(CELL);
+        let mut values = vec![true; rect.area() as usize];
+        let rows = values.par_chunks_mut(rect.len(X).max(1) as usize).enumerate();
+        rows.with_min_len(CELL as usize).for_each(|(row, cells)| {
+            let first = labels.pixels(add(rect.min, [0, row as i32]));
+            for y in first.intersect(overlap).range(Y) {
+                let [a, b] = [0, 1].map(|side| {
+                    let start = sub([overlap.min[X], y], self.position(side));
+                    self.frames[side].run(start, overlap.len(X))
+                });
+                if a == b {
+                    continue;
+                }
+                let mut start = 0;
+                for (end, is_same) in (first.max[X]..).step_by(CELL as usize).zip(&mut *cells) {
+                    let end = a.len().min((end - overlap.min[X]) as usize);
+                    *is_same = *is_same && a[start..end] == b[start..end];
+                    start = end;
+                }
             }
-        })
+        });
+        Grid { rect, values }
     }
 
     /// The largest difference of a channel, in 8-bit levels and rounded up.

@@ -1,20 +1,18 @@
 //! Plans how a frame joins the one before it.
 
-use rayon::prelude::*;
+use std::ops::Range;
 
 use super::exposure::Exposure;
-use super::overlay::{Overlay, SAMPLES};
+use super::overlay::Overlay;
 use super::sidebar::{Screen, Sidebar};
 use super::stroke::Patch;
 use super::{bars, covers};
 use crate::Sample;
 use crate::frame::View;
-use crate::geometry::{Point, Rect, Shift, X, Y, main_axis, sub};
+use crate::geometry::{Grid, Point, Rect, Shift, X, Y, main_axis, sub};
 use crate::link::{CELL, Label, Labels, Link};
 use crate::mark::MarkKind;
-
-/// Half the depth of a blended seam, in pixels. By hand.
-const FEATHER: i32 = 24;
+use crate::tuning::{FEATHER, MANY};
 
 /// What the painter needs to know of a pair.
 #[derive(Debug)]
@@ -90,7 +88,7 @@ impl<T: Sample> Seam<T> {
             sidebars: Default::default(),
             marks,
         };
-        seam.find_sidebars(&overlay, joint.link.thumb, open, core);
+        seam.find_sidebars(&overlay, joint.link, open, core);
         // The columns before, between and after the sidebars.
         let bands =
             seam.sidebars[..2].iter().flatten().flat_map(|s| [s.columns.start, s.columns.end]);
@@ -102,27 +100,33 @@ impl<T: Sample> Seam<T> {
         Some(seam)
     }
 
-    fn find_sidebars(
-        &mut self,
-        overlay: &Overlay<'_, T>,
-        thumbs: Option<[Rect; 2]>,
-        open: Rect,
-        core: Rect,
-    ) {
+    fn find_sidebars(&mut self, overlay: &Overlay<'_, T>, link: &Link, open: Rect, core: Rect) {
         let (axis, across, frame) = (self.axis, 1 - self.axis, overlay.frames[0].rect);
 
         let is_straight = frame == overlay.frames[1].rect && overlay.offset[across] == 0;
         let Some([start, end]) = self.bars[axis].filter(|_| is_straight) else { return };
         let lines = frame.min[axis] + start..frame.max[axis] - end;
         let screen = Screen { overlay, axis, lines: lines.clone(), shared: open.range(axis) };
-        let thumb = thumbs.map(|thumbs| screen.thumb(thumbs));
+        let thumb = link.thumb.map(|thumbs| screen.thumb(thumbs));
         let track = thumb.as_ref().map_or(0..0, |thumb| thumb.columns.clone());
         // A thumb at the edge of the screen would count against a sidebar beside it.
         let is_at_edge = track.end + 2 * CELL >= frame.max[across];
         let edge = if is_at_edge { track.start } else { frame.max[across] };
-        let before: Vec<i32> = (frame.min[across]..core.min[across]).collect();
-        let after: Vec<i32> = (core.max[across]..edge).rev().collect();
-        let (before, after) = rayon::join(|| screen.sidebar(&before), || screen.sidebar(&after));
+        let sidebar = |columns: Range<i32>, is_reversed: bool| {
+            // The cells at a bar's edge count as the bar's.
+            let clear = lines.start + 2 * CELL..lines.end - 2 * CELL;
+            let band = frame.with_range(axis, clear).with_range(across, columns.clone());
+            let mut columns: Vec<i32> = columns.collect();
+            if is_reversed {
+                columns.reverse();
+            }
+            let has_more_than_page = link.labels.iter().any(|labels| !labels.is_page(band));
+            has_more_than_page.then(|| screen.sidebar(&columns)).flatten()
+        };
+        let (before, after) = rayon::join(
+            || sidebar(frame.min[across]..core.min[across], false),
+            || sidebar(core.max[across]..edge, true),
+        );
         self.sidebars = [before, after, thumb];
         for sidebar in self.sidebars.iter().flatten() {
             let side = 1 - sidebar.keeper;
@@ -162,6 +166,7 @@ fn lay<'a, T: Sample>(joint: &Joint<'a, T>) -> Option<(Overlay<'a, T>, Vec<Rect>
         offset: joint.link.offset,
         screen: joint.screen,
         exposure: Exposure::UNCHANGED,
+        same: Grid::default(),
         is_exact: false,
         slack: joint.is_fractional.map(i32::from),
         ignored: joint.ignored[0].iter().copied().chain(second).collect(),
@@ -173,12 +178,9 @@ fn lay<'a, T: Sample>(joint: &Joint<'a, T>) -> Option<(Overlay<'a, T>, Vec<Rect>
     if matches.is_empty() || overlay.offset == overlay.screen {
         return None;
     }
-    let exact: Vec<Rect> = matches
-        .par_iter()
-        .with_min_len(SAMPLES)
-        .copied()
-        .filter(|&cell| overlay.is_same(cell))
-        .collect();
+    overlay.same = overlay.same_cells(labels);
+    let is_same = |cell: &Rect| overlay.same[sub(cell.min, labels.origin).map(|v| v / CELL)];
+    let exact: Vec<Rect> = matches.iter().copied().filter(is_same).collect();
     // Compression and a change of exposure leave hardly a cell exact, while a selection tints only
     // some. Those, and text seen through a translucent bar, are no place for a seam.
     if exact.len() * 4 > matches.len() {
@@ -189,7 +191,7 @@ fn lay<'a, T: Sample>(joint: &Joint<'a, T>) -> Option<(Overlay<'a, T>, Vec<Rect>
     if exact.len() >= CELL as usize {
         return Some((overlay, matches));
     }
-    let samples = matches.iter().copied().step_by(matches.len().div_ceil(SAMPLES));
+    let samples = matches.iter().copied().step_by(matches.len().div_ceil(MANY));
     let means: Vec<_> = samples.map(|cell| overlay.means(cell)).collect();
     overlay.exposure = Exposure::fit(&means, overlay.frames[0].level());
     Some((overlay, matches))

@@ -8,19 +8,15 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::overlay::{EDGE, Overlay};
+use super::overlay::Overlay;
 use super::stroke::{Filler, Patch};
 use crate::Sample;
 use crate::geometry::{Point, Rect, Shift, Y, add, on_axis};
 use crate::link::CELL;
+use crate::tuning::{EDGE, ENTRY, FEW};
 
-/// A line that changed is part of a sidebar this near to one that did not, in pixels. That is a
-/// highlighted entry of two lines of text.
-const ENTRY: i32 = 6 * CELL;
 /// The most pixels that a screen shows for one of its points, each way.
 const MAX_SCALE: usize = 3;
-/// Lines that a sidebar's background is taken from. By hand, for speed.
-const SAMPLES: i32 = 48;
 /// Lines in one task.
 const TASK_LINES: usize = 128;
 
@@ -288,7 +284,7 @@ impl<T: Sample> Screen<'_, T> {
             let at = |column| add(start, on_axis(self.axis, 0, column));
             columns.clone().map(|column| self.overlay.frames[side].at(at(column))).collect()
         };
-        let mut lines: Vec<_> = (0..SAMPLES).map(read).collect();
+        let mut lines: Vec<_> = (0..FEW as i32).map(read).collect();
         lines.sort_by_cached_key(|line| {
             line.windows(2).map(|pair| self.overlay.contrast(pair[0], pair[1])).sum::<u32>()
         });

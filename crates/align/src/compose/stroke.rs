@@ -101,7 +101,7 @@ pub(super) struct Stroke<'a, T> {
     pub(super) owners: &'a [Owner],
     /// For each axis, the depth of the bars at a frame's start and at its end.
     pub(super) bars: [[i32; 2]; 2],
-    /// A frame is nearest to the pixels around this point, which counts from its centre.
+    /// The point that the seam with the frame before runs through, from midway between their centres.
     pub(super) pivot: [f64; 2],
     /// Half the depth of a blended seam, in pixels.
     pub(super) feather: f64,
@@ -128,10 +128,10 @@ impl<T: Sample> Stroke<'_, T> {
 
     /// How far a pixel lies on the newest frame's side of its seam with another, as the distance
     /// at column 0 and its change with each column.
-    fn lead(&self, other: &Owner, y: i32) -> [f64; 2] {
+    fn lead(&self, other: &Owner, pivot: [f64; 2], y: i32) -> [f64; 2] {
         let centre = |owner: &Owner| {
             let Rect { min, max } = owner.area;
-            [X, Y].map(|axis| f64::from(min[axis] + max[axis]) / 2.0 + self.pivot[axis])
+            [X, Y].map(|axis| f64::from(min[axis] + max[axis]) / 2.0 + pivot[axis])
         };
         let (old, new) = (centre(other), centre(self.newest()));
         let [dx, dy] = [X, Y].map(|axis| new[axis] - old[axis]);
@@ -192,9 +192,12 @@ impl<T: Sample> Stroke<'_, T> {
             Ordering::Less => {}
             Ordering::Greater => self.take(row, y, columns, patch),
             Ordering::Equal => {
-                // Only the seam with the frame before was placed where both show the page.
-                let previous = &self.owners[self.owners.len() - 2];
-                let leads = [old, previous].map(|other| self.lead(other, y));
+                // Only the seam with the frame before was placed where both show the page. With any
+                // other it runs midway, as far as can be from a bar that no pair has shown.
+                let previous = self.owners.len() - 2;
+                let pivot = if held.owner as usize == previous { self.pivot } else { [0.0; 2] };
+                let leads =
+                    [self.lead(old, pivot, y), self.lead(&self.owners[previous], self.pivot, y)];
                 let beyond = |depth: f64| {
                     leads.iter().fold(columns.clone(), |columns, &lead| past(columns, lead, depth))
                 };

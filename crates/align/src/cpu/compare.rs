@@ -59,7 +59,8 @@ pub(crate) fn whole_cells(size: Point, origin: Point) -> Rect {
 pub(crate) fn compare(frames: [&Packed; 2], overlap: &Overlap) -> Grid<Moments> {
     let _span = tracing::info_span!("compare").entered();
     let Rect { min, .. } = overlap.cells;
-    let mut cells = Grid::new(overlap.cells);
+    let values = bytemuck::zeroed_vec(overlap.cells.area() as usize);
+    let mut cells = Grid { rect: overlap.cells, values };
     let rows = cells.values.par_chunks_mut(overlap.cells.len(X).max(1) as usize);
     rows.enumerate().with_min_len(TASK_ROWS).for_each(|(row, out)| {
         let corners = overlap.corners([min[X], min[Y] + row as i32]);
@@ -70,8 +71,9 @@ pub(crate) fn compare(frames: [&Packed; 2], overlap: &Overlap) -> Grid<Moments> 
 
 /// The mean of each pixel and the next.
 #[inline(always)]
-fn pairs<S: Simd>(simd: S, frame: &Packed, at: usize) -> u8x32<S> {
-    mean(simd, load(simd, &frame.bytes, at), load(simd, &frame.bytes, at + 1))
+fn pairs<S: Simd>(simd: S, row: &[u8], x: usize) -> u8x32<S> {
+    let run = &row[x..][..=LANES];
+    mean(load(simd, run, 0), load(simd, run, 1))
 }
 
 /// The even and the odd bytes, which leaves each cell in its own 64 bits.
@@ -97,20 +99,22 @@ fn scatter<S: Simd>(products: i32x8<S>, a: u32x8<S>, b: u32x8<S>) -> u32x8<S> {
 #[inline(always)]
 fn cell_row<S: Simd>(simd: S, frames: [&Packed; 2], corners: [Point; 2], out: &mut [Moments]) {
     let [first, second] = frames;
-    let (start_a, start_b) = (first.position(corners[0]), second.position(corners[1]));
     // The overlap's last row has none below it, and stands in for that.
     let last = ((first.size[Y] - corners[0][Y]).min(second.size[Y] - corners[1][Y]) - 1) as usize;
+    let rows: [[&[u8]; 2]; CELL as usize + 1] = std::array::from_fn(|y| {
+        [0, 1].map(|side| {
+            let frame = frames[side];
+            &frame.bytes[frame.position(corners[side]) + y.min(last) * frame.width()..]
+        })
+    });
     let zero = u8x32::splat(simd, 0);
     for (x, out) in (0..).step_by(LANES).zip(out.chunks_mut(LANES / CELL as usize)) {
         let [mut sum_a, mut sum_b] = [u64x4::splat(simd, 0); 2];
         let [mut aa, mut bb, mut ab] = [i32x8::splat(simd, 0); 3];
-        let mut above = [pairs(simd, first, start_a + x), pairs(simd, second, start_b + x)];
-        for y in 1..=CELL as usize {
-            let below = [
-                pairs(simd, first, start_a + y.min(last) * first.width() + x),
-                pairs(simd, second, start_b + y.min(last) * second.width() + x),
-            ];
-            let (a, b) = (mean(simd, above[0], below[0]), mean(simd, above[1], below[1]));
+        let mut above = [pairs(simd, rows[0][0], x), pairs(simd, rows[0][1], x)];
+        for [first, second] in &rows[1..] {
+            let below = [pairs(simd, first, x), pairs(simd, second, x)];
+            let (a, b) = (mean(above[0], below[0]), mean(above[1], below[1]));
             above = below;
             sum_a += sad(simd, a, zero);
             sum_b += sad(simd, b, zero);

@@ -49,26 +49,10 @@ pub(crate) fn sad<S: Simd>(simd: S, a: u8x32<S>, b: u8x32<S>) -> u64x4<S> {
     (eights & 0xffff_ffff) + (eights >> 32)
 }
 
-#[cfg(target_arch = "x86_64")]
-fearless_simd::kernel!(
-    #[inline]
-    fn pavgb(
-        avx2: Avx2,
-        a: std::arch::x86_64::__m256i,
-        b: std::arch::x86_64::__m256i,
-    ) -> std::arch::x86_64::__m256i {
-        std::arch::x86_64::_mm256_avg_epu8(a, b)
-    }
-);
-
-/// The mean of each pair of lanes, rounded up.
+/// The mean of each pair of lanes, rounded up. A chain of `_mm256_avg_epu8` is slower: LLVM widens
+/// and narrows the lanes between them.
 #[inline(always)]
-pub(crate) fn mean<S: Simd>(simd: S, a: u8x32<S>, b: u8x32<S>) -> u8x32<S> {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = simd.level().as_avx2() {
-        return pavgb(avx2, a.into(), b.into()).simd_into(simd);
-    }
-    let _ = simd;
+pub(crate) fn mean<S: Simd>(a: u8x32<S>, b: u8x32<S>) -> u8x32<S> {
     (a | b) - ((a ^ b) >> 1)
 }
 
@@ -89,7 +73,7 @@ mod tests {
             });
             assert_eq!(sums, expected);
             let means = dispatch!(level, simd => {
-                mean(simd, load(simd, &bytes, 0), load(simd, &bytes, 32)).to_array()
+                mean(load(simd, &bytes, 0), load(simd, &bytes, 32)).to_array()
             });
             let sum = |i: usize| u16::from(bytes[i]) + u16::from(bytes[i + 32]);
             assert_eq!(means, std::array::from_fn(|i| sum(i).div_ceil(2) as u8));

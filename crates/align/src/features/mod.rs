@@ -18,16 +18,9 @@ use crate::frame::View;
 use crate::geometry::{Grid, Point, Rect, X, Y};
 use crate::link::CELL;
 use crate::packed::Packed;
+use crate::tuning::{FLAT, SLOPE_REACH, STRAY};
 use crate::{Error, Feature, Options, Sample};
 
-/// A variance of luma up to this is no texture and no difference: 5 levels, which covers dither and
-/// the drift of a browser's antialiasing. By hand.
-pub(crate) const FLAT: f32 = 25.0;
-/// The share of a frame's cells that is taken to hold only noise: even a dense table has gaps.
-/// By hand.
-const QUIET_SHARE: f32 = 0.1;
-/// Slopes are measured between pixels this far apart, which a pixel-doubled screen still shows.
-const REACH: i32 = 2;
 /// The mean absolute difference of two normal samples, in standard deviations: 2 over root pi.
 const MEAN_DIFFERENCE: f32 = std::f32::consts::FRAC_2_SQRT_PI;
 /// Pixel rows in one task.
@@ -85,7 +78,7 @@ impl Features {
             dispatch!(Level::new(), simd => ink_row(simd, &luma, y as i32 * CELL, out));
         });
         let slope_per_level = MEAN_DIFFERENCE * (CELL * CELL) as f32;
-        let quiet = quantile(sample(&ink.values).map(|&ink| f32::from(ink)), QUIET_SHARE);
+        let quiet = quantile(sample(&ink.values).map(|&ink| f32::from(ink)), STRAY);
         let deviation = (quiet / slope_per_level).min(FLAT.sqrt());
         // A cell has ink if its slopes pass those of the noise by half of a flat cell's.
         let least = ((deviation + FLAT.sqrt() / 2.0) * slope_per_level) as u16;
@@ -170,13 +163,14 @@ fn read_luma(rect: Rect, read: RowReader<'_>) -> (Packed, Option<Grid<bool>>) {
 fn ink_row<S: Simd>(simd: S, luma: &Packed, top: i32, out: &mut [u16]) {
     let [width, height] = luma.size;
     for (x, out) in (0..).step_by(LANES).zip(out.chunks_mut(LANES / CELL as usize)) {
-        let inside = lanes(simd, 0, width - REACH - x);
+        let inside = lanes(simd, 0, width - SLOPE_REACH - x);
         let [mut across, mut down] = [u64x4::splat(simd, 0); 2];
         for y in top..top + CELL {
             let at = luma.position([x, y]);
             let here = load(simd, &luma.bytes, at);
-            let right = load(simd, &luma.bytes, at + REACH as usize);
-            let below = load(simd, &luma.bytes, luma.position([x, (y + REACH).min(height - 1)]));
+            let right = load(simd, &luma.bytes, at + SLOPE_REACH as usize);
+            let below =
+                load(simd, &luma.bytes, luma.position([x, (y + SLOPE_REACH).min(height - 1)]));
             across += sad(simd, here & inside, right & inside);
             down += sad(simd, here, below);
         }

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i32x8};
+use fearless_simd::{Level, dispatch, i16x16, i32x8, u8x32, u16x16};
 use rayon::prelude::*;
 
 use crate::Feature;
 use crate::cpu::search::{Candidates, Line, SIDE, SPARE_LINES};
 use crate::cpu::simd::{LANES, load};
-use crate::geometry::{X, Y};
+use crate::geometry::{Point, X, Y};
 use crate::packed::Packed;
 
 /// Pixels across a strip: one vector.
@@ -18,6 +18,9 @@ pub(crate) const STRIP_WIDTH: i32 = LANES as i32;
 pub(crate) const NEUTRAL: u8 = 128;
 /// Pixels in a sample.
 const RUN: usize = LANES / SIDE;
+/// A task takes this many rows of each of its strips in turn, while the cache holds them.
+const TASK_ROWS: usize = 64;
+const TASK_STRIPS: usize = 4;
 
 #[derive(Debug)]
 pub(crate) struct Strips {
@@ -39,10 +42,16 @@ impl Strips {
     ) -> Self {
         let (count, height) = (columns.len().div_ceil(LANES), luma.size[Y] as usize);
         let mut lines = vec![[NEUTRAL; SIDE]; count * height + SPARE_LINES];
-        lines[..count * height].par_chunks_mut(height).enumerate().for_each(|(strip, out)| {
-            let x = columns.start + strip as i32 * STRIP_WIDTH;
-            if (0..luma.size[X]).contains(&x) {
-                dispatch!(Level::new(), simd => reduce(simd, luma, x, feature, out));
+        let tasks = lines[..count * height].par_chunks_mut(TASK_STRIPS * height);
+        tasks.enumerate().for_each(|(task, out)| {
+            for top in (0..height).step_by(TASK_ROWS) {
+                for (strip, out) in (task * TASK_STRIPS..).zip(out.chunks_mut(height)) {
+                    let corner = [columns.start + strip as i32 * STRIP_WIDTH, top as i32];
+                    let out = &mut out[top..height.min(top + TASK_ROWS)];
+                    if (0..luma.size[X]).contains(&corner[X]) {
+                        dispatch!(Level::new(), simd => reduce(simd, luma, corner, feature, out));
+                    }
+                }
             }
         });
         Self { lines, count: count as i32, height: height as u32, span: window_rows - 1 }
@@ -83,22 +92,32 @@ fn run_sums<S: Simd>(simd: S, luma: &Packed, at: usize) -> i32x8<S> {
 
 /// A sample is the mean of a run, or for edges the step from that to the next run's.
 #[inline(always)]
-fn reduce<S: Simd>(simd: S, luma: &Packed, x: i32, feature: Feature, out: &mut [Line]) {
+fn reduce<S: Simd>(simd: S, luma: &Packed, [x, top]: Point, feature: Feature, out: &mut [Line]) {
     let inside = ((luma.size[X] - x) as usize / RUN).saturating_sub(1).min(SIDE);
     let mask = i32x8::from_fn(simd, |lane| -i32::from(lane < inside));
     let neutral = i32x8::splat(simd, NEUTRAL.into());
-    for (y, out) in (0..).zip(out) {
-        let at = luma.position([x, y]);
-        let here = run_sums(simd, luma, at);
-        let from_neutral = match feature {
-            Feature::Edges => {
-                (run_sums(simd, luma, at + RUN) - here + RUN as i32 / 2) >> RUN.ilog2()
-            }
-            Feature::Intensity => (here >> RUN.ilog2()) - neutral,
-        };
-        let samples = ((from_neutral & mask) + neutral).max(0).min(255).to_array();
-        for (out, sample) in out.iter_mut().zip(samples) {
-            *out = sample as u8;
+    for (top, out) in (top..).step_by(RUN).zip(out.chunks_mut(RUN)) {
+        let mut rows = [neutral; RUN];
+        for (y, row) in (top..).zip(&mut rows) {
+            let at = luma.position([x, y.min(luma.size[Y] - 1)]);
+            let here = run_sums(simd, luma, at);
+            let from_neutral = match feature {
+                Feature::Edges => {
+                    (run_sums(simd, luma, at + RUN) - here + RUN as i32 / 2) >> RUN.ilog2()
+                }
+                Feature::Intensity => (here >> RUN.ilog2()) - neutral,
+            };
+            *row += from_neutral & mask;
+        }
+        let [a, b, c, d] = rows;
+        let halves = [simd.saturating_narrow_i32x8(a, b), simd.saturating_narrow_i32x8(c, d)];
+        let zero = i16x16::splat(simd, 0);
+        let (upper, lower): (u16x16<S>, u16x16<S>) =
+            (halves[0].max(zero).bitcast(), halves[1].max(zero).bitcast());
+        let samples: u8x32<S> = simd.saturating_narrow_u16x16(upper, lower);
+        match out.as_flattened_mut() {
+            whole if whole.len() == LANES => whole.copy_from_slice(&samples.to_array()),
+            part => part.copy_from_slice(&samples.to_array()[..part.len()]),
         }
     }
 }

@@ -7,24 +7,17 @@ use std::sync::Arc;
 
 use crate::backend::Backend;
 use crate::features::Features;
-use crate::geometry::{Rect, X, Y};
+use crate::geometry::{Rect, Y};
 use crate::link::{Cause, Hints};
 use crate::patches::Pictures;
 use crate::refused::Refused;
 use crate::shot::Shot;
 use crate::stitcher::Guess;
+use crate::tuning::{ALIKE, FAN, FLICKER};
 use crate::{Error, Options, Page, Sample, Stitcher};
 
-/// Stretches that a frame may still join.
-const OPEN: usize = 4;
 /// The most stretches that are kept. With more, the frames are no scroll at all.
 const MOST: usize = 256;
-/// A video that shows something for fewer frames than this is passing through it. By hand.
-const FLICKER: usize = 4;
-/// Frames look alike if this share of their histograms is the same, and if they have at least the
-/// rest of it of one another's detail. A system's controls darken the page and blur it.
-/// By hand.
-const ALIKE: f32 = 0.7;
 
 /// What a frame looks like from afar.
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +56,7 @@ pub(super) struct Piece<T> {
     looks: [Look; 2],
     /// Whether most of its first frame is another stretch's last, as when a panel starts to slide in.
     starts_on_another: bool,
-    /// How far the page has grown, as a share of a frame.
+    /// How far it has scrolled, in screens.
     travel: f32,
     is_named: bool,
     /// Whether it followed something that slid over the page. No more frames join it.
@@ -133,9 +126,8 @@ impl<'a, T: Sample> Pieces<'a, T> {
         for i in order {
             let (piece, stitcher) = &mut self.open[i];
             match stitcher.push_shot(shot, index, guess.take_if(|_| i == current)) {
-                Ok(place) => {
-                    let shares = [X, Y].map(|a| place.grown[a] as f32 / shot.shown.len(a) as f32);
-                    piece.travel += shares[X].max(shares[Y]);
+                Ok(_) => {
+                    piece.travel = stitcher.travel();
                     piece.frames.push(index);
                     (piece.looks[1], piece.is_named) = (look, piece.is_named || is_named);
                     self.open[i..].rotate_left(1);
@@ -150,7 +142,7 @@ impl<'a, T: Sample> Pieces<'a, T> {
                         refused.as_ref().map(|r| r.refusal.cause)
                     {
                         swept = swept.union(viewport);
-                        piece.is_panel |= goes_on && piece.travel <= 1.0;
+                        piece.is_panel |= goes_on;
                     }
                     refusal =
                         refusal.filter(|_| !is_named || i != current).or(Some((error, refused)));
@@ -162,10 +154,10 @@ impl<'a, T: Sample> Pieces<'a, T> {
         let mut stitcher = self.stitcher()?;
         stitcher.swept = swept;
         stitcher.push_shot(shot, index, None)?;
-        if self.open.len() == OPEN {
+        if self.open.len() == FAN {
             let worth =
                 |&i: &usize| (self.open[i].0.travel > 0.0, self.open[i].0.frames.len() >= FLICKER);
-            self.close((0..OPEN).min_by_key(worth).unwrap_or(0))?;
+            self.close((0..FAN).min_by_key(worth).unwrap_or(0))?;
         }
         let (frames, rank, looks) = (vec![index], self.begun, [look; 2]);
         self.begun += 1;
@@ -192,7 +184,7 @@ impl<'a, T: Sample> Pieces<'a, T> {
     fn close(&mut self, index: usize) -> Result<(), Error> {
         let (mut piece, stitcher) = self.open.remove(index);
         // Only the first gap is drawn, and each picture of one holds on to two frames.
-        if let Some((_, refused)) = piece.refusal.as_mut().filter(|_| self.closed.len() >= OPEN) {
+        if let Some((_, refused)) = piece.refusal.as_mut().filter(|_| self.closed.len() >= FAN) {
             *refused = None;
         }
         let is_only = self.open.is_empty() && self.closed.is_empty();

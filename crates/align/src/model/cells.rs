@@ -1,24 +1,8 @@
 //! When two cells agree, given the noise of their frames.
 
 use crate::cpu::compare::Moments;
-use crate::features::FLAT;
 use crate::link::CELL;
-
-/// Noise grows with the root of this variance plus the cells' own: lossy coding disturbs detail
-/// most. It is also the variance at which a cell counts as half sharp. By hand.
-pub(crate) const GRAIN: f32 = 400.0;
-/// The tolerance of a lossless pair, in levels. By hand.
-const EXACT: f32 = 0.05;
-/// The tolerance over the noise, as a ratio of variances. By hand.
-pub(crate) const SLACK: f32 = 3.0;
-/// Cells are not alike, however noisy, if their difference has over this share of their variances.
-/// Half a pixel of shift leaves a thin line at half of it. By hand.
-pub(crate) const LOOSE: f32 = 0.25;
-/// Cells whose means differ by more levels are not alike: more than a change of exposure or a
-/// highlight gives. By hand.
-pub(crate) const LEVEL: f32 = 48.0;
-/// The faintest edge of legible print or of a control, in levels.
-pub(crate) const FAINT: u8 = (LEVEL / 2.0) as u8;
+use crate::tuning::{EXACT, FLAT, GRAIN, LEVEL, LOOSE, SLACK};
 
 const AREA: f32 = (CELL * CELL) as f32;
 

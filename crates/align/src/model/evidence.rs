@@ -1,16 +1,14 @@
 //! Sums up an explanation in the numbers that the score is fitted on.
 
-use super::cells::LEVEL;
-use super::explain::{Compared, Explanation, Fit, Rest, STRAY, rows};
+use super::explain::{Compared, Explanation, Fit, Rest, rows};
 use super::regions::{self, Context, REGION_INPUTS};
 use super::scene::Scene;
-use crate::features::{FLAT, quantile, sample};
+use crate::features::{quantile, sample};
 use crate::geometry::{Point, Rect, X, Y, main_axis};
 use crate::link::CELL;
+use crate::tuning::{ENOUGH, FLAT, LEVEL, STRAY};
 
 pub(crate) const SUMMARY_INPUTS: usize = 28;
-/// The support that counts as half of all that is needed: a word or two that occur once. By hand.
-pub(crate) const ENOUGH: f32 = 4.0;
 
 /// A cell of the second frame whose patch proposed a shift.
 #[derive(Clone, Copy, Debug)]
@@ -88,7 +86,7 @@ impl Evidence {
         let thumb = thumb_verdict(scene, explanation);
         let ratio = |part: f32, whole: f32| (part / whole.max(1.0)).min(1.0);
         let summary = [
-            support / (support + ENOUGH),
+            support / (support + ENOUGH as f32),
             support.ln_1p(),
             f32::ln_1p(matches),
             ratio(changed_within as f32, changed as f32),
@@ -109,13 +107,13 @@ impl Evidence {
             f32::ln_1p(conflicts),
             f32::ln_1p(exact / (1.0 + conflicts)),
             f32::from(conflicts == 0.0),
-            unique / (unique + ENOUGH),
-            own / (own + ENOUGH),
+            unique / (unique + ENOUGH as f32),
+            own / (own + ENOUGH as f32),
             ratio(own, supporting.count() as f32),
             1.0 / (1.0 + inexact + conflicts),
             f32::from(scene.sizes()[0] != scene.sizes()[1]),
             own.ln_1p(),
-            whole_rows / (whole_rows + ENOUGH),
+            whole_rows / (whole_rows + ENOUGH as f32),
         ];
         let context = Context { span, shared, support, matches };
         let regions = regions::describe(scene, compared, explanation, &context);
@@ -124,7 +122,7 @@ impl Evidence {
 
     /// Whether more rare detail matches than chance accounts for.
     pub(crate) fn is_supported(&self) -> bool {
-        self.support > ENOUGH
+        self.support > ENOUGH as f32
     }
 }
 

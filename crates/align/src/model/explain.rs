@@ -3,16 +3,13 @@
 //! The second frame is tiled from its corner, and the first so that the shift lays cell on cell.
 //! One index then names a place on the page in both.
 
-use super::cells::{LEVEL, Tolerance};
+use super::cells::Tolerance;
 use super::scene::Scene;
 use crate::cpu::compare::{Moments, Overlap, whole_cells};
-use crate::features::{FLAT, quantile, sample};
+use crate::features::{quantile, sample};
 use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, main_axis, on_axis, sub};
 use crate::link::{CELL, Label, Labels};
-
-/// The share of a sample that may be outliers: a bar's columns under a clock, or cells that are alike
-/// by chance. By hand.
-pub(crate) const STRAY: f32 = 0.15;
+use crate::tuning::{FAR_WORSE, FEW, FLAT, LEVEL, STRAY};
 
 /// What the unshifted frames say of one frame's cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,7 +84,10 @@ impl Compared<'_> {
             };
             cell.is_alike() && is_better(at())
         });
-        quantile(samples.map(|(_, cell)| cell.noise()), 1.0 - STRAY)
+        let noises: Vec<f32> = samples.map(|(_, cell)| cell.noise()).collect();
+        // Among a few cells, one digit that differs is more than the strays' share.
+        let trust = (noises.len() as f32 / FEW as f32 - 1.0).clamp(0.0, 1.0);
+        quantile(noises.into_iter(), 0.5 + (0.5 - STRAY) * trust)
     }
 }
 
@@ -117,7 +117,7 @@ impl Explanation {
                 // A small shift of soft detail is within the tolerance, and still fits far better.
                 for (rests, unshifted) in rests.iter_mut().zip(unshifted) {
                     if rests.get(at) != Rest::Changed
-                        && unshifted[at].residual() > 2.0 * cell.residual() + FLAT
+                        && unshifted[at].residual() > FAR_WORSE * cell.residual() + FLAT
                     {
                         rests[at] = Rest::Changed;
                     }
@@ -219,11 +219,14 @@ impl Explanation {
 /// Every value with its position, row by row.
 #[inline]
 pub(super) fn rows<T>(grid: &Grid<T>) -> impl Iterator<Item = (Point, &T)> {
-    let (rect, mut at) = (grid.rect, grid.rect.min);
+    let Rect { min: [left, top], max: [right, _] } = grid.rect;
+    let (mut x, mut y) = (left - 1, top);
     grid.values.iter().map(move |value| {
-        let here = at;
-        at = if at[X] + 1 < rect.max[X] { [at[X] + 1, at[Y]] } else { [rect.min[X], at[Y] + 1] };
-        (here, value)
+        x += 1;
+        if x == right {
+            (x, y) = (left, y + 1);
+        }
+        ([x, y], value)
     })
 }
 

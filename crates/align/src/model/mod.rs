@@ -14,12 +14,8 @@ mod weights;
 use self::evidence::{Evidence, Voter};
 use self::explain::{Compared, Explanation};
 use self::scene::Scene;
-use crate::geometry::{X, Y};
-use crate::link::Forecast;
-
-/// The odds of a step like the last one against another. Alone they fall short of an answer, so they
-/// never decide an exact tie. By hand.
-const HABIT: f32 = 5.0;
+use crate::geometry::{Shift, Y};
+use crate::tuning::{DOWNWARDS, HABIT};
 
 /// A shift, and what speaks for and against it.
 pub(crate) struct Hypothesis {
@@ -34,19 +30,25 @@ impl Hypothesis {
         let _span = tracing::info_span!("explain").entered();
         let explanation = Explanation::new(scene, compared);
         let evidence = Evidence::new(scene, compared, &explanation, votes);
-        let score = if compared.shift == [0, 0] { &weights::STILL } else { &weights::MOVED };
-        let found = scene.offset(compared.shift);
-        let is_near = |Forecast { offset, radius }| {
-            [X, Y].into_iter().all(|axis| (found[axis] as f32 - offset[axis]).abs() <= radius + 0.5)
-        };
-        let mut score = score.apply(&evidence);
-        if let Some(forecast) = scene.hints.forecast.filter(|&forecast| is_near(forecast)) {
-            // The odds of a shift grow as the range that it is drawn from narrows.
-            score += (scene.sizes()[1][Y] as f32 / (forecast.radius + 0.5)).max(1.0).ln();
-        }
-        if scene.hints.stride.is_some_and(|stride| !is_near(stride)) {
-            score -= HABIT.ln();
-        }
+        let fits = if compared.shift == [0, 0] { weights::STILL } else { weights::MOVED };
+        let score = score::mean(fits, &evidence) + prior(scene, compared.shift);
         Self { explanation, evidence, score }
+    }
+}
+
+/// The log of how much likelier a shift is for what was known before the frames were compared.
+fn prior(scene: &Scene<'_>, shift: Shift) -> f32 {
+    let (hints, offset) = (scene.hints, scene.offset(shift));
+    let is_open = [-1, 1].into_iter().all(|by| scene.allows([0, by]));
+    match (hints.forecast, hints.stride) {
+        // The odds of a shift grow as the range that it is drawn from narrows.
+        (Some(forecast), _) if forecast.holds(offset) => {
+            (scene.sizes()[1][Y] as f32 / (forecast.radius + 0.5)).max(1.0).ln()
+        }
+        (None, Some(stride)) => HABIT.ln() * if stride.holds(offset) { 0.5 } else { -0.5 },
+        (None, None) if is_open && !hints.is_unordered && shift[Y] != 0 => {
+            (2.0 * if shift[Y] > 0 { DOWNWARDS } else { 1.0 - DOWNWARDS }).ln()
+        }
+        _ => 0.0,
     }
 }

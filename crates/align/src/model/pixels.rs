@@ -5,15 +5,14 @@
 
 use std::array::from_fn;
 
-use super::cells::{FAINT, GRAIN, LEVEL, SLACK, neighbours};
+use super::cells::neighbours;
 use super::explain::Compared;
 use super::scene::Scene;
 use crate::geometry::{Point, Rect, X, Y, add};
 use crate::link::CELL;
+use crate::tuning::{FAINT, FEW, GRAIN, LEVEL, SLACK};
 
 const SIDE: usize = CELL as usize;
-/// The most cells of a region that are read for its texture. By hand, for speed.
-const SAMPLE: usize = 32;
 
 /// Both frames' pixels under a shift, in the second frame's coordinates.
 #[derive(Clone, Copy)]
@@ -35,6 +34,9 @@ pub(super) struct Outline {
     pub(super) filled: f32,
     /// Where the box meets a line of print, the share of its rows that lie outside the line.
     pub(super) between_lines: f32,
+    /// The longest edge that falls to the right at 45 degrees, over the box's height. An arrow has
+    /// one, and few letters do.
+    pub(super) slant: f32,
 }
 
 /// Means over a region's cells. Something opaque makes every pixel differ, up to a straight rim, and
@@ -92,7 +94,25 @@ impl<'a> Pixels<'a> {
             log_size: bounds.size().map(|side| (side as f32).ln()),
             filled: count as f32 / bounds.area() as f32,
             between_lines: self.between_lines(bounds),
+            slant: f32::from(self.longest_slant(bounds)) / bounds.len(Y) as f32,
         }
+    }
+
+    /// In rows. The edge is one that the other frame lacks.
+    fn longest_slant(self, bounds: Rect) -> u16 {
+        // For each frame and each sign of an edge, its length up to each pixel of the row above.
+        let (mut lengths, mut longest) = (vec![[0u16; 4]; bounds.len(X) as usize + 1], 0);
+        for y in bounds.range(Y) {
+            let runs = self.runs([bounds.min[X], y], bounds.len(X) + 2);
+            for x in (0..bounds.len(X) as usize).rev() {
+                let [a, b] = runs.map(|run| f32::from(run[x + 2]) - f32::from(run[x]));
+                let edges = [a, -a, b, -b];
+                let is_own = |i: usize| edges[i] > LEVEL && a != b;
+                lengths[x + 1] = from_fn(|i| if is_own(i) { lengths[x][i] + 1 } else { 0 });
+                longest = lengths[x + 1].into_iter().fold(longest, u16::max);
+            }
+        }
+        longest
     }
 
     fn between_lines(self, bounds: Rect) -> f32 {
@@ -109,7 +129,7 @@ impl<'a> Pixels<'a> {
     }
 
     pub(super) fn texture(self, cells: &[Point], noise: f32) -> Texture {
-        let sample = cells.iter().step_by(cells.len().div_ceil(SAMPLE));
+        let sample = cells.iter().step_by(cells.len().div_ceil(FEW));
         let (mut texture, weight) = (Texture::default(), 1.0 / sample.len() as f32);
         for &cell in sample {
             let moments = &self.compared.shifted[cell];

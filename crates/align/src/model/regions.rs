@@ -5,17 +5,15 @@
 
 use rayon::prelude::*;
 
-use super::cells::{LEVEL, sharpness};
+use super::cells::sharpness;
 use super::explain::{Compared, Explanation, Fit, Rest, rows};
 use super::pixels::Pixels;
 use super::scene::Scene;
-use crate::features::FLAT;
 use crate::geometry::{Grid, Point, Rect, X, Y, add, main_axis};
-use crate::link::{CELL, POINTER_CELLS};
+use crate::link::CELL;
+use crate::tuning::{FLAT, LEVEL, POINTER_CELLS, REGION_BLOCK};
 
-pub(crate) const REGION_INPUTS: usize = 36;
-/// Cells along the side of a block. Conflicts in blocks that touch are one region.
-const BLOCK: i32 = 2;
+pub(crate) const REGION_INPUTS: usize = 37;
 /// Blocks in one task. The sums of floats keep their order whatever the threads.
 const TASK_BLOCKS: usize = 512;
 /// Regions of up to this many cells are also read for their outline.
@@ -62,9 +60,9 @@ pub(super) fn describe(
     context: &Context,
 ) -> Vec<[f32; REGION_INPUTS]> {
     let fits = &explanation.fits;
-    let mut blocks = Grid::<bool>::new(fits.rect.squares(BLOCK));
+    let mut blocks = Grid::<bool>::new(fits.rect.squares(REGION_BLOCK));
     for (cell, _) in rows(fits).filter(|(_, fit)| **fit == Fit::Conflict) {
-        blocks[cell.map(|v| v.div_euclid(BLOCK))] = true;
+        blocks[cell.map(|v| v.div_euclid(REGION_BLOCK))] = true;
     }
     let sum = |blocks: &[Point]| {
         let mut sums = Sums::default();
@@ -108,7 +106,7 @@ impl Sums {
         context: &Context,
         block: Point,
     ) {
-        let (cells, along) = (Rect::new(block, [1, 1]).scaled(BLOCK), main_axis(*shift));
+        let (cells, along) = (Rect::new(block, [1, 1]).scaled(REGION_BLOCK), main_axis(*shift));
         let is_pinned =
             |at| fits.get(at) == Fit::Excused && rests.iter().any(|r| r.get(at) == Rest::Pinned);
         let near_pinned = f32::from(cells.grown(1).points().any(is_pinned));
@@ -183,7 +181,7 @@ impl Sums {
             (bounds.len(1 - along) as f32).ln(),
             (bounds.len(along) as f32).ln(),
             (bounds.len(along) * CELL) as f32 / scene.sizes()[1][along] as f32,
-            f32::from((bounds.min[X] + 2 * BLOCK) * CELL >= scene.right),
+            f32::from((bounds.min[X] + 2 * REGION_BLOCK) * CELL >= scene.right),
             f32::from(at_end),
             self.matches / (self.matches + count),
             explanation.noise.ln_1p(),
@@ -202,6 +200,7 @@ impl Sums {
             texture.strokes,
             (texture.strokes * count).ln_1p(),
             (texture.ragged_print * count).ln_1p(),
+            outline.slant,
         ]
     }
 }

@@ -1,11 +1,12 @@
 //! What is known of a pair before any shift is tried.
 
-use super::cells::{FAINT, Tolerance};
+use super::cells::Tolerance;
 use super::thumb::Thumb;
 use crate::cpu::compare::Moments;
 use crate::features::Features;
 use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, sub};
 use crate::link::{CELL, Hints, Label};
+use crate::tuning::FAINT;
 
 /// Positions and shifts are between the frames' visible parts, whose top-left corners are taken to
 /// be one point of the screen.

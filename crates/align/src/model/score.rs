@@ -2,7 +2,8 @@
 //!
 //! The summary earns a credit, and each region of conflicts has a cost that is never negative:
 //! `score = credit - weight * ln(1 + sum of costs)`. So no conflict helps a shift, and one bad
-//! region can outweigh any support. `training/align/fit.py` fits the weights.
+//! region can outweigh any support. `training/align/fit.py` fits the weights, several
+//! times over, and the fits' scores are averaged.
 
 use super::evidence::{Evidence, SUMMARY_INPUTS};
 use super::regions::REGION_INPUTS;
@@ -38,8 +39,12 @@ pub(super) struct Score {
 }
 
 impl Score {
-    pub(super) fn apply(&self, evidence: &Evidence) -> f32 {
+    fn apply(&self, evidence: &Evidence) -> f32 {
         let costs = evidence.regions.iter().map(|region| f64::from(self.cost.apply(region)).exp());
         self.credit.apply(&evidence.summary) - self.weight * costs.sum::<f64>().ln_1p() as f32
     }
+}
+
+pub(super) fn mean(fits: &[Score], evidence: &Evidence) -> f32 {
+    fits.iter().map(|fit| fit.apply(evidence)).sum::<f32>() / fits.len() as f32
 }

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use super::cells::FAINT;
+use rayon::prelude::*;
+
 use crate::geometry::{Rect, Shift, X, Y, add};
 use crate::link::CELL;
 use crate::packed::Packed;
-
-/// A thumb is narrower than this, in pixels: 15 points at a scale of 2. By hand.
-const WIDEST: i32 = 4 * CELL;
+use crate::tuning::{FAINT, THUMB_WIDTH};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Thumb {
@@ -20,8 +19,8 @@ impl Thumb {
     /// Looks near `right`, the end of the columns that changed between the frames.
     pub(super) fn find(frames: [&Packed; 2], right: i32) -> Option<Self> {
         let width = frames[0].size[X].min(frames[1].size[X]);
-        let columns = (right - 2 * CELL).max(WIDEST)..(right + CELL).min(width);
-        columns.rev().step_by(2).find_map(|x| in_column(frames, x))
+        let columns = (right - 2 * CELL).max(THUMB_WIDTH)..(right + CELL).min(width);
+        columns.into_par_iter().rev().step_by(2).find_map_first(|x| in_column(frames, x))
     }
 
     /// How far it moved down, in pixels.
@@ -73,7 +72,7 @@ fn in_column(frames: [&Packed; 2], x: i32) -> Option<Thumb> {
     if upper.is_empty()
         || upper.len().abs_diff(lower.len()) >= CELL as usize / 2
         || changed >= 2 * count
-        || reaches(x - WIDEST)
+        || reaches(x - THUMB_WIDTH)
     {
         return None;
     }
@@ -87,7 +86,7 @@ fn in_column(frames: [&Packed; 2], x: i32) -> Option<Thumb> {
     let (between, colour) = (upper.end..lower.start, colours[usize::from(second < first)]);
     let overlaps = like(between.clone(), colour) * 2 >= between.len();
     let length = if overlaps { lower.start } else { upper.end } - upper.start;
-    let left = (x - WIDEST..x).rev().find(|&x| !reaches(x)).unwrap_or(x - WIDEST) + 1;
+    let left = (x - THUMB_WIDTH..x).rev().find(|&x| !reaches(x)).unwrap_or(x - THUMB_WIDTH) + 1;
     let right = x + 1 + i32::from(frames.iter().all(|f| x + 1 < f.size[X]) && reaches(x + 1));
     // Both runs are flat, and swap the same two colours. A border is thinner than a thumb.
     let is_flat = [(upper.clone(), colours[0]), (lower.clone(), colours[1])]
@@ -97,7 +96,7 @@ fn in_column(frames: [&Packed; 2], x: i32) -> Option<Thumb> {
     let has_neighbours =
         || moved().any(|y| ((left - 2 * CELL).max(0)..left - 1).any(|x| change(x, y) != 0));
     if !is_flat
-        || (length <= WIDEST && has_neighbours())
+        || (length <= THUMB_WIDTH && has_neighbours())
         || first.max(second) <= 2 * first.min(second)
         || length <= 2 * CELL
         || right - left <= 2

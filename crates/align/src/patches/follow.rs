@@ -4,16 +4,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::fraction::refine;
-use super::{COUNT, Patch, Pictures, SAME, SIZE, Survey, distance, tolerance};
+use super::{Patch, Pictures, SIZE, Survey, distance, tolerance};
 use crate::cpu::simd::LANES;
 use crate::geometry::{Point, Rect, Shift, X, Y, add, is_near, on_axis, sub};
 use crate::link::Hints;
-
-/// A patch votes if every other place is this many times as far from it as the best: about the
-/// inverse of Lowe's ratio for features.
-const RATIO: f32 = 1.4;
-/// The fewest votes that move a frame. By hand.
-const QUORUM: usize = 4;
+use crate::tuning::{CLEARLY, ENOUGH, FEW, SAME, SLACK, SPARSE};
 
 /// Where to look.
 pub(crate) struct Search {
@@ -75,7 +70,7 @@ pub(crate) fn follow(
         return measure(pictures, &survey, [0, 0], &survey.anchors(), 1.0);
     }
     // The most detailed patches of a table are often those that all its rows have.
-    let rounds = [(search.axis, COUNT), (1 - search.axis, COUNT), (search.axis, 8 * COUNT)];
+    let rounds = [(search.axis, FEW), (1 - search.axis, FEW), (search.axis, SPARSE * FEW)];
     rounds.into_iter().find_map(|(axis, count)| {
         let (shift, voters, agreement) =
             dispatch!(Level::new(), simd => elect(simd, pictures, &survey, search, axis, count))?;
@@ -153,7 +148,7 @@ fn elect<S: Simd>(
     let near = |shift: Shift| votes.iter().filter(move |vote| is_near(vote.0, shift));
     let same = |shift: Shift| votes.iter().filter(|vote| vote.0 == shift).count();
     // Compression refines a few patches of a page at rest, which then fit nowhere better.
-    if votes.len() < QUORUM
+    if votes.len() < ENOUGH
         && !ballots.is_empty()
         && survey.is_mostly_still()
         && ballots.iter().all(|b| b.fits.contains(&[0, 0]))
@@ -171,7 +166,7 @@ fn elect<S: Simd>(
     let rivals = others.clone().map(|vote| others.clone().filter(|o| is_near(o.0, vote.0)).count());
     let able = ballots.iter().filter(|ballot| is_able(ballot.corner));
     let content = able.clone().filter(|ballot| ballot.fits.iter().any(|&fit| is_near(fit, winner)));
-    let is_clear = voters.len() >= QUORUM.max(3 * rivals.max().unwrap_or(0))
+    let is_clear = voters.len() >= ENOUGH.max(SLACK as usize * rivals.max().unwrap_or(0))
         && 2 * content.count() >= able.count();
 
     let objections = objections(pictures, survey, search.viewport, winner);
@@ -243,7 +238,7 @@ fn vote<S: Simd>(
         let there = (&bytes[step as usize * pitch..], stride);
         let distance = distance(simd, (own, LANES), there, limit);
         if distance <= limit {
-            limit = limit.min((RATIO * distance as f32 + slack) as u32);
+            limit = limit.min((CLEARLY * distance as f32 + slack) as u32);
             distances.push((distance, add(line.min, on_axis(axis, step, 0))));
         }
     }

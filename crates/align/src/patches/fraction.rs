@@ -5,6 +5,7 @@ use fearless_simd::{Level, dispatch};
 use super::{Pictures, SIZE};
 use crate::features::quantile;
 use crate::geometry::{Point, Shift, X, Y, add, sub};
+use crate::tuning::{ROUNDS, SIGNIFICANT};
 
 const WIDTH: usize = SIZE[X] as usize;
 const HEIGHT: usize = SIZE[Y] as usize;
@@ -12,8 +13,6 @@ const HEIGHT: usize = SIZE[Y] as usize;
 const REACH: usize = 2;
 /// Pixels around a patch that are read.
 pub(super) const MARGIN: i32 = 2 * REACH as i32;
-/// Of Gauss and Newton's iteration, which starts within a pixel. By hand.
-const ROUNDS: usize = 4;
 
 /// A patch with [`REACH`] more pixels on each side.
 type Smoothed = [[f32; WIDTH + 2 * REACH]; HEIGHT + 2 * REACH];
@@ -56,7 +55,7 @@ pub(crate) fn refine(pictures: &Pictures<'_>, shift: Shift, corners: &[Point]) -
         let spread = quantile(fits.iter().map(|fit| (fit.fraction[axis] - middle).abs()), 0.5);
         // The standard error of the median of a normal sample, from its median absolute deviation.
         let error = 1.86 * spread / (fits.len() as f32).sqrt();
-        if middle.abs() > 4.0 * error { middle } else { 0.0 }
+        if middle.abs() > SIGNIFICANT * error { middle } else { 0.0 }
     };
     let misfit = quantile(fits.iter().map(|fit| fit.misfit), 0.5);
     Some(Refined { fraction: [X, Y].map(along), misfit })

@@ -10,18 +10,10 @@ use crate::cpu::simd::{LANES, load, sad};
 use crate::features::{Features, quantile};
 use crate::geometry::{Point, Rect, X, Y, add, sub};
 use crate::link::Hints;
+use crate::tuning::{FEW, FLAT, SAME, SLACK};
 
 /// A patch's width and height: one vector by one line of small text.
 pub(crate) const SIZE: Point = [LANES as i32, 16];
-/// Patches that measure one step. By hand, for speed.
-pub(crate) const COUNT: usize = 32;
-/// A patch has detail if its pixels differ from their neighbours, both ways, by this many levels on
-/// average. One letter of grey text is enough. By hand.
-const DETAIL: u32 = 2;
-/// The least and the most by which a patch can change and still be the same, as shares of its
-/// contrast. Between them it is three times the median change. Other text differs by about 1.
-/// By hand.
-const SAME: [f32; 2] = [0.05, 0.4];
 
 /// At most `count` groups of neighbouring items, of about one size.
 pub(crate) fn spread<T>(items: &[T], count: usize) -> impl Iterator<Item = &[T]> {
@@ -69,7 +61,7 @@ impl Survey {
     }
 
     pub(crate) fn anchors(&self) -> Vec<Point> {
-        self.chosen(COUNT).map(|patch| patch.corner).collect()
+        self.chosen(FEW).map(|patch| patch.corner).collect()
     }
 }
 
@@ -110,11 +102,13 @@ impl<'a> Pictures<'a> {
         let both = self.frames[0].rect.intersect(self.frames[1].rect);
         let area =
             hints.region.map_or(both, |region| both.intersect(region)).grown(-fraction::MARGIN);
+        // Slopes of half a flat area's deviation, both ways, are detail: one letter of grey text.
+        let least = (FLAT.sqrt() / 2.0) as u32 * (SIZE[X] * SIZE[Y]) as u32;
         let mut patches = Vec::new();
         dispatch!(Level::new(), simd => {
             for cell in Rect::of_size([X, Y].map(|axis| area.len(axis) / SIZE[axis])).points() {
                 let corner = add(area.min, [X, Y].map(|axis| cell[axis] * SIZE[axis]));
-                let (own, least) = ((1, corner), DETAIL * (SIZE[X] * SIZE[Y]) as u32);
+                let own = (1, corner);
                 let across = self.distance(simd, own, (1, add(corner, [1, 0])), u32::MAX);
                 if across < least {
                     continue;
@@ -158,5 +152,5 @@ fn distance<S: Simd>(simd: S, a: (&[u8], usize), b: (&[u8], usize), limit: u32) 
 
 /// The share of its contrast by which a patch may change, given the shares by which all did.
 fn tolerance(shares: impl Iterator<Item = f32>) -> f32 {
-    (3.0 * quantile(shares, 0.5)).clamp(SAME[0], SAME[1])
+    (SLACK * quantile(shares, 0.5)).clamp(SAME[0], SAME[1])
 }

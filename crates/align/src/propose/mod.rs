@@ -10,13 +10,9 @@ use rayon::prelude::*;
 use crate::cpu::search::{Candidates, Found, PLACES, Patch, Query};
 use crate::geometry::{Point, Rect, Shift, add, is_near};
 use crate::link::CELL;
-use crate::model::cells::{LOOSE, SLACK};
 use crate::model::evidence::Voter;
 use crate::model::scene::Scene;
-
-/// A patch's place may lie this share of the patch's contrast further from it than the nearest,
-/// besides the noise. A digit that differs in one of four characters is beyond it. By hand.
-const PLACE_SLACK: f32 = 1.0 / 16.0;
+use crate::tuning::{LOOSE, SAME, SLACK};
 
 /// A shift that is worth explaining.
 #[derive(Clone, Debug)]
@@ -55,7 +51,7 @@ fn query(patch: Patch, [searched, own]: [Candidates; 2], sliding: bool) -> Query
         own,
         limit: ((2.0 * LOOSE).sqrt() * contrast) as u32,
         spread: (SLACK.sqrt() * 16.0) as u32,
-        slack: (PLACE_SLACK * contrast) as u32,
+        slack: (SAME[0] * contrast) as u32,
         sliding: sliding.into(),
     }
 }

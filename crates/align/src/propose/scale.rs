@@ -11,12 +11,7 @@ use crate::features::corners::scaled_patch;
 use crate::geometry::{X, Y};
 use crate::link::CELL;
 use crate::model::scene::Scene;
-
-/// Corners that must agree on a scale. Unrelated text reaches about half. By hand.
-const QUORUM: usize = 8;
-/// Scales that are tried between 1 and 2, and between a half and 1. A patch survives the 6% that
-/// lie between a scale and its nearest step. By hand.
-const STEPS: i32 = 6;
+use crate::tuning::{PLENTY, SCALE_STEPS};
 
 /// A corner of the second frame, and where it was found in the first.
 type Sighting = [[f32; 2]; 2];
@@ -29,11 +24,12 @@ pub(crate) async fn find(
 ) -> Result<Option<f32>, Error> {
     let both @ [first, second] = corners(scene);
     let widths = scene.sizes().map(|size| size[X] as f32);
-    let mut scales: Vec<f32> = (-STEPS..=STEPS).map(|i| (i as f32 / STEPS as f32).exp2()).collect();
+    let mut scales: Vec<f32> =
+        (-SCALE_STEPS..=SCALE_STEPS).map(|i| (i as f32 / SCALE_STEPS as f32).exp2()).collect();
     scales.extend(
         Some(widths[1] / widths[0]).filter(|ratio| (0.25..=4.0).contains(ratio) && *ratio != 1.0),
     );
-    let voters = voters(scene, second, QUORUM * QUORUM);
+    let voters = voters(scene, second, PLENTY * PLENTY);
     let asked: Vec<_> = (scales.par_iter().enumerate())
         .flat_map_iter(|(step, &scale)| {
             voters.iter().filter_map(move |&i| {
@@ -59,14 +55,14 @@ pub(crate) async fn find(
         }
     }
     let agreeing = scales.iter().zip(&sightings).map(|(&scale, all)| consensus(all, scale));
-    let best = agreeing.max_by_key(Vec::len).filter(|best| best.len() >= QUORUM);
+    let best = agreeing.max_by_key(Vec::len).filter(|best| best.len() >= PLENTY);
     let scale = best.map(|best| spread(&best, 0) / spread(&best, 1));
-    Ok(scale.filter(|scale| scale.log2().abs() > 0.5 / STEPS as f32))
+    Ok(scale.filter(|scale| scale.log2().abs() > 0.5 / SCALE_STEPS as f32))
 }
 
 /// The most sightings that lie as one of them says that they should, at about this scale.
 fn consensus(sightings: &[Sighting], scale: f32) -> Vec<Sighting> {
-    let error = (0.5 / STEPS as f32).exp2() - 1.0;
+    let error = (0.5 / SCALE_STEPS as f32).exp2() - 1.0;
     let agrees = |seed: &Sighting, other: &Sighting| {
         let [from, to] = [0, 1].map(|side| [X, Y].map(|axis| other[side][axis] - seed[side][axis]));
         let miss = (from[X] / scale - to[X]).abs() + (from[Y] / scale - to[Y]).abs();

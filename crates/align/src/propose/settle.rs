@@ -3,10 +3,8 @@
 use crate::features::Features;
 use crate::geometry::{Point, Rect, Shift, X, Y, add};
 use crate::link::CELL;
-use crate::model::cells::GRAIN;
+use crate::tuning::{GRAIN, MANY};
 
-/// Cells that are compared: the error of a fraction is then about a twentieth of a pixel. By hand.
-const SAMPLES: usize = 128;
 /// The furthest that a shift is moved, in pixels: beyond half a cell, a cell no longer resembles itself.
 const FURTHEST: i32 = CELL / 2;
 
@@ -20,7 +18,7 @@ impl<'a> Probe<'a> {
     /// Keeps the cells that stay in the first frame within `reach` of the shift.
     fn new(frames: [&'a Features; 2], corners: &[Point], shift: Shift, reach: i32) -> Self {
         let room = Rect::of_size(frames[0].luma.size.map(|side| side - CELL + 1)).grown(-reach);
-        let corners = corners.iter().step_by(corners.len().div_ceil(SAMPLES).max(1));
+        let corners = corners.iter().step_by(corners.len().div_ceil(MANY).max(1));
         Self {
             frames,
             corners: corners.filter(|&&p| room.contains(add(p, shift))).copied().collect(),

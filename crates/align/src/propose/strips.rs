@@ -1,5 +1,7 @@
 //! Shifts up or down: a patch is compared with the patch at every row of one strip.
 
+use rayon::prelude::*;
+
 use super::{Proposal, Source, Tally, cast, query, thin};
 use crate::Error;
 use crate::backend::Kernels;
@@ -15,14 +17,16 @@ const STRIP_CELLS: i32 = STRIP_WIDTH / CELL;
 pub(crate) fn voters(scene: &Scene<'_>) -> Vec<Point> {
     let (_, second) = rayon::join(|| scene.frames[0].strips(), || scene.frames[1].strips());
     let rows = second.candidates(0).count.div_ceil(CELL as u32) as i32;
-    let mut strips = vec![Vec::new(); second.count as usize];
-    for y in 0..rows.min(scene.frames[1].ink.rect.len(Y)) {
-        for (left, voters) in (0..).step_by(STRIP_CELLS as usize).zip(&mut strips) {
-            let inks = (left..left + STRIP_CELLS).map(|x| (scene.moving_ink([x, y]), x));
-            voters.extend(inks.max().filter(|&(ink, _)| ink > 0).map(|(_, x)| [x, y]));
-        }
-    }
-    strips.concat()
+    let rows = 0..rows.min(scene.frames[1].ink.rect.len(Y));
+    let of_strip = |strip: i32| {
+        let voter = |y: i32| {
+            let cells = strip * STRIP_CELLS..(strip + 1) * STRIP_CELLS;
+            let (ink, x) = cells.map(|x| (scene.moving_ink([x, y]), x)).max()?;
+            (ink > 0).then_some([x, y])
+        };
+        rows.clone().filter_map(voter).collect()
+    };
+    (0..second.count).into_par_iter().map(of_strip).collect::<Vec<Vec<_>>>().concat()
 }
 
 /// Lets up to `budget` of the voters vote for shifts that go `drift` pixels to the right, and keeps
@@ -80,7 +84,7 @@ async fn search_rows(
     let mut voters: Vec<Point> = voters.iter().copied().filter(is_whole).collect();
     let mut columns: Vec<i32> = voters.iter().map(strip_of).collect();
     columns.dedup();
-    voters.sort_by_key(|&cell| (cell[Y], !scene.moving_ink(cell)));
+    voters.sort_by_cached_key(|&cell| (cell[Y], !scene.moving_ink(cell)));
     voters.dedup_by_key(|cell| cell[Y]);
 
     let lines: [Vec<Line>; 2] = strips.map(|strips| strips.digest(&columns));

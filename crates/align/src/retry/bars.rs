@@ -6,11 +6,12 @@
 use std::ops::Range;
 
 use crate::backend::Backend;
-use crate::contest::{ACCEPT, Contest, Field};
+use crate::contest::{Contest, Field};
 use crate::features::Features;
 use crate::geometry::{Shift, X, Y};
 use crate::link::{CELL, Hints};
 use crate::model::scene::Scene;
+use crate::tuning::ACCEPT;
 use crate::{Direction, Error};
 
 /// The shift and its probability, if every pixel of its overlap between the bars agrees, and
@@ -20,7 +21,7 @@ pub(super) async fn place_between(
     field: &Field,
 ) -> Result<Option<(Shift, f32)>, Error> {
     let Some(rows) = changed_rows(scene) else { return Ok(None) };
-    let hints = Hints { direction: Direction::Vertical, ..*scene.hints };
+    let hints = Hints { direction: Direction::Vertical, is_unordered: true, ..*scene.hints };
     // Cells start at the top of the lower frame, which may be either.
     for (sign, sides) in [(1, [0, 1]), (-1, [1, 0])] {
         let whole = sides.map(|side| scene.frames[side]);

@@ -7,21 +7,18 @@ use rayon::prelude::*;
 
 use crate::Error;
 use crate::backend::Backend;
-use crate::contest::{ACCEPT, Contest, Field};
+use crate::contest::{Contest, Field};
 use crate::cpu::compare::Overlap;
 use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add};
-use crate::link::{CELL, Hints, OPAQUE};
+use crate::link::{CELL, Hints};
 use crate::model::Hypothesis;
-use crate::model::cells::{FAINT, neighbours};
+use crate::model::cells::neighbours;
 use crate::model::scene::Scene;
 use crate::packed::Packed;
+use crate::tuning::{ACCEPT, ENOUGH, FAINT, FAN, OPAQUE};
 
 /// The most that neighbouring pixels of a soft picture differ: half of the faintest edge.
 const SOFT_STEP: u8 = FAINT / 2;
-/// The fewest cells of a video or a button. By hand.
-const SMALLEST: usize = 4;
-/// The most that are left out. More are a gallery, whose captions repeat. By hand.
-const MOST: usize = 4;
 const AREA: usize = (CELL * CELL) as usize;
 
 /// The best supported shift of `field` and its probability, if it wins once those are ignored.
@@ -37,7 +34,7 @@ pub(super) async fn place_around(
     let shift = best.explanation.shift;
     let overlap = Overlap::new(scene.sizes(), [shift, [0, 0]]);
     let mut covers = [videos(scene, &overlap), buttons(scene, &overlap)].concat();
-    if !(1..=MOST).contains(&covers.len()) {
+    if !(1..=FAN).contains(&covers.len()) {
         return Ok(None);
     }
     covers.extend(pointers(scene, &overlap));
@@ -107,7 +104,7 @@ fn pointers(scene: &Scene<'_>, overlap: &Overlap) -> Vec<Rect> {
         })
     });
     let mut spots = solid.components(1, |is_solid| is_solid);
-    spots.retain(|cells| cells.len() < SMALLEST);
+    spots.retain(|cells| cells.len() < ENOUGH);
     let with_rim = |cells: Vec<Point>| Rect::around(cells).grown(1).scaled(CELL);
     if spots.len() > 2 { Vec::new() } else { spots.into_iter().map(with_rim).collect() }
 }
@@ -116,7 +113,7 @@ fn pointers(scene: &Scene<'_>, overlap: &Overlap) -> Vec<Rect> {
 fn boxes(marked: &Grid<bool>) -> Vec<Rect> {
     let as_box = |cells: Vec<Point>| {
         let bounds = Rect::around(cells.iter().copied());
-        let is_box = cells.len() >= SMALLEST && 2 * cells.len() as i64 >= bounds.area();
+        let is_box = cells.len() >= ENOUGH && 2 * cells.len() as i64 >= bounds.area();
         is_box.then(|| bounds.grown(1).scaled(CELL))
     };
     marked.components(1, |is_marked| is_marked).into_iter().filter_map(as_box).collect()

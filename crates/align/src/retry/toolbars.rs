@@ -5,12 +5,12 @@
 
 use crate::Error;
 use crate::backend::Backend;
-use crate::contest::{ACCEPT, Contest, Field};
+use crate::contest::{Contest, Field};
 use crate::geometry::{Rect, Shift, X, Y};
 use crate::link::{CELL, Hints};
 use crate::model::Hypothesis;
-use crate::model::explain::STRAY;
 use crate::model::scene::Scene;
+use crate::tuning::{ACCEPT, SHORT, STRAY};
 
 /// The best shift of `field` and its probability, if it wins once those bars are ignored.
 pub(super) async fn place_without(
@@ -42,5 +42,5 @@ fn bar(scene: &Scene<'_>, hypothesis: &Hypothesis) -> Option<Rect> {
     let [first, last] = [strays, matches.len() - 1 - strays].map(|i| screen.min[Y] + matches[i][Y]);
     let (top, bottom) = (first + by.min(0) - CELL, last + by.max(0) + 2 * CELL);
     let ends = [screen.min[Y]..bottom, top..screen.max[Y]].map(|rows| screen.with_range(Y, rows));
-    ends.into_iter().find(|end| 3 * end.len(Y) <= screen.len(Y))
+    ends.into_iter().find(|end| f64::from(end.len(Y)) <= SHORT * f64::from(screen.len(Y)))
 }

@@ -215,3 +215,27 @@ fn a_step_over_identical_cards_is_not_taken_for_a_turn() {
     let tie = Error::Ambiguous { first: 1, second: 2, shifts: [[0, 230], [0, -50]] };
     assert_eq!(push(530), Err(tie));
 }
+
+#[test]
+fn a_step_over_identical_cards_is_not_taken_for_a_far_shorter_one() {
+    let page = |x, y: i32| text(x, if y < 240 { y } else { 5000 + (y - 240) % 220 });
+    let mut stitcher = Stitcher::new(&Options::default()).unwrap();
+    let mut push = |top| stitcher.push(Capture::of(page, [0, top]).frame()).map(|place| place.y);
+    assert_eq!([push(0), push(200)], [Ok(0), Ok(200)]);
+    assert!(matches!(push(460), Err(Error::Ambiguous { .. }) | Ok(460)));
+}
+
+#[test]
+fn an_outlined_arrow_over_print_is_no_misprint() {
+    let is_inside = |dx: i32, dy: i32| (0..24).contains(&dy) && (0..=dy.min(16)).contains(&dx);
+    for left in (10..230).step_by(11) {
+        let (first, second) = (Capture::of(text, [0, 0]), Capture::of(text, [0, 240]));
+        let arrow = |x: i32, y: i32| {
+            let (dx, dy) = (x - left, y - 40 - left % 20);
+            let is_rim =
+                [[-1, 0], [1, 0], [0, 1]].iter().any(|by| !is_inside(dx + by[0], dy + by[1]));
+            is_inside(dx, dy).then_some(if is_rim { [20, 24, 40, 255] } else { PAPER })
+        };
+        assert_eq!(shift(&first, &second.with(arrow)), Ok([0, 240]), "{left}");
+    }
+}

@@ -127,3 +127,12 @@ fn the_page_does_not_keep_what_shows_through_a_translucent_header() {
         });
     }
 }
+
+#[test]
+fn a_header_that_comes_with_a_turn_back_stays_out_of_the_page() {
+    let page = |x, y| if y < 330 { text(x, y) } else { PAPER };
+    let header = |_, y| (y < 90).then_some([30, 80, 140, 255]);
+    let [first, second, back] = [0, 250, 100].map(|top| Capture::of(page, [0, top]));
+    let stitched = stitch(&[first, second, back.with(header)]);
+    assert_page(&stitched, [WIDTH, HEIGHT + 250], |x, y| Some(page(x, y)));
+}
