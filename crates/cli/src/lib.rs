@@ -20,6 +20,8 @@ mod demosaic;
 #[cfg(feature = "dilate")]
 mod dilate;
 mod exit;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod info;
 mod input;
 mod message;

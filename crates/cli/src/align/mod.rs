@@ -20,6 +20,8 @@ use crate::output::{Output, Outputs};
 use crate::{input, message};
 
 pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    crate::heap::keep_pages();
     let open = |path: &PathBuf| match input::is_stream(path) {
         true => anyhow::Ok(Input::bytes(path, input::read(path)?)),
         false => Ok(Input::path(path)),

@@ -1,8 +1,6 @@
 //! `twinpass vector`.
 
 mod demo;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod heap;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -121,7 +119,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
         /// A larger document may be read on all cores, which would wait for one another at a single heap.
         const SMALL_FILE_BYTES: u64 = 1 << 20;
         if input.metadata().is_ok_and(|file| file.len() < SMALL_FILE_BYTES) {
-            heap::use_huge_pages();
+            crate::heap::use_huge_pages();
         }
     }
     svg::capture_log();

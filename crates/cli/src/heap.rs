@@ -1,12 +1,14 @@
-//! Sets up the heap for one small drawing, whose time would otherwise go in good part to page faults.
+//! Sets up glibc's heap for jobs whose time would otherwise go in good part to page faults.
+//!
+//! Every step is advice, and the program is right without it.
 
 /// Room for a picture of 4 megapixels and all that leads to it. Pages that are not touched cost nothing.
 const HEAP_BYTES: usize = 30 << 20;
 
-/// Gives all threads one heap, on huge pages where the kernel has them. It must run before rayon's threads start.
-///
-/// Every step is advice, and the program is right without it.
-pub(super) fn use_huge_pages() {
+/// For one small drawing: gives all threads one heap, on huge pages where the kernel has them. It must run before
+/// rayon's threads start.
+#[cfg(feature = "vector")]
+pub(crate) fn use_huge_pages() {
     const PAGE_BYTES: usize = 4096;
 
     #[allow(unsafe_code)]
@@ -23,5 +25,18 @@ pub(super) fn use_huge_pages() {
             libc::madvise(start, HEAP_BYTES - PAGE_BYTES, libc::MADV_HUGEPAGE);
             libc::free(block);
         }
+    }
+}
+
+/// For a stream of frames: each thread's heap grows in large steps, and the next frame gets the pages of the last.
+/// Growing a heap and unmapping a frame both hold up every other thread's page faults.
+#[cfg(feature = "align")]
+pub(crate) fn keep_pages() {
+    #[allow(unsafe_code)]
+    // SAFETY: `mallopt` takes only numbers.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, HEAP_BYTES as i32);
+        libc::mallopt(libc::M_TOP_PAD, 2 * HEAP_BYTES as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * HEAP_BYTES as i32);
     }
 }
