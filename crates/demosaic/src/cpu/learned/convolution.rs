@@ -1,8 +1,8 @@
 //! A 3x3 layer in half the multiplications, by Winograd's F(4, 3) down the columns.
 //!
 //! Six rows are mixed into six others, each of those goes through a 3x1 layer of its own, and the
-//! results mix into four rows of output. See Lavin and Gray, "Fast Algorithms for Convolutional Neural
-//! Networks" (2016). Rows are whole vectors apart, so no lanes are shuffled.
+//! results mix into four rows of output. The method is that of Lavin and Gray (2016).
+//! Rows are whole vectors apart, so no lanes are shuffled.
 
 use fearless_simd::prelude::*;
 use twinpass_shaders::demosaic::learned::Matrix;
