@@ -161,10 +161,13 @@ def slide(dice: Random) -> Grey:
 
 
 def feed(dice: Random) -> Grey:
+    """Prose with pictures, which may all keep to one column."""
     page, y = prose(dice), dice.randint(0, 400)
+    column = dice.choice([None, (dice.randint(400, WIDTH - 150), dice.randint(20, 120))])
     while y < HEIGHT:
         height = dice.randint(100, 500)
-        paste(page, picture(dice, dice.randint(200, WIDTH), height), dice.randint(0, 100), y)
+        width, x = column or (dice.randint(200, WIDTH), dice.randint(0, 100))
+        paste(page, picture(dice, width, height), x, y)
         y += height + dice.randint(60, 500)
     return page
 
@@ -181,8 +184,8 @@ KINDS: dict[str, tuple[Callable[[Random], Grey], int]] = {
     "prose": (prose, 22),
     "table": (table, 26),
     "cards": (cards, 6),
-    "chat": (chat, 10),
-    "feed": (feed, 6),
+    "chat": (chat, 12),
+    "feed": (feed, 14),
     "picture": (picture, 12),
     "slide": (slide, 3),
 }

@@ -35,6 +35,8 @@ CODINGS: list[tuple[Effect, float]] = [
 ]
 # The share of the downward scrolls that are over a gradient.
 SOFT = 0.05
+# The share of the draws that are as tall as a phone's screen. Half of them do not fit on their page.
+TALL = 0.16
 
 
 def apply(dice: Random, pair: Pair, effects: list[tuple[Effect, float]]) -> None:
@@ -149,12 +151,17 @@ def cut(dice: Random, page: Grey, group: str, kind: str) -> Pair | None:
     is_photo, is_small = kind in ("picture", "slide"), dice.random() < 0.25
     width = min(dice.randint(260, 480) if is_small else dice.randint(480, 1000), page.shape[1])
     height = dice.randint(200, 480) if is_small else dice.randint(420, 1000)
+    is_tall = not is_photo and dice.random() < TALL
+    if is_tall:
+        width, height = min(page.shape[1], 1000), dice.randint(1300, 1900)
     # A site's header and its cookie notice may join the browser's bars.
     deepest = dice.choice([0.17, 0.17, 0.17, 0.28])
     top, bottom = (int(height * dice.uniform(0.04, deepest)) * (dice.random() < share) for share in (0.5, 0.35))
     top, bottom = (0, 0) if is_photo else (top, bottom)
+    if is_tall:
+        top, bottom = max(top, 100), max(bottom, 60)
     view = height - top - bottom
-    shares = {"down": 46, "short": 12, "creep": 7, "apart": 15, "still": 9, "repeat": 0 if is_photo else 15}
+    shares = {"down": 46, "short": 12, "creep": 7, "apart": 15, "still": 9, "repeat": 0 if is_photo or is_tall else 15}
     shares |= {"sideways": 25, "diagonal": 45} if is_photo else {"sideways": 5, "diagonal": 10}
     motion = dice.choices(list(shares), list(shares.values()))[0]
     dx, dy = 0, int(view * dice.uniform(0.05, 0.85))
@@ -224,7 +231,7 @@ def dress(dice: Random, pair: Pair, is_photo: bool, top: int, bottom: int) -> No
         )
     else:
         overlays = AT_REST if is_still else dice.choice([OVERLAYS] * 4 + [CROWDED])
-        apply(dice, pair, [(screens.wallpaper, 0.04), *overlays])
+        apply(dice, pair, [(screens.wallpaper, 0.5 if pair.tags[0] == "chat" else 0.03), *overlays])
     if top or bottom:
         screens.bars(dice, pair, top, bottom)
     if not is_photo and is_even:

@@ -46,7 +46,7 @@ def bars(dice: Random, pair: Pair, top: int, bottom: int) -> None:
     """A header and a footer. They may be translucent, show a clock, change their text, or collapse."""
     width, paper = pair.size[0], pair.paper
     on_scrolling = [] if pair.shift == (0, 0) else ["swapped", "collapsing", "collapsing"]
-    style = dice.choice(["solid"] * 6 + ["translucent", "clock", "clock", *on_scrolling])
+    style = dice.choice(["solid"] * 6 + ["translucent", "translucent", "clock", "clock", *on_scrolling])
     pair.tags.append(f"bars {style}")
     for depth, at_top in ((top, True), (bottom, False)):
         if depth < 8:
@@ -190,9 +190,14 @@ def subtitles(dice: Random, pair: Pair) -> None:
 
 
 def wallpaper(dice: Random, pair: Pair) -> None:
-    """A fixed pattern shows through the paper."""
+    """A fixed pattern shows through the paper: shading, or small drawings."""
     (width, height), paper = pair.size, pair.paper
     pattern = wash(dice, width, height, dice.choice([4, 10, 60])) // dice.choice([4, 8, 16])
+    if dice.random() < 0.7:
+        pen, pitch = Pen(dice, 0, dice.choice([20, 32, 42])), dice.randint(40, 80)
+        pen.ink, pattern = dice.choice([15, 25, 40, 70, 120]), pattern // 16
+        for x, y in ((x, y) for y in range(0, height - 20, pitch) for x in range(0, width - 20, pitch)):
+            pen.write(pattern, x + dice.randrange(20), y + dice.randrange(20), dice.choice("&@#%*?$§O"))
     for frame in pair.frames:
         part = frame[:height, :width]
         np.copyto(part, paper - pattern if paper > 128 else paper + pattern, where=part == paper)

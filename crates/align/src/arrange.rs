@@ -3,7 +3,6 @@
 //! Corners with the same fingerprint suggest which frames overlap. The matcher has the last word on
 //! each such pair, and the pairs that it places join the frames into ever larger groups.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use rayon::prelude::*;
@@ -11,9 +10,9 @@ use rayon::prelude::*;
 use crate::backend::Backend;
 use crate::features::Features;
 use crate::features::strips::NEUTRAL;
-use crate::geometry::{Point, Rect, Shift, X, Y, add, main_axis, sub};
+use crate::geometry::{Grid, Point, Rect, Shift, X, Y, add, main_axis, sub};
 use crate::link::{CELL, Hints};
-use crate::tuning::{FAN, LEVEL, VOTERS};
+use crate::tuning::{FAN, LEVEL, SURE, VOTERS};
 use crate::{Direction, Error, Placement, pair};
 
 /// The frames' places relative to one of them.
@@ -32,7 +31,7 @@ pub(crate) fn arrange(
     let hints = &Hints { direction, is_unordered: true, ..*hints };
     let mut groups = Groups::new(features.len());
     let mut tried = HashSet::new();
-    let mut attempt = |groups: &mut Groups, mut pairs: Vec<[usize; 2]>| {
+    let mut attempt = |mut pairs: Vec<[usize; 2]>| {
         pairs.retain(|&[a, b]| tried.insert([a.min(b), a.max(b)]));
         let results = backend.map(&pairs, |backend, pair| {
             backend.block_on(pair::place(backend, pair.map(|i| &features[i]), hints))
@@ -41,21 +40,25 @@ pub(crate) fn arrange(
         for (pair, result) in pairs.into_iter().zip(results) {
             edges.extend(result?.map(|(offset, confidence)| (pair, offset, confidence)));
         }
-        edges.sort_by(|a, b| b.2.total_cmp(&a.2));
-        let joined =
-            edges.iter().filter(|&&(pair, at, confidence)| groups.join(pair, at, confidence));
-        Ok::<usize, Error>(joined.count())
+        Ok::<Vec<Edge>, Error>(edges)
     };
 
     // Each round tries the best suggestions that would join all that they can, if they all held.
+    // Among so many pairs one may fit by chance, so the unsure wait for anything better.
     let suggested = suggest(features);
-    let mut waiting = suggested.clone();
+    let (mut waiting, mut unsure) = (suggested.clone(), Vec::new());
     while !waiting.is_empty() {
         let mut hoped = groups.clone();
         let round = waiting.extract_if(.., |&mut pair| hoped.join(pair, [0, 0], 1.0)).collect();
-        attempt(&mut groups, round)?;
-        waiting.retain(|&pair| groups.are_apart(pair));
+        let mut edges = attempt(round)?;
+        unsure.extend(edges.extract_if(.., |&mut (.., confidence)| confidence < SURE));
+        groups.join_all(edges);
+        waiting.retain(|&pair| groups.could_meet(pair));
     }
+    unsure.sort_by(|a, b| b.2.total_cmp(&a.2));
+    unsure.retain(|&(pair, at, confidence)| {
+        !(groups.could_meet(pair) && groups.join(pair, at, confidence))
+    });
     // What the index missed. If the smallest group joins no other frame, there is no page.
     while let Some(members) = groups.smallest() {
         let others = (0..features.len()).filter(|&other| groups.are_apart([members[0], other]));
@@ -66,7 +69,9 @@ pub(crate) fn arrange(
             .iter()
             .filter(|pair| members.contains(&pair[0]) != members.contains(&pair[1]));
         let [a, b] = *likeliest.next().unwrap_or(&pairs[0]);
-        if attempt(&mut groups, pairs)? == 0 {
+        if groups.join_all(attempt(pairs)?) == 0
+            && groups.join_all(std::mem::take(&mut unsure)) == 0
+        {
             let pair = [a.min(b), a.max(b)];
             match backend.block_on(pair::link(backend, pair.map(|i| &features[i]), hints))? {
                 Ok(link) => groups.join(pair, link.offset, link.confidence),
@@ -76,6 +81,9 @@ pub(crate) fn arrange(
     }
     Ok(groups.placements)
 }
+
+/// Two frames, the second's offset in the first, and its probability.
+type Edge = ([usize; 2], Shift, f32);
 
 /// Frames whose places relative to one another are known.
 #[derive(Clone)]
@@ -102,6 +110,12 @@ impl Groups {
         self.group[a] != self.group[b]
     }
 
+    /// Whether the frames are ends of two groups.
+    fn could_meet(&self, pair: [usize; 2]) -> bool {
+        let is_end = |frame: usize| self.ends(&self.members[self.group[frame]]).contains(&frame);
+        self.are_apart(pair) && pair.into_iter().all(is_end)
+    }
+
     /// Lays `b` at `offset` in `a` by moving the smaller group, unless they are one group already.
     fn join(&mut self, [a, b]: [usize; 2], offset: Shift, confidence: f32) -> bool {
         if !self.are_apart([a, b]) {
@@ -122,6 +136,12 @@ impl Groups {
             self.placements[frame].confidence = self.placements[frame].confidence.min(confidence);
         }
         true
+    }
+
+    /// Joins by the surest edges first, and counts those that joined.
+    fn join_all(&mut self, mut edges: Vec<Edge>) -> usize {
+        edges.sort_by(|a, b| b.2.total_cmp(&a.2));
+        edges.into_iter().filter(|&(pair, at, confidence)| self.join(pair, at, confidence)).count()
     }
 
     /// The members of the smallest group, unless there is only one group.
@@ -199,10 +219,15 @@ fn suggest(features: &[Features]) -> Vec<[usize; 2]> {
 /// letter or two, which a long text repeats, so the third also says where its row has edges.
 fn fingerprints(features: &Features) -> impl Iterator<Item = (u64, Point)> {
     let (corners, luma) = (features.corners(), &features.luma);
-    let mut strongest: Vec<usize> = (0..corners.list.len()).collect();
-    strongest.sort_by_key(|&i| Reverse(corners.list[i].strength));
+    // The strongest of each square of a grid, so that an overlap in a soft picture has some too.
+    let pitch = (luma.size[X] * luma.size[Y] / (VOTERS / 2) as i32).isqrt().max(CELL);
+    let mut strongest = Grid::<Option<usize>>::new(Rect::of_size(luma.size).squares(pitch));
+    for (i, corner) in corners.list.iter().enumerate() {
+        let best = &mut strongest[corner.centre.map(|v| v / pitch)];
+        *best = best.filter(|&other| corners.list[other].strength >= corner.strength).or(Some(i));
+    }
     let append = |key: u64, bit: bool| key << 1 | u64::from(bit);
-    strongest.into_iter().take(VOTERS / 2).flat_map(move |i| {
+    strongest.values.into_iter().flatten().flat_map(move |i| {
         let (patch, centre @ [x, y]) = (corners.patch(i), corners.list[i].centre);
         let [even, odd] = [0, 1].map(|half| {
             let samples = patch.iter().skip(half).step_by(2).flatten();

@@ -146,14 +146,26 @@ impl<'a> Contest<'a> {
 
     async fn propose(&mut self, full: bool) -> Result<Vec<Proposal>, Error> {
         let [vertical, anywhere] = self.ways(full);
-        let mut proposals = Vec::new();
-        if vertical {
-            proposals = self.strips(0, full).await?;
-        }
-        if anywhere {
-            let (kernels, [budget, _]) = (&mut self.kernels, limits(full));
-            proposals.extend(corners::propose(&self.scene, kernels, budget / 2, KEEP / 2).await?);
-        }
+        let Self { scene, kernels, voters } = self;
+        let (scene, [budget, _]) = (&*scene, limits(full));
+        let mut upright = async |kernels: &mut Kernels<'_>| match vertical {
+            true => search_strips(scene, kernels, voters, 0, full).await,
+            false => Ok(Vec::new()),
+        };
+        let any_way = async |kernels: &mut Kernels<'_>| match anywhere {
+            true => corners::propose(scene, kernels, budget / 2, KEEP / 2).await,
+            false => Ok(Vec::new()),
+        };
+        let (first, second) = match *kernels {
+            // Each search has serial stretches, which the other's work fills.
+            Kernels::Cpu(frames) => rayon::join(
+                || Backend::Cpu.block_on(upright(&mut Kernels::Cpu(frames))),
+                || Backend::Cpu.block_on(any_way(&mut Kernels::Cpu(frames))),
+            ),
+            #[cfg(feature = "gpu")]
+            Kernels::Gpu(_) => (upright(kernels).await, any_way(kernels).await),
+        };
+        let proposals = [first?, second?].concat();
         let mut proposals = distinct(proposals, |proposal| proposal.shift);
         let most = proposals.iter().map(|proposal| proposal.weight).fold(0.0, f32::max);
         proposals.retain(|proposal| full || proposal.weight * SPARSE as f32 >= most);
@@ -170,17 +182,12 @@ impl<'a> Contest<'a> {
         let likeliest = agreeing.max_by(|a, b| a.score.total_cmp(&b.score));
         let drift = likeliest.map_or(0, |hypothesis| hypothesis.explanation.shift[X]);
         if self.ways(full)[0] && drift != 0 {
-            let proposals = self.strips(drift, full).await?;
+            let Self { scene, kernels, voters } = self;
+            let proposals = search_strips(scene, kernels, voters, drift, full).await?;
             moved.extend(self.weigh(&proposals).await?);
         }
         moved.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(distinct(moved, |hypothesis| hypothesis.explanation.shift))
-    }
-
-    async fn strips(&mut self, drift: i32, full: bool) -> Result<Vec<Proposal>, Error> {
-        let Self { scene, kernels, voters } = self;
-        let voters = voters.get_or_insert_with(|| strips::voters(scene));
-        strips::propose(scene, kernels, voters, drift, limits(full), full).await
     }
 
     async fn weigh(&mut self, proposals: &[Proposal]) -> Result<Vec<Hypothesis>, Error> {
@@ -193,4 +200,15 @@ impl<'a> Contest<'a> {
         };
         Ok(proposals.par_iter().zip(cells.par_chunks(2)).map(weigh).collect())
     }
+}
+
+async fn search_strips(
+    scene: &Scene<'_>,
+    kernels: &mut Kernels<'_>,
+    voters: &mut Option<Vec<Point>>,
+    drift: i32,
+    full: bool,
+) -> Result<Vec<Proposal>, Error> {
+    let voters = voters.get_or_insert_with(|| strips::voters(scene));
+    strips::propose(scene, kernels, voters, drift, limits(full), full).await
 }

@@ -3,6 +3,7 @@
 use crate::geometry::{X, Y};
 use crate::link::{CELL, Cause};
 use crate::model::Hypothesis;
+use crate::model::evidence::Evidence;
 use crate::model::scene::Scene;
 use crate::tuning::{FLAT, PLENTY};
 
@@ -10,7 +11,10 @@ use crate::tuning::{FLAT, PLENTY};
 pub(crate) fn cause(scene: &Scene<'_>, moved: &[Hypothesis]) -> Cause {
     let offset = |hypothesis: &Hypothesis| scene.offset(hypothesis.explanation.shift);
     let nearly_fits = |h: &&Hypothesis| {
-        h.score > 0.0 || h.evidence.matches >= PLENTY as f32 * (h.evidence.conflicts + 1.0)
+        let Evidence { matches, conflicts, support, .. } = h.evidence;
+        h.score > 0.0
+            || matches >= PLENTY as f32 * (conflicts + 1.0)
+            || (support >= (PLENTY * PLENTY) as f32 && matches > conflicts)
     };
     let near: Vec<&Hypothesis> = moved.iter().filter(nearly_fits).collect();
     let mut fitting = near.iter().filter(|h| h.score > 0.0 || h.evidence.conflicts == 0.0);

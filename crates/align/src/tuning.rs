@@ -98,9 +98,9 @@ pub(crate) const ALIKE: f32 = 0.7;
 
 // Naming a refusal's cause.
 
-/// A shift nearly fits with this many matching cells for each conflict, an end of a frame is blank
-/// with this many blank rows of cells, and this many corners agree on a scale. Unrelated text
-/// reaches about half.
+/// A shift nearly fits with this many matching cells for each conflict, or the square of it in
+/// support. An end of a frame is blank with this many blank rows of cells. This many corners agree
+/// on a scale, of which unrelated text reaches about half.
 pub(crate) const PLENTY: usize = 8;
 /// Scales that are tried between 1 and 2, and between a half and 1. A patch survives the 6% that
 /// lie between a scale and its nearest step.

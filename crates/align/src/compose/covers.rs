@@ -6,7 +6,7 @@ use super::overlay::Overlay;
 use crate::Sample;
 use crate::geometry::{Grid, Point, Rect, X, Y, add, on_axis};
 use crate::link::{CELL, Label, Labels};
-use crate::tuning::{CLEARLY, EDGE, OPAQUE, POINTER_CELLS};
+use crate::tuning::{CLEARLY, EDGE, OPAQUE, POINTER_CELLS, THUMB_WIDTH};
 
 /// Sums of contrast over the pixels of some cells in which the frames disagree.
 #[derive(Clone, Copy, Default)]
@@ -169,9 +169,11 @@ fn blame<T: Sample>(
         };
         is_small && ![X, Y].into_iter().any(|axis| overlay.travel(axis) != 0 && is_at_bar(axis))
     };
+    let rim = THUMB_WIDTH / CELL;
+    let is_thumb = overlay.travel(X) == 0 && cells.min[X] >= all.max[X] - rim && cells.len(Y) > rim;
     // Anything else that only one frame has may be content that loaded, and stays.
     outlined
-        .filter(|&side| is_pointer(side) || clash.is_still(side))
+        .filter(|&side| is_thumb || is_pointer(side) || clash.is_still(side))
         .or(fixed)
         .filter(|_| !is_shared)
 }

@@ -136,3 +136,11 @@ fn a_header_that_comes_with_a_turn_back_stays_out_of_the_page() {
     let stitched = stitch(&[first, second, back.with(header)]);
     assert_page(&stitched, [WIDTH, HEIGHT + 250], |x, y| Some(page(x, y)));
 }
+
+#[test]
+fn a_thumb_that_only_one_frame_has_gives_way_to_the_other() {
+    let page = |x, y| if x < WIDTH - 30 { text(x, y) } else { PAPER };
+    let thumb = |x, y| (x >= WIDTH - 8 && (50..210).contains(&y)).then_some([150, 150, 150, 255]);
+    let shots = [Capture::of(page, [0, 0]), Capture::of(page, [0, 100]).with(thumb)];
+    assert_page(&stitch(&shots), [WIDTH, HEIGHT + 100], |x, y| Some(page(x, y)));
+}
