@@ -212,7 +212,11 @@ impl<T: Sample> Tracker<T> {
     ) -> Result<bool, Error> {
         let pair = Shot::alike([&self.last.shot, shot], options)?;
         let pictures = Pictures::new(pair.each_ref().map(|shot| &shot.features));
-        Ok(is_opposed(&pictures, &hints(options, &ignored(&pair)), self.viewport, join.link.offset))
+        // What stops beside a scroll that goes on is a sticky sidebar, and has no say.
+        let across = 1 - main_axis(join.link.offset);
+        let lane = self.viewport.with_range(across, join.moving.range(across));
+        let area = if self.goes_on(join) { self.viewport.intersect(lane) } else { self.viewport };
+        Ok(is_opposed(&pictures, &hints(options, &ignored(&pair)), area, join.link.offset))
     }
 
     fn speed(&self) -> f32 {

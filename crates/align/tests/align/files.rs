@@ -265,12 +265,15 @@ fn a_panel_that_slides_over_a_recording_is_no_scroll() {
 #[test]
 fn a_scroll_goes_on_after_a_sidebar_has_come_to_its_end() {
     let steps: Vec<i32> = (0..=12).map(|i| 60 * i).chain([750, 765, 770, 770]).collect();
-    let shot = |&top: &i32| {
-        let sidebar = |x, y| (x < 100).then(|| text(x, 9000 + y + top.min(540)));
-        Capture::of(text, [0, top]).with(sidebar)
-    };
-    let frames: Vec<_> = steps.iter().map(shot).collect();
-    let video = ffmpeg(&frames, "-c:v png -f mov -movflags frag_keyframe+empty_moov");
-    let page = files::stitch(&[Input::bytes("scroll.mov", video)], &Settings::default()).unwrap();
-    assert_eq!(tops(&page), steps.into_iter().map(Some).collect::<Vec<_>>());
+    for end in [180, 540] {
+        let shot = |&top: &i32| {
+            let sidebar = |x, y| (x < 100).then(|| text(x, 9000 + y + top.min(end)));
+            Capture::of(text, [0, top]).with(sidebar)
+        };
+        let frames: Vec<_> = steps.iter().map(shot).collect();
+        let video = ffmpeg(&frames, "-c:v png -f mov -movflags frag_keyframe+empty_moov");
+        let page =
+            files::stitch(&[Input::bytes("scroll.mov", video)], &Settings::default()).unwrap();
+        assert_eq!(tops(&page), steps.iter().copied().map(Some).collect::<Vec<_>>(), "{end}");
+    }
 }
