@@ -172,8 +172,6 @@ fn blame<T: Sample>(
     let rim = THUMB_WIDTH / CELL;
     let is_thumb = overlay.travel(X) == 0 && cells.min[X] >= all.max[X] - rim && cells.len(Y) > rim;
     // Anything else that only one frame has may be content that loaded, and stays.
-    outlined
-        .filter(|&side| is_thumb || is_pointer(side) || clash.is_still(side))
-        .or(fixed)
-        .filter(|_| !is_shared)
+    let cover = outlined.filter(|&side| is_pointer(side) || clash.is_still(side)).or(fixed);
+    cover.filter(|_| !is_shared).or(outlined.filter(|_| is_thumb))
 }

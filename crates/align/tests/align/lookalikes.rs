@@ -212,7 +212,7 @@ fn a_step_over_identical_cards_is_not_taken_for_a_turn() {
     let mut stitcher = Stitcher::new(&Options::default()).unwrap();
     let mut push = |top| stitcher.push(Capture::of(page, [0, top]).frame()).map(|place| place.y);
     assert_eq!([push(100), push(300)], [Ok(0), Ok(200)]);
-    let tie = Error::Ambiguous { first: 1, second: 2, shifts: [[0, 230], [0, -50]] };
+    let tie = Error::Ambiguous { first: 1, second: 2, shifts: [[0, -50], [0, 230]] };
     assert_eq!(push(530), Err(tie));
 }
 
