@@ -35,6 +35,10 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let outside = outside.path();
     let libraries = LIBRARIES.map(|name| format!("twinpass-{name}"));
 
+    // `cargo install --git` takes what it built from an earlier commit for fresh.
+    let mut clean = cargo(root(), "clean --package twinpass");
+    clean.args(libraries.iter().flat_map(|name| ["--package", name])).run()?;
+
     let mut package = command("cargo package --no-verify --package twinpass");
     package.args(libraries.iter().flat_map(|name| ["--package", name]));
     package.args(args.allow_dirty.then_some("--allow-dirty")).run()?;
